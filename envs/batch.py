@@ -1,0 +1,82 @@
+"""Every seat of many tables, stepped in one compiled call."""
+
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs.arrays import Floats, Ints
+from cardnight.envs.game import Game
+from cardnight.envs.luck import Purpose
+from cardnight.envs.tables import Tables, observe
+
+
+class Batch:
+    """Tables that deal again by themselves when an episode ends.
+
+    `observations`, `masks` and `seats` belong to the seat to act at each table. `rewards`
+    (tables × seats), `terminated` and `truncated` tell of the last step. Every step makes
+    new arrays, so it is safe to keep them.
+    """
+
+    def __init__(self, game: Game, tables: int, seed: int | None = None, **options: Any) -> None:
+        self.game = game
+        self.options = game.options_from(options)
+        self._tables = Tables(game, [self.options], tables)
+        self._finals = np.zeros(tables, game.table)
+        self.reset(seed)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def reset(self, seed: int | None = None) -> None:
+        """Deal afresh at every table. Table 0 gets the cards of an AEC env with that seed."""
+        tables = self._tables
+        tables.seed(seed, Purpose.DEALS)
+        tables.start(tables.all)
+        self.seats = tables.seats_to_act(tables.all)
+        self.observations, self.masks = tables.observe(tables.all, self.seats)
+        self.rewards = np.zeros((len(self), self.options.players), np.float32)
+        self.terminated = np.zeros(len(self), bool)
+        self.truncated = np.zeros(len(self), bool)
+
+    def step(self, actions: Any) -> None:
+        """Make one move at each table. An illegal one raises before any table moves."""
+        tables, count = self._tables, len(self)
+        moves = self.game.checked_actions(actions, count)
+        tables.require_legal(tables.all, moves)
+        # Letting go first has the allocator hand the same memory back, still in the CPU's cache.
+        del self.observations
+        self.observations = np.empty((count, self.game.view.size), np.float32)
+        self.masks = np.empty((count, self.game.actions), np.int8)
+        self.seats = np.empty(count, np.int64)
+        self.rewards = np.empty((count, self.options.players), np.float32)
+        self.terminated = np.empty(count, bool)
+        self.truncated = np.empty(count, bool)
+        self.game.kernels.step_all(
+            tables.records,
+            moves,
+            self._finals,
+            self.observations,
+            self.masks,
+            self.seats,
+            self.rewards,
+            self.terminated,
+            self.truncated,
+        )
+
+    @property
+    def finished(self) -> Ints:
+        """The tables whose episode ended in the last step."""
+        return self._tables.all[self.terminated | self.truncated]
+
+    @property
+    def final_observations(self) -> Floats:
+        """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
+        players, finished = self.options.players, self.finished
+        seats = np.tile(np.arange(players), len(finished))
+        views, _ = observe(self.game, self._finals, np.repeat(finished, players), seats)
+        return views.reshape(len(finished), players, self.game.view.size)
+
+    def describe(self, table: int) -> dict[str, Any]:
+        """One whole table as JSON-ready data, hidden cards included."""
+        return self._tables.describe(table)

@@ -1,0 +1,35 @@
+"""The 52 cards: a card is the number `13 × suit + rank`."""
+
+from cardnight.envs.compiling import compiled
+
+RANK_LETTERS = "A23456789TJQK"
+SUIT_LETTERS = "CDHS"
+SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
+RANKS = len(RANK_LETTERS)
+SUITS = len(SUIT_LETTERS)
+STANDARD_NAMES = tuple(rank + suit for suit in SUIT_LETTERS for rank in RANK_LETTERS)
+
+ACE, TWO, SEVEN, EIGHT, JACK, QUEEN = (RANK_LETTERS.index(letter) for letter in "A278JQ")
+
+_CLUBS = (1 << RANKS) - 1
+_ACES = sum(1 << (RANKS * suit) for suit in range(SUITS))
+
+
+@compiled
+def suit_of(card: int) -> int:
+    return card // RANKS
+
+
+@compiled
+def rank_of(card: int) -> int:
+    return card % RANKS
+
+
+@compiled
+def cards_of_suit(suit: int) -> int:
+    return _CLUBS << (RANKS * suit)
+
+
+@compiled
+def cards_of_rank(rank: int) -> int:
+    return _ACES << rank

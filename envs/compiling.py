@@ -1,0 +1,66 @@
+"""How the project's functions are compiled with Numba, and cached."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# One row of a structured array, with its fields as attributes. Checkers cannot see the fields.
+Record = Any
+
+_ROOT = Path(__file__).resolve().parent.parent
+# Compiled code allocates nothing, so it can go without reference counting, which is slow.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def compiled(function: F) -> F:
+    """Mark a function that compiled code calls. It stays an ordinary function in Python."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def kernel(function: F, variant: str = "") -> F:
+    """Compile a function that Python calls, on first use, and keep the result on disk.
+
+    Numba notices a change only in the kernel's own file, so the cache is named after a hash
+    of every source that the kernel may use. A kernel made by a factory needs its own
+    `variant`: two processes that fill one cache entry with different code can mix them up.
+    """
+    package = function.__module__.split(".")[1]
+    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(package)}"
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
+        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+@cache
+def _fingerprint(package: str) -> str:
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for folder in sorted({"envs", package}):
+        for source in sorted((_ROOT / folder).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def on_first_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` once, when this process first has to compile for want of a cache."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        announced = False
+
+        def on_start(self, _: object) -> None:
+            if not self.announced:
+                self.announced = True
+                announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

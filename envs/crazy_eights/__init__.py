@@ -1,0 +1,27 @@
+"""Crazy Eights."""
+
+from cardnight.envs.crazy_eights import rules, table, text, view
+from cardnight.envs.crazy_eights.options import CrazyEightsOptions
+from cardnight.envs.game import Game
+
+CRAZY_EIGHTS = Game(
+    name="crazy-eights",
+    title="Crazy Eights",
+    version=0,
+    options=CrazyEightsOptions,
+    table=table.TABLE,
+    view=view.VIEW,
+    state=view.STATE,
+    action_names=table.ACTION_NAMES,
+    idle_action=table.PASS,
+    default_opponent="heuristic",
+    start=rules.start,
+    step=rules.step,
+    observe=view.observe,
+    set_rules=table.set_rules,
+    card_names=lambda options: table.CARD_NAMES,
+    deck=table.deck,
+    write_state=view.write_state,
+    describe=text.describe,
+    scene=text.scene,
+)

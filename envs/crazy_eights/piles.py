@@ -1,0 +1,94 @@
+"""Moving cards between the stock, the hands and the discard pile."""
+
+from cardnight.envs import bitset
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights import memory
+from cardnight.envs.crazy_eights.table import CARDS, copies_in_deck, top_card
+from cardnight.envs.luck import shuffle
+
+
+@compiled
+def gather_cards(table: Record) -> None:
+    """Put the whole deck in the stock, shuffled unless it was stacked."""
+    table.hands[:] = 0
+    table.holds[:] = bitset.EMPTY
+    table.hand_sizes[:] = 0
+    table.discards[:] = 0
+    table.pile_size = 0
+    table.stock_size = table.deck_size
+    if not table.stacked:
+        place = 0
+        for card in range(CARDS):
+            for _ in range(copies_in_deck(card, table.decks, table.jokers)):
+                table.stock[place] = card
+                place += 1
+        shuffle(table.luck, table.stock, place)
+    table.stacked = False
+
+
+@compiled
+def turn_up(table: Record) -> int:
+    table.stock_size -= 1
+    return int(table.stock[table.stock_size])
+
+
+@compiled
+def put_under_stock(table: Record, card: int) -> None:
+    for place in range(table.stock_size, 0, -1):
+        table.stock[place] = table.stock[place - 1]
+    table.stock[0] = card
+    table.stock_size += 1
+
+
+@compiled
+def add_to_hand(table: Record, seat: int, card: int) -> None:
+    table.hands[seat, card] += 1
+    table.holds[seat] |= bitset.only(card)
+    table.hand_sizes[seat] += 1
+
+
+@compiled
+def remove_from_hand(table: Record, seat: int, card: int) -> None:
+    table.hands[seat, card] -= 1
+    table.hand_sizes[seat] -= 1
+    if table.hands[seat, card] == 0:
+        table.holds[seat] &= ~bitset.only(card)
+
+
+@compiled
+def discard(table: Record, card: int) -> None:
+    table.pile[table.pile_size] = card
+    table.pile_size += 1
+    table.discards[card] += 1
+
+
+@compiled
+def can_draw(table: Record) -> bool:
+    return bool(table.stock_size > 0 or table.pile_size > 1)
+
+
+@compiled
+def reshuffle(table: Record) -> None:
+    """The discards under the top card become the new stock."""
+    memory.note_empty_stock(table)
+    top = top_card(table)
+    table.stock_size = table.pile_size - 1
+    for place in range(table.stock_size):
+        table.stock[place] = table.pile[place]
+    shuffle(table.luck, table.stock, table.stock_size)
+    table.pile_size = 0
+    table.discards[:] = 0
+    discard(table, top)
+
+
+@compiled
+def take_cards(table: Record, seat: int, count: int) -> None:
+    """Draw `count` cards, or as many as there are."""
+    for _ in range(count):
+        if not can_draw(table):
+            return
+        if table.stock_size == 0:
+            reshuffle(table)
+        card = turn_up(table)
+        add_to_hand(table, seat, card)
+        table.drawn = card

@@ -1,0 +1,289 @@
+"""The rules of Crazy Eights."""
+
+from cardnight.envs import bitset, episode
+from cardnight.envs.bitset import only
+from cardnight.envs.cards import ACE, EIGHT, JACK, SEVEN, TWO, cards_of_rank, cards_of_suit, suit_of
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights import memory, piles
+from cardnight.envs.crazy_eights.table import (
+    CALL,
+    CARDS,
+    CATCH,
+    CATCHING,
+    DRAW,
+    DRAWN,
+    EIGHT_SUIT,
+    JOKER,
+    JOKER_PENALTY,
+    JOKER_SUIT,
+    LAST_CARD,
+    LEFT,
+    NAME_SUIT,
+    OVER,
+    PASS,
+    PLAY_AGAIN,
+    POINTS,
+    SUIT_CHOICES,
+    TURN,
+    TWO_PENALTY,
+    WILD_CARDS,
+    rank_or_joker,
+    top_card,
+)
+
+CARDS_FOR_A_TWO = 2
+CARDS_FOR_A_JOKER = 5
+CARDS_WHEN_CAUGHT = 5
+POINTS_PER_REWARD = 50
+
+
+# The deal
+
+
+@compiled
+def start(table: Record) -> None:
+    episode.begin_episode(table)
+    table.dealer = table.players - 1
+    deal(table)
+    table.legal = legal_moves(table)
+
+
+@compiled
+def deal(table: Record) -> None:
+    episode.begin_round(table)
+    piles.gather_cards(table)
+    memory.forget_round(table)
+    table.direction = LEFT
+    table.penalty = 0
+    seat = table.dealer
+    for _ in range(table.deal_size * table.players):
+        seat = after(table, seat)
+        piles.add_to_hand(table, seat, piles.turn_up(table))
+    starter = piles.turn_up(table)
+    while starter == JOKER:
+        piles.put_under_stock(table, starter)
+        starter = piles.turn_up(table)
+    piles.discard(table, starter)
+    table.suit = suit_of(starter)
+    give_turn(table, after(table, table.dealer), TURN)
+
+
+@compiled
+def after(table: Record, seat: int) -> int:
+    """The next seat in the direction of play."""
+    return episode.seat_at(table, seat, table.direction)
+
+
+@compiled
+def give_turn(table: Record, seat: int, phase: int) -> None:
+    table.player = table.seat = seat
+    table.phase = phase
+
+
+# What may be done
+
+
+@compiled
+def cards_that_fit(suit: int, top: int) -> int:
+    same_rank = bitset.EMPTY if top == JOKER else cards_of_rank(rank_or_joker(top))
+    return cards_of_suit(suit) | same_rank | WILD_CARDS
+
+
+@compiled
+def special_cards(rules: Record) -> int:
+    """The cards whose special rule is switched on, on a table or in a view of one."""
+    cards = only(JOKER)
+    if rules.reverse:
+        cards |= cards_of_rank(ACE)
+    if rules.skip:
+        cards |= cards_of_rank(JACK)
+    if rules.play_again:
+        cards |= cards_of_rank(SEVEN)
+    if rules.draw_two:
+        cards |= cards_of_rank(TWO)
+    return cards
+
+
+@compiled
+def playable_cards(table: Record) -> int:
+    hand: int = table.holds[table.seat]
+    if table.no_special_finish and table.hand_sizes[table.seat] == 1:
+        hand &= ~special_cards(table)
+    return hand & cards_that_fit(table.suit, top_card(table))
+
+
+@compiled
+def legal_moves(table: Record) -> int:
+    phase, playable = table.phase, playable_cards(table)
+    draw_if_possible = only(DRAW) if piles.can_draw(table) else bitset.EMPTY
+    if phase == TURN:
+        if playable:
+            return playable | draw_if_possible if table.free_draw else playable
+        return draw_if_possible or only(PASS)
+    if phase == DRAWN:
+        if bitset.has(playable, table.drawn):
+            return only(table.drawn) | only(PASS)
+        return draw_if_possible if table.until_playable and draw_if_possible else only(PASS)
+    if phase == PLAY_AGAIN:
+        return playable | only(PASS)
+    if phase == TWO_PENALTY:
+        return playable & cards_of_rank(TWO) | only(DRAW)
+    if phase == JOKER_PENALTY:
+        return only(DRAW)
+    if phase == LAST_CARD:
+        return only(CALL) | only(PASS)
+    if phase == CATCHING:
+        return only(CATCH) | only(PASS)
+    return SUIT_CHOICES
+
+
+# Doing it
+
+
+@compiled
+def step(table: Record, action: int) -> None:
+    """Make a legal move for the seat to act."""
+    episode.begin_step(table)
+    if action < CARDS:
+        play_card(table, action)
+    elif action < DRAW:
+        name_suit(table, action - NAME_SUIT)
+    elif action == DRAW:
+        draw(table)
+    elif table.phase == LAST_CARD:
+        call_or_forget(table, action == CALL)
+    elif table.phase == CATCHING:
+        catch_or_miss(table, action == CATCH)
+    else:
+        pass_turn(table)
+    if table.status == episode.PLAYING:
+        table.legal = legal_moves(table)
+    episode.truncate_if_endless(table)
+
+
+@compiled
+def play_card(table: Record, card: int) -> None:
+    player, rank = table.player, rank_or_joker(card)
+    memory.note_play(table, card)
+    piles.remove_from_hand(table, player, card)
+    piles.discard(table, card)
+    if card != JOKER:
+        table.suit = suit_of(card)
+    if table.hand_sizes[player] == 0:
+        win_round(table, player)
+        return
+    if rank == ACE and table.reverse:
+        table.direction = -table.direction
+    if rank == EIGHT:
+        table.phase = EIGHT_SUIT
+    else:
+        check_last_card(table)
+
+
+@compiled
+def name_suit(table: Record, suit: int) -> None:
+    table.suit = suit
+    memory.note_named(table, suit)
+    if table.phase == JOKER_SUIT:
+        table.phase = TURN
+    else:
+        check_last_card(table)
+
+
+@compiled
+def check_last_card(table: Record) -> None:
+    if table.last_card and table.hand_sizes[table.player] == 1:
+        table.phase = LAST_CARD
+    else:
+        use_power(table)
+
+
+@compiled
+def call_or_forget(table: Record, called: bool) -> None:
+    if called:
+        use_power(table)
+    else:
+        table.phase = CATCHING
+        table.seat = after(table, table.player)
+
+
+@compiled
+def catch_or_miss(table: Record, caught: bool) -> None:
+    if caught:
+        piles.take_cards(table, table.player, CARDS_WHEN_CAUGHT)
+    table.seat = after(table, table.seat)
+    if caught or table.seat == table.player:
+        use_power(table)
+
+
+@compiled
+def use_power(table: Record) -> None:
+    """Go on from the card just played."""
+    top, player = top_card(table), table.player
+    rank, next_player = rank_or_joker(top), after(table, player)
+    if top == JOKER:
+        table.penalty = CARDS_FOR_A_JOKER
+        give_turn(table, next_player, JOKER_PENALTY)
+    elif rank == TWO and table.draw_two:
+        table.penalty += CARDS_FOR_A_TWO
+        give_turn(table, next_player, TWO_PENALTY)
+    elif rank == SEVEN and table.play_again:
+        give_turn(table, player, PLAY_AGAIN)
+    elif rank == JACK and table.skip:
+        give_turn(table, after(table, next_player), TURN)
+    else:
+        give_turn(table, next_player, TURN)
+
+
+@compiled
+def draw(table: Record) -> None:
+    player = table.player
+    if table.penalty == 0:
+        memory.note_no_play(table, not table.free_draw)
+        piles.take_cards(table, player, 1)
+        table.phase = DRAWN
+        return
+    piles.take_cards(table, player, table.penalty)
+    table.penalty = 0
+    if table.phase == JOKER_PENALTY:
+        table.phase = JOKER_SUIT
+    else:
+        give_turn(table, after(table, player), TURN)
+
+
+@compiled
+def pass_turn(table: Record) -> None:
+    if table.phase != PLAY_AGAIN:
+        memory.note_no_play(table, table.phase == TURN)
+    give_turn(table, after(table, table.player), TURN)
+
+
+# Scoring
+
+
+@compiled
+def points_in_hand(table: Record, seat: int) -> int:
+    points = 0
+    for card in range(CARDS):
+        points += table.hands[seat, card] * POINTS[card]
+    return points
+
+
+@compiled
+def win_round(table: Record, winner: int) -> None:
+    for seat in range(table.players):
+        points = points_in_hand(table, seat)
+        table.scores[winner] += points
+        if table.pays_points:
+            table.rewards[seat] -= points / POINTS_PER_REWARD
+            table.rewards[winner] += points / POINTS_PER_REWARD
+    if table.scores[winner] < table.target:
+        table.dealer = episode.seat_at(table, table.dealer, LEFT)
+        deal(table)
+        return
+    if not table.pays_points:
+        episode.pay(table, winner, 1.0)
+    table.won[winner] = True
+    table.phase = OVER
+    table.penalty = 0
+    episode.end_episode(table, episode.TERMINATED)

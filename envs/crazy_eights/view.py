@@ -1,0 +1,182 @@
+"""What one seat sees of a Crazy Eights table, and the whole table for a centralised critic."""
+
+import numpy as np
+
+from cardnight.envs.arrays import Array, Floats
+from cardnight.envs.cards import RANKS, SUITS
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
+from cardnight.envs.crazy_eights.options import MAX_HAND_SIZE, MAX_PLAYERS, MAX_TARGET
+from cardnight.envs.crazy_eights.table import (
+    CARDS,
+    DRAWN,
+    JOKERS_PER_DECK,
+    MAX_DECK,
+    PHASE_NAMES,
+    POINTS,
+    SWITCHES,
+    rank_or_joker,
+    top_card,
+)
+from cardnight.envs.episode import places_left, seat_at
+from cardnight.envs.layout import Field, Layout
+
+SCORE_UNIT = 100  # Keeps scores near the size of the other values.
+
+_COPIES = 2 * JOKERS_PER_DECK
+_MOST_SCORE = int(MAX_TARGET + _COPIES * POINTS.sum()) // SCORE_UNIT + 1
+_LAST_PLACE = MAX_PLAYERS - 1
+_BY_SUIT = (MAX_PLAYERS, SUITS)
+
+VIEW = Layout(
+    Field("hand", (CARDS,), _COPIES, "copies of each card in this seat's hand"),
+    Field("discards", (CARDS,), _COPIES, "copies in the discard pile, the top card included"),
+    Field(
+        "in_hands",
+        (CARDS,),
+        _COPIES,
+        "copies known to be in somebody's hand: held when the stock ran out, not played since",
+    ),
+    Field("top_rank", (RANKS + 1,), 1, "the top card's rank, one-hot; the last is a joker"),
+    Field("top_suit", (SUITS,), 1, "the top card's printed suit, one-hot"),
+    Field("suit", (SUITS,), 1, "the suit to follow, one-hot"),
+    Field("phase", (len(PHASE_NAMES),), 1, f"one-hot: {', '.join(PHASE_NAMES)}"),
+    Field("direction", (), 1, "1 to the left, −1 to the right", low=-1),
+    Field("penalty", (), MAX_DECK, "cards that are waiting to be taken"),
+    Field("stock_size", (), MAX_DECK, "cards in the stock"),
+    Field("to_act", (), _LAST_PLACE, "the place of the seat to act"),
+    Field("player", (), _LAST_PLACE, "the place whose turn it is, also while others may catch it"),
+    Field("dealer", (), _LAST_PLACE, "the dealer's place"),
+    Field("hand_sizes", (MAX_PLAYERS,), MAX_DECK, "cards held, by place"),
+    Field("scores", (MAX_PLAYERS,), _MOST_SCORE, "scores by place, in hundreds"),
+    Field("lacks_suit", _BY_SUIT, MAX_DECK, "how many of its oldest cards cannot have each suit"),
+    Field(
+        "lacks_rank",
+        (MAX_PLAYERS, RANKS),
+        MAX_DECK,
+        "the same for each rank; what is no eight is no joker either",
+    ),
+    Field(
+        "drew_on",
+        _BY_SUIT,
+        MAX_DECK,
+        "cards still held from when it last drew or passed on each suit: a hint, not a proof",
+    ),
+    Field("named", _BY_SUIT, 1, "the suit that it last named, until it draws on that suit"),
+    Field(
+        "played",
+        _BY_SUIT,
+        MOST_COUNTED,
+        "cards of each suit that it played this round, but for eights and cards just drawn",
+    ),
+    Field(
+        "left_suit",
+        _BY_SUIT,
+        LEFT_BY_WILD_CARD,
+        "it changed away from this suit by rank (1) or wild card (2), and has not played it since",
+    ),
+    Field("players", (), MAX_PLAYERS, "seats at the table"),
+    Field("decks", (), 2, "decks in play"),
+    Field("deal_size", (), MAX_HAND_SIZE, "the `hand_size` option"),
+    Field("target", (), MAX_TARGET // SCORE_UNIT, "the match target in hundreds; 0 for a round"),
+    *(Field(name, (), 1, "1 if this rule is in force") for name in SWITCHES),
+)
+_VIEW_RECORD = VIEW.dtype
+
+STATE = Layout(
+    *(field for field in VIEW.fields if field.name != "hand"),
+    Field("hands", (MAX_PLAYERS, CARDS), _COPIES, "copies of each card, by seat"),
+    Field("stock", (MAX_DECK,), CARDS, "1 + each card's number, next card first; then zeros"),
+    Field("drawn", (CARDS,), 1, "the card just drawn, one-hot, in the `drawn` phase"),
+)
+
+
+@compiled
+def as_view(observation: Floats) -> Record:
+    return observation.view(_VIEW_RECORD)[0]
+
+
+@compiled
+def observe(table: Record, seat: int, observation: Floats) -> None:
+    for index in range(len(observation)):
+        observation[index] = 0
+    view = as_view(observation)
+    _copy_cards(view.hand, table.hands[seat])
+    _copy_cards(view.discards, table.discards)
+    _copy_cards(view.in_hands, table.in_hands)
+    _show_play(view, table, seat)
+    for place in range(table.players):
+        _show_player(view, place, table, seat_at(table, seat, place))
+    _show_rules(view, table)
+
+
+@compiled
+def _show_play(view: Record, table: Record, seat: int) -> None:
+    top = top_card(table)
+    view.top_rank[rank_or_joker(top)] = 1
+    if top < SUITS * RANKS:
+        view.top_suit[top // RANKS] = 1
+    view.suit[table.suit] = 1
+    view.phase[table.phase] = 1
+    view.direction = table.direction
+    view.penalty = table.penalty
+    view.stock_size = table.stock_size
+    view.to_act = places_left(table, seat, table.seat)
+    view.player = places_left(table, seat, table.player)
+    view.dealer = places_left(table, seat, table.dealer)
+
+
+@compiled
+def _show_player(view: Record, place: int, table: Record, seat: int) -> None:
+    view.hand_sizes[place] = table.hand_sizes[seat]
+    view.scores[place] = table.scores[seat] * (1 / SCORE_UNIT)
+    for rank in range(RANKS):
+        view.lacks_rank[place, rank] = table.lacks_rank[seat, rank]
+    _copy_suits(view.lacks_suit[place], table.lacks_suit[seat])
+    _copy_suits(view.drew_on[place], table.drew_on[seat])
+    _copy_suits(view.named[place], table.named[seat])
+    _copy_suits(view.played[place], table.played[seat])
+    _copy_suits(view.left_suit[place], table.left_suit[seat])
+
+
+@compiled
+def _show_rules(view: Record, table: Record) -> None:
+    view.players = table.players
+    view.decks = table.decks
+    view.deal_size = table.deal_size
+    view.target = table.target * (1 / SCORE_UNIT)
+    copy_switches(view, table)
+
+
+@compiled
+def copy_switches(to: Record, source: Record) -> None:
+    to.reverse = source.reverse
+    to.skip = source.skip
+    to.play_again = source.play_again
+    to.draw_two = source.draw_two
+    to.jokers = source.jokers
+    to.last_card = source.last_card
+    to.no_special_finish = source.no_special_finish
+    to.until_playable = source.until_playable
+    to.free_draw = source.free_draw
+    to.pays_points = source.pays_points
+
+
+@compiled
+def _copy_cards(to: Array, source: Array) -> None:
+    for card in range(CARDS):
+        to[card] = source[card]
+
+
+@compiled
+def _copy_suits(to: Array, source: Array) -> None:
+    # Reading all four before writing lets the compiler move them as one.
+    to[0], to[1], to[2], to[3] = source[0], source[1], source[2], source[3]
+
+
+def write_state(table: Record, state: Record) -> None:
+    """The hidden part of the state. The rest is what seat 0 sees."""
+    state.hands = table.hands
+    state.stock[: table.stock_size] = np.flip(table.stock[: table.stock_size]) + 1
+    if table.phase == DRAWN:
+        state.drawn[table.drawn] = 1

@@ -1,0 +1,102 @@
+"""The fields that every game's table has, and how an episode starts and ends."""
+
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs import bitset
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.luck import LUCK, next_bits
+
+PLAYING, TERMINATED, TRUNCATED = range(3)
+
+
+def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
+    """The record for one game's table: the common fields, then the game's own."""
+    common: list[Any] = [
+        ("deal_luck", *LUCK),  # Apart from `luck`, so that play never changes a later deal.
+        ("luck", *LUCK),
+        ("legal", np.int64),  # The moves open to `seat`, as a bit set.
+        ("rewards", np.float64, (seats,)),  # Of the last step.
+        ("episode_steps", np.int64),
+        ("round_steps", np.int32),
+        ("max_steps", np.int32),
+        ("rounds", np.int32),
+        ("scores", np.int32, (seats,)),
+        ("won", np.int8, (seats,)),
+        ("players", np.int64),
+        ("seat", np.int64),  # The one to act.
+        ("status", np.int64),
+        ("deck_size", np.int64),
+        ("stacked", np.bool_),  # The next deal takes `stock` as it lies, with no shuffle.
+        ("stock", np.int8, (deck_size,)),  # The next card is the last one.
+    ]
+    return np.dtype((np.record, np.dtype(common + fields, align=True)))
+
+
+@compiled
+def begin_episode(table: Record) -> None:
+    table.status = PLAYING
+    table.episode_steps = 0
+    table.rounds = 0
+    table.scores[:] = 0
+    table.won[:] = False
+    table.rewards[:] = 0
+
+
+@compiled
+def begin_round(table: Record) -> None:
+    table.luck[0] = next_bits(table.deal_luck)
+    table.round_steps = 0
+    table.rounds += 1
+
+
+@compiled
+def begin_step(table: Record) -> None:
+    table.rewards[:] = 0
+    table.round_steps += 1
+    table.episode_steps += 1
+
+
+@compiled
+def end_episode(table: Record, status: int) -> None:
+    table.status = status
+    table.legal = bitset.EMPTY
+
+
+@compiled
+def truncate_if_endless(table: Record) -> None:
+    if table.status == PLAYING and table.round_steps >= table.max_steps:
+        end_episode(table, TRUNCATED)
+
+
+@compiled
+def pay(table: Record, seat: int, amount: float) -> None:
+    """Give `seat` the amount, which the others share the cost of."""
+    for other in range(table.players):
+        table.rewards[other] = -amount / (table.players - 1)
+    table.rewards[seat] = amount
+
+
+@compiled
+def forfeit(table: Record) -> None:
+    """End the episode against the seat to act, for an illegal move."""
+    pay(table, table.seat, -1.0)
+    end_episode(table, TERMINATED)
+
+
+@compiled
+def seat_at(table: Record, seat: int, places_left: int) -> int:
+    """The seat so many places to the left (or right, if negative): less than one full circle."""
+    seat += places_left
+    if seat >= table.players:
+        seat -= table.players
+    elif seat < 0:
+        seat += table.players
+    return seat
+
+
+@compiled
+def places_left(table: Record, observer: int, seat: int) -> int:
+    """How far `seat` sits to the left of `observer`."""
+    return seat_at(table, seat, -observer)

@@ -1,0 +1,27 @@
+"""Old Maid."""
+
+from cardnight.envs.game import Game
+from cardnight.envs.old_maid import rules, table, text, view
+from cardnight.envs.old_maid.options import OldMaidOptions
+
+OLD_MAID = Game(
+    name="old-maid",
+    title="Old Maid",
+    version=0,
+    options=OldMaidOptions,
+    table=table.TABLE,
+    view=view.VIEW,
+    state=view.STATE,
+    action_names=table.ACTION_NAMES,
+    idle_action=table.RAISE_NONE,
+    default_opponent="random",
+    start=rules.start,
+    step=rules.step,
+    observe=view.observe,
+    set_rules=table.set_rules,
+    card_names=table.card_names,
+    deck=table.deck,
+    write_state=view.write_state,
+    describe=text.describe,
+    scene=text.scene,
+)

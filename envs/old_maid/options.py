@@ -1,0 +1,31 @@
+"""The options of Old Maid."""
+
+from dataclasses import dataclass
+
+from cardnight.envs.options import Options, option
+from cardnight.errors import InputError
+
+MAX_PLAYERS = 12
+
+
+@dataclass(frozen=True)
+class OldMaidOptions(Options):
+    players: int = option(4, int, "seats at the table", low=3, high=MAX_PLAYERS)
+    deck: str = option(
+        "standard", str, "playing cards, or a children's deck", choices=("standard", "picture")
+    )
+    any_queen: bool = option(False, bool, "any two queens pair, and the odd queen loses")
+    tease: bool = option(False, bool, "push one card up out of the fan before each offer")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.any_queen and self.deck == "picture":
+            raise InputError("any_queen needs the standard deck: the picture deck has no queens")
+
+    @property
+    def par(self) -> float:
+        return 1 - 1 / self.players  # A win is a game not lost.
+
+    @property
+    def pure_chance(self) -> bool:
+        return not self.tease

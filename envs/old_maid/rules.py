@@ -1,0 +1,137 @@
+"""The rules of Old Maid."""
+
+from cardnight.envs import bitset, episode
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.luck import shuffle
+from cardnight.envs.old_maid import memory
+from cardnight.envs.old_maid.table import (
+    CARDS,
+    NONE,
+    OVER,
+    RAISE_NONE,
+    RAISING,
+    TAKING,
+    copies_in_deck,
+    kind_of,
+)
+
+
+@compiled
+def start(table: Record) -> None:
+    episode.begin_episode(table)
+    episode.begin_round(table)
+    deal(table)
+    while table.cards_left == 1:
+        deal(table)
+    memory.note_deal(table)
+    dealer = table.players - 1
+    begin_offer(table, next_with_cards(table, dealer))
+
+
+@compiled
+def deal(table: Record) -> None:
+    if not table.stacked:
+        shuffle_deck(table)
+    table.stacked = False
+    table.hands[:] = bitset.EMPTY
+    table.pairs[:] = 0
+    table.cards_left = table.deck_size
+    for dealt in range(table.deck_size):
+        receive(table, dealt % table.players, int(table.stock[table.deck_size - 1 - dealt]))
+
+
+@compiled
+def shuffle_deck(table: Record) -> None:
+    place = 0
+    for card in range(CARDS):
+        for _ in range(copies_in_deck(card, table.picture_deck)):
+            table.stock[place] = card
+            place += 1
+    shuffle(table.luck, table.stock, place)
+
+
+@compiled
+def receive(table: Record, seat: int, card: int) -> bool:
+    """Add a card to a hand, or lay down the pair that it makes. Says whether it paired."""
+    rest = table.hands[seat]
+    while rest:
+        held = bitset.lowest(rest)
+        if kind_of(table, held) == kind_of(table, card):
+            table.hands[seat] &= ~bitset.only(held)
+            table.pairs[kind_of(table, card)] += 1
+            table.cards_left -= 2
+            return True
+        rest = bitset.without_lowest(rest)
+    table.hands[seat] |= bitset.only(card)
+    return False
+
+
+@compiled
+def next_with_cards(table: Record, seat: int) -> int:
+    seat = episode.seat_at(table, seat, 1)
+    while table.hands[seat] == bitset.EMPTY:
+        seat = episode.seat_at(table, seat, 1)
+    return seat
+
+
+@compiled
+def begin_offer(table: Record, offerer: int) -> None:
+    table.offerer = offerer
+    table.taker = next_with_cards(table, offerer)
+    table.raised_position = NONE
+    if table.tease:
+        table.phase = RAISING
+        table.seat = offerer
+        table.legal = bitset.below(bitset.size(table.hands[offerer])) | bitset.only(RAISE_NONE)
+    else:
+        spread_fan(table, RAISE_NONE)
+
+
+@compiled
+def spread_fan(table: Record, raised_in_hand: int) -> None:
+    """Shuffle the offerer's cards into a fan. `raised_in_hand` counts in the sorted hand."""
+    hand = table.hands[table.offerer]
+    fan_size = bitset.size(hand)
+    for position in range(fan_size):
+        table.fan[position] = bitset.at_position(hand, position)
+    shuffle(table.luck, table.fan, fan_size)
+    for position in range(fan_size):
+        if bitset.position_of(hand, table.fan[position]) == raised_in_hand:
+            table.raised_position = position
+    table.phase = TAKING
+    table.seat = table.taker
+    table.legal = bitset.below(fan_size)
+
+
+@compiled
+def take(table: Record, position: int) -> None:
+    card, taker = int(table.fan[position]), table.taker
+    table.hands[table.offerer] &= ~bitset.only(card)
+    paired = receive(table, taker, card)
+    memory.note_take(table, card, position == table.raised_position, paired)
+    holder = taker if table.hands[taker] else next_with_cards(table, taker)
+    if table.cards_left == 1:
+        lose(table, holder)
+    else:
+        begin_offer(table, holder)
+
+
+@compiled
+def lose(table: Record, loser: int) -> None:
+    episode.pay(table, loser, -1.0)
+    for seat in range(table.players):
+        table.won[seat] = seat != loser
+    table.phase = OVER
+    table.raised_position = NONE
+    episode.end_episode(table, episode.TERMINATED)
+
+
+@compiled
+def step(table: Record, action: int) -> None:
+    """Make a legal move for the seat to act."""
+    episode.begin_step(table)
+    if table.phase == RAISING:
+        spread_fan(table, action)
+    else:
+        take(table, action)
+    episode.truncate_if_endless(table)

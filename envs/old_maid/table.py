@@ -1,0 +1,95 @@
+"""The cards and moves of Old Maid, and the record that holds a whole table."""
+
+import numpy as np
+
+from cardnight.envs.cards import STANDARD_NAMES, rank_of
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.episode import table_dtype
+from cardnight.envs.old_maid.options import MAX_PLAYERS, OldMaidOptions
+
+PICTURES = 18
+PICTURE_NAMES = (*(f"P{number}" for number in range(1, PICTURES + 1)), "OM")
+CARDS = len(STANDARD_NAMES)
+QUEEN_OF_CLUBS, QUEEN_OF_SPADES = STANDARD_NAMES.index("QC"), STANDARD_NAMES.index("QS")
+
+# Two cards pair if they are of one kind: a rank or a picture. The Old Maid is a kind alone.
+OLD_MAID_KIND = PICTURE_NAMES.index("OM")
+KINDS = OLD_MAID_KIND + 1
+
+MAX_HAND = 14  # One of every rank, and the Old Maid.
+RAISE_NONE = MAX_HAND
+ACTION_NAMES = (*(f"position {position}" for position in range(MAX_HAND)), "raise none")
+
+PHASE_NAMES = ("raise", "take", "over")
+RAISING, TAKING, OVER = range(len(PHASE_NAMES))
+NONE = -1
+
+# Each seat's record with raised cards: what everyone saw, and what only the taker did.
+PUBLIC_COUNTS = {
+    "offers": "fans that it offered",
+    "raised": "offers in which it raised a card",
+    "raised_taken": "times that its raised card was taken",
+    "raised_paired": "times that its raised card was taken and made a pair",
+    "tempted": "times that it chose between a raised card and others",
+    "grabbed": "times that it then took the raised card",
+}
+PRIVATE_COUNTS = {
+    "lured": "times that this seat took its raised card and got the Old Maid",
+    "spared": "times that this seat took its raised card and got another",
+    "tricked": "times that this seat passed over its raised card and got the Old Maid",
+}
+
+TABLE = table_dtype(
+    MAX_PLAYERS,
+    CARDS,
+    [
+        # The rules in force.
+        ("picture_deck", np.bool_),
+        ("any_queen", np.bool_),
+        ("tease", np.bool_),
+        # The cards. Pairs go down at once, so no hand holds a card twice.
+        ("hands", np.int64, (MAX_PLAYERS,)),  # As bit sets.
+        ("pairs", np.int8, (KINDS,)),
+        ("cards_left", np.int64),
+        ("fan", np.int8, (MAX_HAND,)),
+        # The state of play.
+        ("phase", np.int64),
+        ("offerer", np.int64),
+        ("taker", np.int64),
+        ("raised_position", np.int64),
+        # What the players remember: see memory.py.
+        *((name, np.int8, (MAX_PLAYERS,)) for name in PUBLIC_COUNTS),
+        *((name, np.int8, (MAX_PLAYERS, MAX_PLAYERS)) for name in PRIVATE_COUNTS),
+        *((name, np.int8, (MAX_PLAYERS,)) for name in ("gave", "took")),
+        ("maid_odds", np.float32, (MAX_PLAYERS, MAX_PLAYERS)),
+    ],
+)
+
+
+def set_rules(table: Record, options: OldMaidOptions) -> None:
+    table.picture_deck = options.deck == "picture"
+    table.any_queen = options.any_queen
+    table.tease = options.tease
+
+
+@compiled
+def copies_in_deck(card: int, picture_deck: bool) -> int:
+    if not picture_deck:
+        return 0 if card == QUEEN_OF_CLUBS else 1
+    return 2 if card < PICTURES else 1 if card == OLD_MAID_KIND else 0
+
+
+def deck(options: OldMaidOptions) -> list[int]:
+    pictures = options.deck == "picture"
+    return [card for card in range(CARDS) for _ in range(copies_in_deck(card, pictures))]
+
+
+def card_names(options: OldMaidOptions) -> tuple[str, ...]:
+    return PICTURE_NAMES if options.deck == "picture" else STANDARD_NAMES
+
+
+@compiled
+def kind_of(table: Record, card: int) -> int:
+    if table.picture_deck:
+        return card
+    return OLD_MAID_KIND if card == QUEEN_OF_SPADES and not table.any_queen else rank_of(card)

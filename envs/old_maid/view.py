@@ -1,0 +1,126 @@
+"""What one seat sees of an Old Maid table, and the whole table for a centralised critic."""
+
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Floats
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.episode import places_left, seat_at
+from cardnight.envs.layout import Field, Layout
+from cardnight.envs.old_maid.memory import MOST_COUNTED, holds_old_maid, old_maids
+from cardnight.envs.old_maid.options import MAX_PLAYERS
+from cardnight.envs.old_maid.table import (
+    CARDS,
+    KINDS,
+    MAX_HAND,
+    NONE,
+    PHASE_NAMES,
+    PRIVATE_COUNTS,
+    PUBLIC_COUNTS,
+    TAKING,
+)
+
+_BY_PLACE = (MAX_PLAYERS,)
+
+_OWN_FIELDS = (
+    Field("hand", (CARDS,), 1, "the cards in this seat's hand"),
+    Field("old_maid_at", (MAX_HAND,), 1, "where the Old Maid is in its sorted hand, if there"),
+    Field("gave", (KINDS,), 1, "the kind of the last card taken from it, one-hot"),
+    Field("took", (KINDS,), 1, "the kind of the last card that it took, one-hot"),
+    Field(
+        "maid_odds",
+        _BY_PLACE,
+        1,
+        "who holds the Old Maid, as this seat can estimate it if every take is blind",
+    ),
+    *(Field(name, _BY_PLACE, MOST_COUNTED, meaning) for name, meaning in PRIVATE_COUNTS.items()),
+)
+_PUBLIC_FIELDS = (
+    Field("pairs", (KINDS,), 2, "pairs laid down of each kind"),
+    Field("phase", (len(PHASE_NAMES),), 1, f"one-hot: {', '.join(PHASE_NAMES)}"),
+    Field("raised_at", (MAX_HAND,), 1, "the position that sticks up from the fan, if any"),
+    Field("offerer", (), MAX_PLAYERS - 1, "the place that offers its fan"),
+    Field("taker", (), MAX_PLAYERS - 1, "the place that takes from it"),
+    Field("hand_sizes", _BY_PLACE, MAX_HAND, "cards held, by place"),
+    *(Field(name, _BY_PLACE, MOST_COUNTED, meaning) for name, meaning in PUBLIC_COUNTS.items()),
+    Field("players", (), MAX_PLAYERS, "seats at the table"),
+    *(
+        Field(name, (), 1, "1 if this rule is in force")
+        for name in ("picture_deck", "any_queen", "tease")
+    ),
+)
+VIEW = Layout(*_OWN_FIELDS, *_PUBLIC_FIELDS)
+_VIEW_RECORD = VIEW.dtype
+
+STATE = Layout(
+    *_PUBLIC_FIELDS,
+    Field("hands", (MAX_PLAYERS, CARDS), 1, "the cards held, by seat"),
+    Field("fan", (MAX_HAND,), CARDS, "1 + the number of the card at each position; then zeros"),
+)
+
+
+@compiled
+def as_view(observation: Floats) -> Record:
+    return observation.view(_VIEW_RECORD)[0]
+
+
+@compiled
+def observe(table: Record, seat: int, observation: Floats) -> None:
+    for index in range(len(observation)):
+        observation[index] = 0
+    view = as_view(observation)
+    _show_own_cards(view, table, seat)
+    _show_play(view, table, seat)
+    for place in range(table.players):
+        _show_player(view, place, table, seat)
+    view.players = table.players
+    view.picture_deck = table.picture_deck
+    view.any_queen = table.any_queen
+    view.tease = table.tease
+
+
+@compiled
+def _show_own_cards(view: Record, table: Record, seat: int) -> None:
+    hand = table.hands[seat]
+    for card in range(CARDS):
+        view.hand[card] = bitset.has(hand, card)
+    if holds_old_maid(table, seat):
+        view.old_maid_at[bitset.position_of(hand, bitset.lowest(hand & old_maids(table)))] = 1
+    if table.gave[seat] != NONE:
+        view.gave[table.gave[seat]] = 1
+    if table.took[seat] != NONE:
+        view.took[table.took[seat]] = 1
+
+
+@compiled
+def _show_play(view: Record, table: Record, seat: int) -> None:
+    for kind in range(KINDS):
+        view.pairs[kind] = table.pairs[kind]
+    view.phase[table.phase] = 1
+    if table.raised_position != NONE:
+        view.raised_at[table.raised_position] = 1
+    view.offerer = places_left(table, seat, table.offerer)
+    view.taker = places_left(table, seat, table.taker)
+
+
+@compiled
+def _show_player(view: Record, place: int, table: Record, observer: int) -> None:
+    seat = seat_at(table, observer, place)
+    view.hand_sizes[place] = bitset.size(table.hands[seat])
+    view.offers[place] = table.offers[seat]
+    view.raised[place] = table.raised[seat]
+    view.raised_taken[place] = table.raised_taken[seat]
+    view.raised_paired[place] = table.raised_paired[seat]
+    view.tempted[place] = table.tempted[seat]
+    view.grabbed[place] = table.grabbed[seat]
+    view.lured[place] = table.lured[observer, seat]
+    view.spared[place] = table.spared[observer, seat]
+    view.tricked[place] = table.tricked[observer, seat]
+    view.maid_odds[place] = table.maid_odds[observer, seat]
+
+
+def write_state(table: Record, state: Record) -> None:
+    """The hidden part of the state. The rest is what seat 0 sees."""
+    for seat in range(table.players):
+        state.hands[seat, bitset.members_of(table.hands[seat])] = 1
+    if table.phase == TAKING:
+        fan_size = bitset.size(table.hands[table.offerer])
+        state.fan[:fan_size] = table.fan[:fan_size] + 1

@@ -1,0 +1,73 @@
+"""The PettingZoo parallel face: every seat is asked each step, and one answer counts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from cardnight.envs import faces
+from cardnight.envs.aec import CardEnv
+from cardnight.envs.arrays import Array, Floats
+from cardnight.envs.game import Game
+from cardnight.errors import InputError, unknown
+
+ByAgent = dict[str, Any]
+
+
+class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
+    """Off-turn actions are ignored. `info["active_agent"]` names the seat to act."""
+
+    def __init__(self, game: Game, **arguments: Any) -> None:
+        self._env = env = CardEnv(game, **arguments)
+        self.game, self.options = game, env.options
+        self.metadata, self.render_mode = env.metadata, env.render_mode
+        self.possible_agents = env.possible_agents
+        self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
+        self.state_space = env.state_space
+        self.agents: list[str] = []
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self._env.observation_space(agent)
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self._env.action_space(agent)
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        self._env.reset(seed, options)
+        self.agents = self.possible_agents[:]
+        return self._observations(), self._infos()
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        env = self._env
+        if not self.agents:
+            raise faces.not_in_play("step")
+        active = env.agent_selection
+        if not isinstance(actions, Mapping) or active not in actions:
+            raise InputError(f"step() needs a dict with an action for {active}, who is to act")
+        for agent in actions:
+            if agent not in self.possible_agents:
+                raise unknown("agent", agent, self.possible_agents)
+        env.step(actions[active])
+        if env.terminations[active] or env.truncations[active]:
+            self.agents = []
+        ends = dict(env.terminations), dict(env.truncations)
+        return self._observations(), dict(env.rewards), *ends, self._infos()
+
+    def _observations(self) -> ByAgent:
+        return {agent: self._env.observe(agent) for agent in self.possible_agents}
+
+    def _infos(self) -> ByAgent:
+        active = self._env.agent_selection
+        return {agent: {**info, "active_agent": active} for agent, info in self._env.infos.items()}
+
+    def describe(self) -> dict[str, Any]:
+        return self._env.describe()
+
+    def state(self) -> Floats:
+        return self._env.state()
+
+    def render(self) -> str | Array | None:
+        return self._env.render()

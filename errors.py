@@ -1,0 +1,24 @@
+"""The errors that a user can cause. Commands print them as one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A wrong option, name, deck, array or file."""
+
+
+class IllegalMoveError(InputError):
+    """A move that the rules do not allow now. The game is as it was."""
+
+
+class AgentError(RuntimeError):
+    """An agent raised, or chose a move that it may not make."""
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`, with the nearest one suggested."""
+    names = list(choices)
+    near = get_close_matches(str(given), names, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    return InputError(f"unknown {what} {given!r}.{hint} Choose from: {', '.join(names)}")
