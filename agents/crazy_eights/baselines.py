@@ -1,0 +1,69 @@
+"""`greedy` and `heuristic`. Published results rest on them, so their play must not change."""
+
+from cardnight.agents.bots import keep_best
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Array, Floats
+from cardnight.envs.cards import EIGHT, RANKS, SUITS, suit_of
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights.table import (
+    ALL_CARDS,
+    CALL,
+    CATCH,
+    NAME_SUIT,
+    POINTS,
+    SUIT_CHOICES,
+    WILD_CARDS,
+)
+from cardnight.envs.crazy_eights.view import as_view
+from cardnight.envs.luck import pick
+
+CALL_OR_CATCH = bitset.set_of((CALL, CATCH))
+
+
+@compiled
+def greedy(observation: Floats, legal: int, luck: Array) -> int:
+    """Shed the most points, and name the suit that holds the most."""
+    view = as_view(observation)
+    best, most = bitset.EMPTY, 0.0
+    if legal & SUIT_CHOICES:
+        for suit in range(SUITS):
+            best, most = keep_best(best, most, NAME_SUIT + suit, points_in_suit(view, suit))
+    cards = legal & ALL_CARDS
+    while cards:
+        card = bitset.lowest(cards)
+        best, most = keep_best(best, most, card, float(POINTS[card]))
+        cards = bitset.without_lowest(cards)
+    return pick(luck, best & legal or legal & CALL_OR_CATCH or legal)
+
+
+@compiled
+def heuristic(observation: Floats, legal: int, luck: Array) -> int:
+    """Play whenever a card fits, wild cards last; play from and name the longest suit."""
+    view = as_view(observation)
+    best, longest = bitset.EMPTY, 0.0
+    if legal & SUIT_CHOICES:
+        for suit in range(SUITS):
+            best, longest = keep_best(best, longest, NAME_SUIT + suit, suit_length(view, suit))
+    cards = legal & ALL_CARDS & ~WILD_CARDS
+    while cards:
+        card = bitset.lowest(cards)
+        best, longest = keep_best(best, longest, card, suit_length(view, suit_of(card)))
+        cards = bitset.without_lowest(cards)
+    return pick(luck, best & legal or legal & WILD_CARDS or legal & CALL_OR_CATCH or legal)
+
+
+@compiled
+def suit_length(view: Record, suit: int) -> float:
+    """Cards held in a suit, not counting eights."""
+    length = 0.0
+    for rank in range(RANKS):
+        length += view.hand[suit * RANKS + rank] * (rank != EIGHT)
+    return length
+
+
+@compiled
+def points_in_suit(view: Record, suit: int) -> float:
+    points = 0.0
+    for rank in range(RANKS):
+        points += view.hand[suit * RANKS + rank] * POINTS[rank] * (rank != EIGHT)
+    return points

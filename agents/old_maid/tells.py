@@ -1,0 +1,57 @@
+"""Bots with a child's tells: one in what they raise, and one in what they take."""
+
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Array, Floats
+from cardnight.envs.compiling import compiled
+from cardnight.envs.luck import pick, uniform
+from cardnight.envs.old_maid.table import MAX_HAND, RAISE_NONE, RAISING
+from cardnight.envs.old_maid.view import as_view
+
+# Two bots that always followed their tells could pass the Old Maid round for ever.
+TELL_RATE = 4 / 5
+
+
+@compiled
+def hopeful(observation: Floats, legal: int, luck: Array) -> int:
+    """Raises the Old Maid, and grabs a raised card."""
+    return _follow_tells(observation, legal, luck, False, True)
+
+
+@compiled
+def wary(observation: Floats, legal: int, luck: Array) -> int:
+    """Raises the Old Maid, and shuns a raised card."""
+    return _follow_tells(observation, legal, luck, False, False)
+
+
+@compiled
+def bluffer(observation: Floats, legal: int, luck: Array) -> int:
+    """Raises a decoy, and grabs a raised card."""
+    return _follow_tells(observation, legal, luck, True, True)
+
+
+@compiled
+def sly(observation: Floats, legal: int, luck: Array) -> int:
+    """Raises a decoy, and shuns a raised card."""
+    return _follow_tells(observation, legal, luck, True, False)
+
+
+@compiled
+def _follow_tells(observation: Floats, legal: int, luck: Array, decoys: bool, grabs: bool) -> int:
+    view = as_view(observation)
+    if view.phase[RAISING]:
+        old_maid, none = marked_positions(view.old_maid_at), bitset.only(RAISE_NONE)
+        wanted = ~old_maid & ~none if decoys else old_maid or none
+    else:
+        raised = marked_positions(view.raised_at)
+        wanted = raised if grabs else ~raised
+    follows = uniform(luck) < TELL_RATE
+    return pick(luck, legal & wanted if follows and legal & wanted else legal)
+
+
+@compiled
+def marked_positions(marks: Floats) -> int:
+    positions = bitset.EMPTY
+    for position in range(MAX_HAND):
+        if marks[position]:
+            positions |= bitset.only(position)
+    return positions

@@ -1,0 +1,112 @@
+"""What the three commands share: flags made from the declared options, and plain errors."""
+
+import argparse
+import io
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cardnight.envs.compiling import on_first_compile
+from cardnight.envs.game import Rules
+from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named
+from cardnight.envs.options import Spec
+from cardnight.errors import AgentError, InputError
+
+INTERRUPTED = 130
+
+
+def run(command: Callable[[], None]) -> None:
+    """Run a command. A fault that the user can mend is one message, with no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # Old consoles lack some characters.
+    notice = "Compiling the games and agents. Only the first run waits for this."
+    on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
+    try:
+        command()
+    except (InputError, AgentError) as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(f"error: {error.strerror or error}{where}")
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def new_parser(description: str | None) -> argparse.ArgumentParser:
+    """A parser with `--game` and a flag for every option of every game."""
+    parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
+    common = parser.add_argument_group("game")
+    common.add_argument("--game", choices=GAMES, help=f"default: {DEFAULT_GAME.name}")
+    groups = {game: parser.add_argument_group(game.title) for game in GAMES.values()}
+    for name, spec in option_specs().items():
+        games = [game for game in GAMES.values() if name in game.options.specs()]
+        defaults = [getattr(game.options(), name) for game in games]
+        group = groups[games[0]] if len(games) == 1 else common
+        add_flag(group, name, spec, " or ".join(dict.fromkeys(str(d) for d in defaults if d)))
+    return parser
+
+
+def option_specs() -> dict[str, Spec]:
+    return {name: spec for game in GAMES.values() for name, spec in game.options.specs().items()}
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def add_flag(group: Any, name: str, spec: Spec, default: object = None) -> None:
+    """A flag whose value is `None` unless it is given."""
+    notes = [", ".join(spec.choices), f"default: {default}" if default else ""]
+    text = f"{spec.help} ({'; '.join(filter(None, notes))})".removesuffix(" ()")
+    form: dict[str, Any] = {"type": spec.kind, "metavar": "TEXT" if spec.kind is str else "N"}
+    if spec.kind is bool:
+        form = {"action": argparse.BooleanOptionalAction}
+    elif spec.kind in (set, list):
+        form = {"nargs": "*" if spec.kind is set else "+", "action": "extend", "metavar": "NAME"}
+    group.add_argument(flag_of(name), help=text, **form)
+
+
+def given_values(arguments: argparse.Namespace, specs: Mapping[str, Spec]) -> dict[str, Any]:
+    """The values of those flags that were given."""
+    values = {name: getattr(arguments, name) for name in specs}
+    given = {name: value for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        if specs[name].kind is set:
+            names = [each for listed in value for each in listed.split(",")]
+            given[name] = False if names == ["none"] else names or True
+    return given
+
+
+def rules_from(arguments: argparse.Namespace, base: Rules | None = None) -> Rules:
+    """The game and options that the flags ask for, on top of `base` if that is the same game."""
+    game = game_named(arguments.game) if arguments.game else base.game if base else DEFAULT_GAME
+    inherited = base.options.as_dict() if base and base.game is game else {}
+    given = given_values(arguments, option_specs())
+    for name in given.keys() - game.options.specs().keys():
+        owner = next(other for other in GAMES.values() if name in other.options.specs())
+        raise InputError(
+            f"{flag_of(name)} is an option of {owner.title} (--game {owner.name}). "
+            f"{game.title} takes {', '.join(map(flag_of, game.options.specs()))}"
+        )
+    return Rules(game, game.options_from(inherited | given))
+
+
+def command_line(script: str, *words: object) -> str:
+    """How to run `train`, `evaluate` or `play` in the way that this command was run."""
+    as_script = Path(sys.argv[0]).suffix == ".py"
+    python = "python"
+    if as_script and (here := Path(sys.executable)).is_relative_to(Path.cwd()):
+        python = here.relative_to(Path.cwd()).as_posix()  # `make` runs it without activating.
+    start = [python, str(Path(sys.argv[0]).with_name(f"{script}.py"))] if as_script else []
+    quoted = " ".join(_quoted(str(word)) for word in [*start, *words])
+    return quoted if as_script else f"cardnight-{script} {quoted}".strip()
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":
+        return f'"{word}"' if " " in word else word
+    return shlex.quote(word)
