@@ -59,7 +59,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def _seat_of(self, agent: str) -> int:
-        if agent not in self._seats:
+        if not isinstance(agent, str) or agent not in self._seats:
             raise unknown("agent", agent, self.possible_agents)
         return self._seats[agent]
 
@@ -89,6 +89,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         view, mask = np.empty(game.view.size, np.float32), np.empty(game.actions, np.int8)
         game.kernels.observe_one(self._tables.records, self._seat_of(agent), view, mask)
         return {"observation": view, "action_mask": mask}
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        if not self._dealt:
+            raise faces.not_in_play("agent_iter")
+        return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
         if not self.agents:

@@ -6,8 +6,8 @@ import numpy as np
 
 from cardnight.envs.arrays import Floats, Ints
 from cardnight.envs.game import Game
-from cardnight.envs.luck import Purpose
-from cardnight.envs.tables import Tables, observe
+from cardnight.envs.luck import Purpose, lucks
+from cardnight.envs.tables import Tables
 
 
 class Batch:
@@ -22,22 +22,38 @@ class Batch:
         self.game = game
         self.options = game.options_from(options)
         self._tables = Tables(game, [self.options], tables)
-        self._finals = np.zeros(tables, game.table)
-        self.reset(seed)
+        self._finals = Tables(game, [self.options], tables)
+        self._seed(seed)
+        self.reset()
 
     def __len__(self) -> int:
         return len(self._tables)
 
     def reset(self, seed: int | None = None) -> None:
-        """Deal afresh at every table. Table 0 gets the cards of an AEC env with that seed."""
+        """Deal afresh at every table. Table 0 gets the cards of an AEC env with that seed.
+
+        With no seed, the generators go on from where they are.
+        """
+        if seed is not None:
+            self._seed(seed)
         tables = self._tables
-        tables.seed(seed, Purpose.DEALS)
         tables.start(tables.all)
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
         self.rewards = np.zeros((len(self), self.options.players), np.float32)
         self.terminated = np.zeros(len(self), bool)
         self.truncated = np.zeros(len(self), bool)
+
+    def _seed(self, seed: int | None) -> None:
+        self._tables.seed(seed, Purpose.DEALS)
+        self._luck = int(lucks(seed, Purpose.MOVES, np.zeros(1))[0, 0])
+
+    def random_actions(self) -> Ints:
+        """A legal move for each table, all equally likely. The batch's seed fixes these too."""
+        actions, luck = np.empty(len(self), np.int64), np.array([self._luck], np.uint64)
+        self.game.kernels.pick_moves(self._tables.records, luck, actions)
+        self._luck = luck.item()
+        return actions
 
     def step(self, actions: Any) -> None:
         """Make one move at each table. An illegal one raises before any table moves."""
@@ -55,7 +71,7 @@ class Batch:
         self.game.kernels.step_all(
             tables.records,
             moves,
-            self._finals,
+            self._finals.records,
             self.observations,
             self.masks,
             self.seats,
@@ -74,9 +90,13 @@ class Batch:
         """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
         players, finished = self.options.players, self.finished
         seats = np.tile(np.arange(players), len(finished))
-        views, _ = observe(self.game, self._finals, np.repeat(finished, players), seats)
+        views, _ = self._finals.observe(np.repeat(finished, players), seats)
         return views.reshape(len(finished), players, self.game.view.size)
 
     def describe(self, table: int) -> dict[str, Any]:
         """One whole table as JSON-ready data, hidden cards included."""
         return self._tables.describe(table)
+
+    def state(self, table: int) -> Floats:
+        """One whole table as a flat array in the env's `state_space`."""
+        return self._tables.state(table)

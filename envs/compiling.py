@@ -22,7 +22,8 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 def compiled(function: F) -> F:
     """Mark a function that compiled code calls. It stays an ordinary function in Python."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    _fingerprint(function)  # Read the sources now: they may be edited before a kernel is made.
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def kernel(function: F, variant: str = "") -> F:
@@ -32,21 +33,32 @@ def kernel(function: F, variant: str = "") -> F:
     of every source that the kernel may use. A kernel made by a factory needs its own
     `variant`: two processes that fill one cache entry with different code can mix them up.
     """
-    package = function.__module__.split(".")[1]
-    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(package)}"
+    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(function)}"
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
         return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
 
 
+def _fingerprint(function: Callable[..., Any]) -> str:
+    """A hash of the function's package, and of those whose compiled code it may call."""
+    root, _, module = function.__module__.partition(".")
+    package = module.partition(".")[0] if root == "cardnight" else "envs"
+    return _hash_of(("envs",) if package == "envs" else ("envs", "agents", package))
+
+
 @cache
-def _fingerprint(package: str) -> str:
+def _hash_of(packages: tuple[str, ...]) -> str:
     digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
-    for folder in sorted({"envs", package}):
-        for source in sorted((_ROOT / folder).rglob("*.py")):
-            digest.update(source.read_bytes())
+    for package in packages:
+        digest.update(_sources(package))
     return digest.hexdigest()[:12]
+
+
+@cache
+def _sources(package: str) -> bytes:
+    files = sorted(path for path in (_ROOT / package).rglob("*.py") if path.is_file())
+    return b"".join(hashlib.sha256(path.read_bytes()).digest() for path in files)
 
 
 def on_first_compile(announce: Callable[[], None]) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardnight.envs import bitset
+from cardnight.envs import bitset, blocks
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.luck import LUCK, next_bits
 
@@ -39,9 +39,9 @@ def begin_episode(table: Record) -> None:
     table.status = PLAYING
     table.episode_steps = 0
     table.rounds = 0
-    table.scores[:] = 0
-    table.won[:] = False
-    table.rewards[:] = 0
+    blocks.clear(table.scores)
+    blocks.clear(table.won)
+    blocks.clear(table.rewards)
 
 
 @compiled
@@ -53,7 +53,7 @@ def begin_round(table: Record) -> None:
 
 @compiled
 def begin_step(table: Record) -> None:
-    table.rewards[:] = 0
+    blocks.clear(table.rewards)
     table.round_steps += 1
     table.episode_steps += 1
 

@@ -63,7 +63,7 @@ class Game:
 
     @cached_property
     def kernels(self) -> Kernels:
-        return build_kernels(self.env_name, self.start, self.step, self.observe)
+        return build_kernels(self.env_name, self.actions, self.start, self.step, self.observe)
 
     def options_from(self, values: Mapping[str, Any]) -> Options:
         return self.options.of(values, f"{self.title} option")
@@ -95,7 +95,7 @@ class Game:
 
     def checked_action(self, action: Any) -> int:
         """A member of the action space, as a plain integer."""
-        if isinstance(action, np.generic | np.ndarray) and action.ndim == 0:
+        if getattr(action, "ndim", None) == 0:  # A scalar of NumPy, PyTorch or JAX.
             action = action.item()
         if type(action) is not int or not 0 <= action < self.actions:
             raise InputError(
@@ -107,14 +107,14 @@ class Game:
         """One integer for each of `count` tables. Whether they are legal is checked later."""
         try:
             array = np.asarray(actions)
-        except ValueError:
-            array = np.asarray(actions, object)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"expected {count} whole numbers as actions: {error}") from None
         if array.shape != (count,) or array.dtype.kind not in "iu":
             raise InputError(
                 f"expected {count} whole numbers, one action for each table, "
                 f"not {array.dtype} of shape {array.shape}"
             )
-        return np.array(array, np.int64)
+        return array.astype(np.int64)
 
     def illegal_move(self, action: int, legal: int, where: str) -> IllegalMoveError:
         choices = ", ".join(self._label(move) for move in bitset.members_of(legal))

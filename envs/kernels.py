@@ -6,10 +6,11 @@ Nothing here checks a bound: callers check every array and index that comes from
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardnight.envs import bitset
+from cardnight.envs import bitset, blocks
 from cardnight.envs.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiling import Record, compiled, kernel
 from cardnight.envs.episode import PLAYING, TERMINATED, TRUNCATED
+from cardnight.envs.luck import pick
 
 ALL_LEGAL = -1  # From `first_illegal`.
 ILLEGAL, PAID, UNPAID = range(3)  # From `step_one`.
@@ -25,15 +26,12 @@ class Kernels(NamedTuple):
     step_all: Callable[..., None]
     advance: Callable[..., None]
     first_illegal: Callable[..., int]
+    pick_moves: Callable[..., None]
 
 
 @compiled
-def write_mask(table: Record, seat: int, mask: Masks) -> None:
-    mask[:] = 0
-    moves = table.legal if seat == table.seat else bitset.EMPTY
-    while moves:
-        mask[bitset.lowest(moves)] = 1
-        moves = bitset.without_lowest(moves)
+def moves_of(table: Record, seat: int) -> int:
+    return int(table.legal) if seat == table.seat else bitset.EMPTY
 
 
 @compiled
@@ -43,6 +41,7 @@ def is_legal(table: Record, action: int) -> bool:
 
 def build_kernels(
     name: str,
+    action_count: int,
     start_game: Callable[[Record], None],
     step: Callable[[Record, int], None],
     write_view: Callable[[Record, int, Floats], None],
@@ -53,12 +52,13 @@ def build_kernels(
 
     def observe(tables: Array, indices: Ints, seats: Ints, views: Floats, masks: Masks) -> None:
         for row in range(len(indices)):
-            write_view(tables[indices[row]], seats[row], views[row])
-            write_mask(tables[indices[row]], seats[row], masks[row])
+            table, seat = tables[indices[row]], seats[row]
+            write_view(table, seat, views[row])
+            blocks.mark(masks[row], moves_of(table, seat), action_count)
 
     def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> None:
         write_view(tables[0], seat, view)
-        write_mask(tables[0], seat, mask)
+        blocks.mark(mask, moves_of(tables[0], seat), action_count)
 
     def step_one(tables: Array, action: int) -> tuple[int, int]:
         """Step the first table. Returns the seat to act and, if nothing ended, `UNPAID`."""
@@ -93,7 +93,7 @@ def build_kernels(
                 start_game(table)
             seats[index] = table.seat
             write_view(table, seats[index], views[index])
-            write_mask(table, seats[index], masks[index])
+            blocks.mark(masks[index], table.legal, action_count)
 
     def advance(
         tables: Array,
@@ -125,5 +125,9 @@ def build_kernels(
                 return row
         return ALL_LEGAL
 
-    loops = (start, observe, observe_one, step_one, step_all, advance, first_illegal)
+    def pick_moves(tables: Array, luck: Array, actions: Ints) -> None:
+        for index in range(len(tables)):
+            actions[index] = pick(luck, tables[index].legal)
+
+    loops = (start, observe, observe_one, step_one, step_all, advance, first_illegal, pick_moves)
     return Kernels(*(kernel(loop, name) for loop in loops))  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -30,7 +31,7 @@ class Layout:
         self.size = sum(field.size for field in fields)
         self.dtype = np.dtype([(field.name, np.float32, field.shape) for field in fields])
 
-    def space(self) -> spaces.Box:
+    def space(self) -> "spaces.Box[Any]":
         sizes = [field.size for field in self.fields]
         low = np.repeat(np.array([field.low for field in self.fields], np.float32), sizes)
         high = np.repeat(np.array([field.high for field in self.fields], np.float32), sizes)
@@ -39,7 +40,7 @@ class Layout:
     def read(self, observation: Array) -> Record:
         """One observation, or an array of them, with the fields as attributes: `view.hand`."""
         flat = np.ascontiguousarray(observation, np.float32)
-        if flat.shape[-1] != self.size:
+        if flat.shape[-1:] != (self.size,):
             raise InputError(f"an observation has {self.size} values, not shape {flat.shape}")
         views = flat.view(self.dtype).view(np.recarray)
         return views[0] if flat.ndim == 1 else views[..., 0]

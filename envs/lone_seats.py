@@ -44,6 +44,10 @@ class LoneSeats:
         self._referee = faces.Referee(illegal)
         self._choose: ChooseOpponents | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.seats = self.seats.copy()  # Some picklers hand arrays back read-only.
+
     def reset(
         self,
         seed: int | None,
@@ -64,7 +68,7 @@ class LoneSeats:
         assert self._choose is not None
         players = self.tables.records["players"][indices].astype(np.int64)
         seats = self.seats[indices] = self._generator.integers(players)
-        width = self.seating.lineups.shape[1]
+        width = np.size(self.seating.lineups, axis=1)
         by_place = np.full((len(indices), width), CALLER, np.int64)
         chosen = self._choose(self._generator, len(indices))
         by_place[:, 1 : width if chosen.shape[-1] == 1 else 1 + chosen.shape[-1]] = chosen

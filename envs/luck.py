@@ -29,6 +29,7 @@ class Purpose(IntEnum):
     TRAINING = 3
     PROGRESS = 4
     EVALUATION = 5
+    MOVES = 6
 
 
 def derive_seed(seed: int | None, *path: int) -> int:
@@ -47,7 +48,8 @@ def lucks(seed: int | None, purpose: Purpose, numbers: Array) -> Array:
 def scramble(bits: Array) -> Array:
     bits = (bits ^ (bits >> np.uint64(30))) * _MIX_A
     bits = (bits ^ (bits >> np.uint64(27))) * _MIX_B
-    return bits ^ (bits >> np.uint64(31))
+    scrambled: Array = bits ^ (bits >> np.uint64(31))
+    return scrambled
 
 
 @compiled

@@ -1,5 +1,7 @@
 """The Gymnasium faces: one seat against agents, at one table or at many."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gymnasium
@@ -13,6 +15,7 @@ from cardnight.envs.arrays import Array, Flags, Floats, Masks
 from cardnight.envs.games import game_named
 from cardnight.envs.lone_seats import FixedOpponents, LoneSeats
 from cardnight.envs.options import Spec, whole_number
+from cardnight.errors import AgentError
 
 Info = dict[str, Any]
 
@@ -41,7 +44,18 @@ class _AgainstAgents:
         self._masks: Masks | None = None
 
     def _deal(self, seed: int | None, options: Info | None) -> None:
-        self._seats.reset(seed, self._opponents.agents(seed), self._opponents.choose, options)
+        faces.apply_reset_options(self._seats.tables, options)  # First, as it may refuse.
+        with self._game_ends_if_an_agent_fails():
+            self._seats.reset(seed, self._opponents.agents(seed), self._opponents.choose)
+
+    @contextmanager
+    def _game_ends_if_an_agent_fails(self) -> Iterator[None]:
+        """The failed agent is still to act, so another step would move in its seat."""
+        try:
+            yield
+        except AgentError:
+            self._masks = None
+            raise
 
     def _observe(self) -> Floats:
         views, self._masks = self._seats.observe(self._seats.tables.all)
@@ -81,9 +95,10 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Floats, Any]):
         return self._show()
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, Info]:
-        if not self._in_play:
+        if not self._in_play or self._masks is None:
             raise faces.not_in_play("step")
-        outcome = self._seats.step([self.game.checked_action(action)])
+        with self._game_ends_if_an_agent_fails():
+            outcome = self._seats.step([self.game.checked_action(action)])
         terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         self._in_play = not (terminated or truncated)
         observation, info = self._show()
@@ -136,7 +151,8 @@ class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Floats, Any, Array]):
     def step(self, actions: Any) -> tuple[Floats, Array, Array, Array, Info]:
         if self._masks is None:
             raise faces.not_in_play("step")
-        rewards, terminated, truncated, illegal = self._seats.step(actions)
+        with self._game_ends_if_an_agent_fails():
+            rewards, terminated, truncated, illegal = self._seats.step(actions)
         ended = terminated | truncated
         info: Info = {}
         if ended.any():
@@ -149,7 +165,8 @@ class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Floats, Any, Array]):
                 info = _with_flags({"illegal_action": illegal}, illegal)
                 final_info |= info
             info |= _with_flags({"final_obs": final_views, "final_info": final_info}, ended)
-            self._seats.deal(indices)
+            with self._game_ends_if_an_agent_fails():
+                self._seats.deal(indices)
         observations, info = self._show(info)
         return observations, rewards, terminated, truncated, info
 
@@ -166,6 +183,10 @@ class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Floats, Any, Array]):
     def describe(self, table: int) -> Info:
         """One whole table as JSON-ready data, hidden cards included."""
         return self._describe(table)
+
+    def state(self, table: int) -> Floats:
+        self._current_masks("state")
+        return self._seats.tables.state(table)
 
     def render(self) -> Any:
         tables = map(self.describe, range(self.num_envs))

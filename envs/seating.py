@@ -30,6 +30,11 @@ class Seating:
         self.earned = np.zeros(tables.records["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Some picklers hand arrays back read-only.
+        self.earned, self.lineups = self.earned.copy(), self.lineups.copy()
+
     def deal(self, indices: Ints) -> None:
         """Start episodes, and play until an open seat is to move or the episode is over."""
         self.tables.start(indices)

@@ -28,10 +28,11 @@ class Tables:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.records = self._in_game_dtype(self.records)
+        self.all = self.all.copy()  # Some picklers hand arrays back read-only.
 
     def _in_game_dtype(self, records: Array) -> Array:
         # Numba finds its code far sooner for the very dtype object that it has seen before.
-        return np.require(records, requirements="CAW").view(self.game.table)
+        return np.require(records, requirements=["C", "A", "W"]).view(self.game.table)
 
     def seed(self, seed: int | None, purpose: Purpose, deals: Ints | None = None) -> None:
         """Fix every deal to come. Tables given the same number in `deals` get the same cards."""
@@ -67,6 +68,7 @@ class Tables:
         return self.game.describe(self.records[whole_number("table", index, 0, len(self) - 1)])
 
     def state(self, index: int) -> Floats:
+        index = whole_number("table", index, 0, len(self) - 1)
         layout = self.game.state
         flat = np.zeros(layout.size, np.float32)
         state = layout.read(flat)

@@ -5,7 +5,7 @@ shows that none of their cards has the suit or rank in play, and cards taken lat
 that. So one number says what is known of a suit or rank: how many of the oldest cards lack it.
 """
 
-from cardnight.envs.arrays import Array
+from cardnight.envs import blocks
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, rank_of, suit_of
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.crazy_eights.table import CARDS, DRAWN, JOKER, TURN, top_card
@@ -16,19 +16,19 @@ LEFT_BY_RANK, LEFT_BY_WILD_CARD = 1, 2
 
 @compiled
 def forget_round(table: Record) -> None:
-    table.in_hands[:] = 0
-    table.lacks_rank[:] = 0
-    table.lacks_suit[:] = 0
-    table.drew_on[:] = 0
-    table.named[:] = 0
-    table.played[:] = 0
-    table.left_suit[:] = 0
+    blocks.clear(table.in_hands)
+    blocks.clear(table.lacks_rank)
+    blocks.clear(table.lacks_suit)
+    blocks.clear(table.drew_on)
+    blocks.clear(table.named)
+    blocks.clear(table.played)
+    blocks.clear(table.left_suit)
 
 
 @compiled
 def note_empty_stock(table: Record) -> None:
     """With no stock, every card that is not in the pile is in somebody's hand."""
-    table.in_hands[:] = 0
+    blocks.clear(table.in_hands)
     for seat in range(table.players):
         for card in range(CARDS):
             table.in_hands[card] += table.hands[seat, card]
@@ -41,8 +41,9 @@ def note_no_play(table: Record, had_no_choice: bool) -> None:
     held = table.hand_sizes[seat]
     table.drew_on[seat, table.suit] = held
     table.named[seat, table.suit] = 0
-    may_be_barred = table.no_special_finish and held == 1
-    if had_no_choice and not may_be_barred:
+    if table.phase == TURN:
+        table.held_at_turn = held
+    if had_no_choice and not _may_be_barred(table):
         table.lacks_suit[seat, table.suit] = held
         table.lacks_rank[seat, EIGHT] = held
         if top != JOKER:
@@ -50,9 +51,15 @@ def note_no_play(table: Record, had_no_choice: bool) -> None:
 
 
 @compiled
+def _may_be_barred(table: Record) -> bool:
+    """Whether the player began this turn with one card, which may fit and yet not finish."""
+    return bool(table.no_special_finish and table.held_at_turn == 1)
+
+
+@compiled
 def note_named(table: Record, suit: int) -> None:
-    for other in range(SUITS):
-        table.named[table.seat, other] = other == suit
+    blocks.clear(table.named[table.seat])
+    table.named[table.seat, suit] = 1
 
 
 @compiled
@@ -86,12 +93,7 @@ def _note_card_leaves_hand(table: Record, card: int) -> None:
         if table.drew_on[seat, suit] == table.hand_sizes[seat]:  # They kept a card that fitted.
             table.drew_on[seat, suit] = table.lacks_suit[seat, suit]
         likely_older = max(older, table.drew_on[seat, suit])
-    _close_gap(table.lacks_rank[seat], RANKS, older)
-    _close_gap(table.lacks_suit[seat], SUITS, older)
-    _close_gap(table.drew_on[seat], SUITS, min(likely_older, table.hand_sizes[seat] - 1))
-
-
-@compiled
-def _close_gap(counts: Array, length: int, older: int) -> None:
-    for index in range(length):
-        counts[index] -= counts[index] > older
+    likely_older = min(likely_older, table.hand_sizes[seat] - 1)
+    blocks.lower_above(table.lacks_rank[seat], older, RANKS)
+    blocks.lower_above(table.lacks_suit[seat], older, SUITS)
+    blocks.lower_above(table.drew_on[seat], likely_older, SUITS)

@@ -1,6 +1,6 @@
 """Moving cards between the stock, the hands and the discard pile."""
 
-from cardnight.envs import bitset
+from cardnight.envs import bitset, blocks
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.crazy_eights import memory
 from cardnight.envs.crazy_eights.table import CARDS, copies_in_deck, top_card
@@ -10,10 +10,10 @@ from cardnight.envs.luck import shuffle
 @compiled
 def gather_cards(table: Record) -> None:
     """Put the whole deck in the stock, shuffled unless it was stacked."""
-    table.hands[:] = 0
-    table.holds[:] = bitset.EMPTY
-    table.hand_sizes[:] = 0
-    table.discards[:] = 0
+    blocks.clear(table.hands)
+    blocks.clear(table.holds)
+    blocks.clear(table.hand_sizes)
+    blocks.clear(table.discards)
     table.pile_size = 0
     table.stock_size = table.deck_size
     if not table.stacked:
@@ -77,7 +77,7 @@ def reshuffle(table: Record) -> None:
         table.stock[place] = table.pile[place]
     shuffle(table.luck, table.stock, table.stock_size)
     table.pile_size = 0
-    table.discards[:] = 0
+    blocks.clear(table.discards)
     discard(table, top)
 
 

@@ -81,6 +81,7 @@ TABLE = table_dtype(
         ("penalty", np.int64),
         ("drawn", np.int64),
         # What an attentive player remembers: see memory.py.
+        ("held_at_turn", np.int8),  # By `player`, before drawing.
         ("in_hands", np.int8, (CARDS,)),
         ("lacks_rank", np.int8, (MAX_PLAYERS, RANKS)),
         *(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cardnight.envs.arrays import Array, Floats
+from cardnight.envs import blocks
+from cardnight.envs.arrays import Floats
 from cardnight.envs.cards import RANKS, SUITS
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
@@ -98,12 +99,11 @@ def as_view(observation: Floats) -> Record:
 
 @compiled
 def observe(table: Record, seat: int, observation: Floats) -> None:
-    for index in range(len(observation)):
-        observation[index] = 0
+    blocks.clear(observation)
     view = as_view(observation)
-    _copy_cards(view.hand, table.hands[seat])
-    _copy_cards(view.discards, table.discards)
-    _copy_cards(view.in_hands, table.in_hands)
+    blocks.copy(view.hand, table.hands[seat], CARDS)
+    blocks.copy(view.discards, table.discards, CARDS)
+    blocks.copy(view.in_hands, table.in_hands, CARDS)
     _show_play(view, table, seat)
     for place in range(table.players):
         _show_player(view, place, table, seat_at(table, seat, place))
@@ -130,13 +130,12 @@ def _show_play(view: Record, table: Record, seat: int) -> None:
 def _show_player(view: Record, place: int, table: Record, seat: int) -> None:
     view.hand_sizes[place] = table.hand_sizes[seat]
     view.scores[place] = table.scores[seat] * (1 / SCORE_UNIT)
-    for rank in range(RANKS):
-        view.lacks_rank[place, rank] = table.lacks_rank[seat, rank]
-    _copy_suits(view.lacks_suit[place], table.lacks_suit[seat])
-    _copy_suits(view.drew_on[place], table.drew_on[seat])
-    _copy_suits(view.named[place], table.named[seat])
-    _copy_suits(view.played[place], table.played[seat])
-    _copy_suits(view.left_suit[place], table.left_suit[seat])
+    blocks.copy(view.lacks_rank[place], table.lacks_rank[seat], RANKS)
+    blocks.copy(view.lacks_suit[place], table.lacks_suit[seat], SUITS)
+    blocks.copy(view.drew_on[place], table.drew_on[seat], SUITS)
+    blocks.copy(view.named[place], table.named[seat], SUITS)
+    blocks.copy(view.played[place], table.played[seat], SUITS)
+    blocks.copy(view.left_suit[place], table.left_suit[seat], SUITS)
 
 
 @compiled
@@ -160,18 +159,6 @@ def copy_switches(to: Record, source: Record) -> None:
     to.until_playable = source.until_playable
     to.free_draw = source.free_draw
     to.pays_points = source.pays_points
-
-
-@compiled
-def _copy_cards(to: Array, source: Array) -> None:
-    for card in range(CARDS):
-        to[card] = source[card]
-
-
-@compiled
-def _copy_suits(to: Array, source: Array) -> None:
-    # Reading all four before writing lets the compiler move them as one.
-    to[0], to[1], to[2], to[3] = source[0], source[1], source[2], source[3]
 
 
 def write_state(table: Record, state: Record) -> None:

@@ -1,6 +1,6 @@
 """What each player remembers of a game of Old Maid."""
 
-from cardnight.envs import bitset
+from cardnight.envs import bitset, blocks
 from cardnight.envs.arrays import Array
 from cardnight.envs.cards import QUEEN, cards_of_rank
 from cardnight.envs.compiling import Record, compiled
@@ -24,9 +24,15 @@ def holds_old_maid(table: Record, seat: int) -> bool:
 
 @compiled
 def note_deal(table: Record) -> None:
-    table.offers[:] = table.raised[:] = table.raised_taken[:] = table.raised_paired[:] = 0
-    table.tempted[:] = table.grabbed[:] = 0
-    table.lured[:] = table.spared[:] = table.tricked[:] = 0
+    blocks.clear(table.offers)
+    blocks.clear(table.raised)
+    blocks.clear(table.raised_taken)
+    blocks.clear(table.raised_paired)
+    blocks.clear(table.tempted)
+    blocks.clear(table.grabbed)
+    blocks.clear(table.lured)
+    blocks.clear(table.spared)
+    blocks.clear(table.tricked)
     table.gave[:] = table.took[:] = NONE
     for observer in range(table.players):
         for seat in range(table.players):

@@ -1,6 +1,6 @@
 """The rules of Old Maid."""
 
-from cardnight.envs import bitset, episode
+from cardnight.envs import bitset, blocks, episode
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.luck import shuffle
 from cardnight.envs.old_maid import memory
@@ -33,8 +33,8 @@ def deal(table: Record) -> None:
     if not table.stacked:
         shuffle_deck(table)
     table.stacked = False
-    table.hands[:] = bitset.EMPTY
-    table.pairs[:] = 0
+    blocks.clear(table.hands)
+    blocks.clear(table.pairs)
     table.cards_left = table.deck_size
     for dealt in range(table.deck_size):
         receive(table, dealt % table.players, int(table.stock[table.deck_size - 1 - dealt]))

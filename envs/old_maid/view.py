@@ -1,6 +1,6 @@
 """What one seat sees of an Old Maid table, and the whole table for a centralised critic."""
 
-from cardnight.envs import bitset
+from cardnight.envs import bitset, blocks
 from cardnight.envs.arrays import Floats
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.episode import places_left, seat_at
@@ -64,8 +64,7 @@ def as_view(observation: Floats) -> Record:
 
 @compiled
 def observe(table: Record, seat: int, observation: Floats) -> None:
-    for index in range(len(observation)):
-        observation[index] = 0
+    blocks.clear(observation)
     view = as_view(observation)
     _show_own_cards(view, table, seat)
     _show_play(view, table, seat)
@@ -80,8 +79,7 @@ def observe(table: Record, seat: int, observation: Floats) -> None:
 @compiled
 def _show_own_cards(view: Record, table: Record, seat: int) -> None:
     hand = table.hands[seat]
-    for card in range(CARDS):
-        view.hand[card] = bitset.has(hand, card)
+    blocks.mark(view.hand, hand, CARDS)
     if holds_old_maid(table, seat):
         view.old_maid_at[bitset.position_of(hand, bitset.lowest(hand & old_maids(table)))] = 1
     if table.gave[seat] != NONE:
@@ -92,8 +90,7 @@ def _show_own_cards(view: Record, table: Record, seat: int) -> None:
 
 @compiled
 def _show_play(view: Record, table: Record, seat: int) -> None:
-    for kind in range(KINDS):
-        view.pairs[kind] = table.pairs[kind]
+    blocks.copy(view.pairs, table.pairs, KINDS)
     view.phase[table.phase] = 1
     if table.raised_position != NONE:
         view.raised_at[table.raised_position] = 1
