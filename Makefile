@@ -1,0 +1,75 @@
+# Each target makes its own virtual environment first. Options go in ARGS:
+#     make train ARGS="--players 4"        make test ARGS="-k old_maid"
+
+PYTHON ?= python3
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PY := .venv/$(BIN)/python
+INSTALL := -m pip install --disable-pip-version-check
+PINS := pyproject.toml constraints.txt
+TYPED := $(wildcard *.py agents envs evaluation table training)
+SCRIPTS := $(wildcard benchmarks examples)
+
+.PHONY: help train evaluate play test lint test-wheel test-examples test-rllib test-cluster
+.PRECIOUS: %/pyvenv.cfg
+
+help:
+	@echo "make train          train an agent"
+	@echo "make evaluate       score the newest one"
+	@echo "make play           play against an agent"
+	@echo "make test           the tests that need no optional library"
+	@echo "make lint           ruff and mypy"
+	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
+	@echo "make test-examples  the TorchRL and Tianshou examples"
+	@echo "make test-rllib     the RLlib adapter and example (Linux)"
+	@echo "make test-cluster   sweeps and evaluations on a Ray cluster (Linux)"
+
+train evaluate play: .venv/plain.stamp
+	@$(PY) $@.py $(ARGS)
+
+# One thread a worker, and a file's tests kept together so that they share its fixtures.
+test: .venv/dev.stamp
+	OMP_NUM_THREADS=1 $(PY) -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# mypy names a package after its folder, so it is shown the checkout through a link.
+lint: .venv/dev.stamp
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
+	ln -s "$(CURDIR)" cardnight && \
+	"$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
+	    --cache-dir "$(CURDIR)/.mypy_cache" $(addprefix cardnight/,$(TYPED) $(SCRIPTS))
+
+test-wheel: .venv/dev.stamp
+	$(PY) -m pytest tests/install $(ARGS)
+
+test-examples: .venv-extras/extras.stamp
+	.venv-extras/$(BIN)/python -m pytest tests/examples/torch_libraries $(ARGS)
+
+test-rllib: .venv-rllib/rllib.stamp
+	.ci/offline .venv-rllib/bin/python -m pytest tests/examples/rllib $(ARGS)
+
+test-cluster: .venv-extras/extras.stamp
+	.ci/offline .venv-extras/bin/python -m pytest tests/cluster $(ARGS)
+
+%/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	    { echo "This needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ..."; exit 1; }
+	$(PYTHON) -m venv $* || { rm -f $@; exit 1; }
+
+.venv/plain.stamp: $(PINS) | .venv/pyvenv.cfg
+	$(PY) $(INSTALL) -c constraints.txt -e .
+	@touch $@
+
+.venv/dev.stamp: $(PINS) | .venv/pyvenv.cfg
+	$(PY) $(INSTALL) -c constraints.txt -e ".[dev]"
+	@touch $@ .venv/plain.stamp
+
+.venv-extras/extras.stamp: $(PINS) | .venv-extras/pyvenv.cfg
+	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,ray,tianshou,torchrl]"
+	@touch $@
+
+# RLlib asks for one older Gymnasium, so that pin is left out.
+.venv-rllib/rllib.stamp: $(PINS) | .venv-rllib/pyvenv.cfg
+	grep -v '^gymnasium==' constraints.txt > $(@D)/constraints.txt
+	$(@D)/$(BIN)/python $(INSTALL) -c $(@D)/constraints.txt -e ".[dev,rllib]"
+	@touch $@
