@@ -4,7 +4,7 @@ import argparse
 import io
 import shlex
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from cardnight.envs.compiling import on_first_compile
 from cardnight.envs.game import Rules
 from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named
 from cardnight.envs.options import Spec
-from cardnight.errors import AgentError, InputError
+from cardnight.errors import AgentError, InputError, WorkerError
 
 INTERRUPTED = 130
 
@@ -26,7 +26,7 @@ def run(command: Callable[[], None]) -> None:
     on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
     try:
         command()
-    except (InputError, AgentError) as error:
+    except (InputError, AgentError, WorkerError) as error:
         sys.exit(f"error: {error}")
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
@@ -58,7 +58,9 @@ def flag_of(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def add_flag(group: Any, name: str, spec: Spec, default: object = None) -> None:
+def add_flag(
+    group: Any, name: str, spec: Spec, default: object = None, aliases: Sequence[str] = ()
+) -> None:
     """A flag whose value is `None` unless it is given."""
     notes = [", ".join(spec.choices), f"default: {default}" if default else ""]
     text = f"{spec.help} ({'; '.join(filter(None, notes))})".removesuffix(" ()")
@@ -67,7 +69,7 @@ def add_flag(group: Any, name: str, spec: Spec, default: object = None) -> None:
         form = {"action": argparse.BooleanOptionalAction}
     elif spec.kind in (set, list):
         form = {"nargs": "*" if spec.kind is set else "+", "action": "extend", "metavar": "NAME"}
-    group.add_argument(flag_of(name), help=text, **form)
+    group.add_argument(flag_of(name), *aliases, help=text, **form)
 
 
 def given_values(arguments: argparse.Namespace, specs: Mapping[str, Spec]) -> dict[str, Any]:

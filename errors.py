@@ -16,6 +16,10 @@ class AgentError(RuntimeError):
     """An agent raised, or chose a move that it may not make."""
 
 
+class WorkerError(RuntimeError):
+    """The processes or the cluster that were to run the jobs could not."""
+
+
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
     names = list(choices)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Agent:
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh."""
         self.luck = lucks(seed, Purpose.AGENTS, np.zeros(1))[0]
+
+    def repeatable(self) -> Self:
+        """This agent, or a copy of it, whose moves do not depend on the machine's speed."""
+        return self
 
     def act(self, observation: Mapping[str, Array]) -> int:
         """The move for `{"observation": …, "action_mask": …}`."""

@@ -2,14 +2,22 @@
 
 import os
 import re
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
+from cardnight.agents.network import Network, Weights
 from cardnight.agents.own import OwnAgent
 from cardnight.agents.roster import ROSTERS
+from cardnight.agents.weights_file import load_weights
 from cardnight.envs.game import Game, Rules
+from cardnight.envs.games import GAMES
 from cardnight.errors import InputError, unknown
+
+CHAMPION = "champion"
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
 _FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*")
 
@@ -20,7 +28,7 @@ def bot_names(game: Game) -> list[str]:
 
 def agent_names(game: Game) -> list[str]:
     """Every agent that comes with the package, the weakest first."""
-    return bot_names(game)
+    return [*bot_names(game), CHAMPION]
 
 
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
@@ -33,12 +41,39 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     if not isinstance(agent, str | os.PathLike):
         return _adopt(agent, rules, seed)
     name, game = os.fspath(agent), rules.game
+    if is_stored(agent):
+        trained = load_weights(Path(name))
+        _require_game(name, trained.rules.game, game)
+        return Network(name, game, seed, trained.weights)
     for rule in ROSTERS[game].bots:
         if name == rule.__name__:
             return Bot(name, game, seed, rule)
+    if name == CHAMPION:
+        return Network(name, game, seed, _champion_weights(game))
     if _FACTORY.fullmatch(name):
         return OwnAgent(name, rules, seed)
-    raise unknown(f"{game.title} agent", name, agent_names(game))
+    error = unknown(f"{game.title} agent", name, agent_names(game))
+    raise InputError(f"{error}; or give a run folder, a weights file or module:factory")
+
+
+def is_stored(agent: str | os.PathLike[str]) -> bool:
+    """Whether this stands for a run folder or a weights file. Built-in names come first."""
+    if not isinstance(agent, str):
+        return True
+    if not agent or any(agent in agent_names(game) for game in GAMES.values()):
+        return False
+    path = Path(agent)
+    return path.exists() or path.name != agent or path.suffix in (".safetensors", ".zip")
+
+
+def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
+    """The rules that a run folder or weights file was trained under, or `None` for others."""
+    return load_weights(Path(agent)).rules if is_stored(agent) else None
+
+
+@cache
+def _champion_weights(game: Game) -> Weights:
+    return load_weights(SHIPPED_WEIGHTS / f"{game.name}.safetensors").weights
 
 
 def _adopt(player: Any, rules: Rules, seed: int | None) -> Agent:
@@ -47,8 +82,12 @@ def _adopt(player: Any, rules: Rules, seed: int | None) -> Agent:
     if not isinstance(player, Agent):
         name = getattr(player, "name", None) or getattr(player, "__name__", type(player).__name__)
         return OwnAgent(str(name), rules, seed, player)
-    if player.game is not rules.game:
-        raise InputError(f"{player.name} plays {player.game.title}, not {rules.game.title}")
+    _require_game(player.name, player.game, rules.game)
     if seed is not None:
         player.reseed(seed)
     return player
+
+
+def _require_game(name: str, its_game: Game, game: Game) -> None:
+    if its_game is not game:
+        raise InputError(f"{name} plays {its_game.title}, not {game.title}")

@@ -1,19 +1,40 @@
-"""The rule bots of each game."""
+"""Each game's agents: its rule bots, and how its networks see and play."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cardnight.agents import bots
 from cardnight.agents.crazy_eights import baselines
+from cardnight.agents.crazy_eights import features as crazy_eights_features
+from cardnight.agents.crazy_eights.peek import peek
+from cardnight.agents.features import Features
+from cardnight.agents.old_maid import features as old_maid_features
 from cardnight.agents.old_maid import tells
+from cardnight.envs.arrays import Floats
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.old_maid import OLD_MAID
 
 
 class Roster(NamedTuple):
-    bots: tuple[bots.Rule, ...]  # Each goes by the name of its function.
+    bots: tuple[bots.Rule, ...]  # The weakest first. Each goes by the name of its function.
+    sparring: tuple[str, ...]  # Whom a run trains against and is measured by, unless told.
+    features: Features
+    bluffs: bool  # A network draws its move from its policy, and does not just take the best.
+    peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
 
 
 ROSTERS = {
-    CRAZY_EIGHTS: Roster(bots=(bots.random, baselines.greedy, baselines.heuristic)),
-    OLD_MAID: Roster(bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly)),
+    CRAZY_EIGHTS: Roster(
+        bots=(bots.random, baselines.greedy, baselines.heuristic),
+        sparring=("heuristic",),
+        features=crazy_eights_features.FEATURES,
+        bluffs=False,
+        peek=peek,
+    ),
+    OLD_MAID: Roster(
+        bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
+        sparring=("hopeful", "wary", "bluffer", "sly"),
+        features=old_maid_features.FEATURES,
+        bluffs=True,
+    ),
 }

@@ -1,0 +1,183 @@
+"""Card counting: what a seat can work out about the other hands from its observation."""
+
+from typing import NamedTuple
+
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Floats
+from cardnight.envs.cards import EIGHT, RANKS, SUITS, cards_of_rank, cards_of_suit
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
+
+NEWEST_CARDS = 6  # Are told apart in a guess. Older ones count as the last of them.
+
+
+class Cards(NamedTuple):
+    """Cards that may come twice, as two bit sets. A third joker is not counted."""
+
+    once: int
+    twice: int
+
+
+class Guess(NamedTuple):
+    """Another player's hand: what each of its cards may be, the newest first."""
+
+    place: int
+    size: int
+    unseen: Cards
+    may_be: tuple[int, int, int, int, int, int]
+
+
+class Count(NamedTuple):
+    """All that a seat makes of the table. The guesses go in the direction of play."""
+
+    hand: Cards
+    unseen: Cards
+    top: int
+    suit: int
+    next: Guess
+    second: Guess
+    previous: Guess
+
+
+@compiled
+def count_cards(view: Record) -> Count:
+    once = twice = unseen_once = unseen_twice = held_by_others = bitset.EMPTY
+    for card in range(CARDS):
+        held, hidden = view.hand[card], hidden_copies(view, card)
+        once |= bitset.only(card) * (held > 0)
+        twice |= bitset.only(card) * (held > 1)
+        unseen_once |= bitset.only(card) * (hidden > 0)
+        unseen_twice |= bitset.only(card) * (hidden > 1)
+        held_by_others |= bitset.only(card) * (view.in_hands[card] > held)
+    unseen = Cards(unseen_once, unseen_twice)
+    players = max(int(view.players), 2)
+    step = 1 if view.direction >= 0 else players - 1
+    second = previous = following = _guess(view, step, unseen, held_by_others)
+    if players > 2:
+        second = previous = _guess(view, 2 * step % players, unseen, held_by_others)
+    if players > 3:
+        previous = _guess(view, players - step, unseen, held_by_others)
+    suit = marked(view.suit)
+    return Count(Cards(once, twice), unseen, top_of(view), suit, following, second, previous)
+
+
+@compiled
+def hidden_copies(view: Record, card: int) -> int:
+    """Copies of a card in the stock or in other hands."""
+    in_deck = copies_in_deck(card, int(view.decks), view.jokers > 0)
+    return in_deck - int(view.hand[card]) - int(view.discards[card])
+
+
+@compiled
+def marked(one_hot: Floats) -> int:
+    for index in range(len(one_hot)):
+        if one_hot[index]:
+            return index
+    return 0
+
+
+@compiled
+def top_of(view: Record) -> int:
+    rank = marked(view.top_rank)
+    return JOKER if rank == JOKER_RANK else marked(view.top_suit) * RANKS + rank
+
+
+@compiled
+def how_many(cards: Cards, among: int) -> int:
+    return bitset.size(cards.once & among) + bitset.size(cards.twice & among)
+
+
+@compiled
+def without(cards: Cards, card: int) -> Cards:
+    gone = bitset.only(card)
+    if cards.twice & gone:
+        return Cards(cards.once, cards.twice & ~gone)
+    return Cards(cards.once & ~gone, cards.twice)
+
+
+@compiled
+def plain_cards_of(suit: int) -> int:
+    return cards_of_suit(suit) & ~WILD_CARDS
+
+
+@compiled
+def ranks_among(cards: int) -> int:
+    """Every plain card that shares a rank with one of `cards`."""
+    cards &= ~WILD_CARDS
+    ranks = bitset.EMPTY
+    for suit in range(SUITS):
+        ranks |= (cards & cards_of_suit(suit)) >> (suit * RANKS)
+    return ranks * cards_of_rank(0)
+
+
+@compiled
+def ruled_out(view: Record, place: int, older: int) -> int:
+    """What a card cannot be, if `older` cards have been in its hand for longer."""
+    cards = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
+    for rank in range(RANKS):
+        cards |= cards_of_rank(rank) * (view.lacks_rank[place, rank] > older)
+    for suit in range(SUITS):
+        cards |= cards_of_suit(suit) * (view.lacks_suit[place, suit] > older)
+    return cards
+
+
+@compiled
+def unlikely(view: Record, place: int, older: int) -> int:
+    """What that card would be only if its holder had drawn or passed with a play in hand."""
+    cards = bitset.EMPTY
+    for suit in range(SUITS):
+        cards |= plain_cards_of(suit) * (view.drew_on[place, suit] > older)
+    return cards
+
+
+@compiled
+def _guess(view: Record, place: int, unseen: Cards, held_by_others: int) -> Guess:
+    size = int(view.hand_sizes[place])
+    # The cards that were in the hands when the stock ran out are the oldest ones there.
+    from_before = 0
+    if held_by_others:
+        in_other_hands = max(view.hand_sizes.sum() - view.hand_sizes[0], 1)
+        from_before = round(size * bitset.size(held_by_others) / in_other_hands)
+    known = (view, place, unseen, held_by_others, from_before)
+    may_be = (
+        _may_be(size - 1, *known),
+        _may_be(size - 2, *known),
+        _may_be(size - 3, *known),
+        _may_be(size - 4, *known),
+        _may_be(size - 5, *known),
+        _may_be(size - 6, *known),
+    )
+    return Guess(place, size, unseen, may_be)
+
+
+@compiled
+def _may_be(
+    older: int, view: Record, place: int, unseen: Cards, held_by_others: int, from_before: int
+) -> int:
+    if older < 0:
+        return bitset.EMPTY
+    possible = unseen.once & ~ruled_out(view, place, older)
+    likely = possible & ~unlikely(view, place, older) or possible
+    same_age = held_by_others if older < from_before else ~held_by_others | unseen.twice
+    return likely & same_age or likely
+
+
+@compiled
+def chance_of_none(guess: Guess, wanted: int) -> float:
+    """The chance that the hand holds none of the `wanted` cards."""
+    chance = 1.0
+    for age in range(guess.size):
+        may_be = guess.may_be[min(age, NEWEST_CARDS - 1)]
+        hits, older = how_many(guess.unseen, may_be & wanted), guess.size - 1 - age
+        chance *= 1 - hits / max(how_many(guess.unseen, may_be) - older, hits, 1)
+    return chance
+
+
+@compiled
+def expected(guess: Guess, wanted: int) -> float:
+    """How many of the `wanted` cards the hand holds, on average."""
+    total = 0.0
+    for age in range(guess.size):
+        may_be = guess.may_be[min(age, NEWEST_CARDS - 1)]
+        total += how_many(guess.unseen, may_be & wanted) / max(how_many(guess.unseen, may_be), 1)
+    return total

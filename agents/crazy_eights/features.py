@@ -1,0 +1,303 @@
+"""Crazy Eights as the network sees it. Divisors only bring the values near 1."""
+
+from cardnight.agents.crazy_eights.counting import (
+    Cards,
+    Count,
+    Guess,
+    chance_of_none,
+    count_cards,
+    expected,
+    how_many,
+    marked,
+    plain_cards_of,
+    ranks_among,
+    without,
+)
+from cardnight.agents.features import Features, feature_record
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Array, Floats, Ints
+from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
+from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
+from cardnight.envs.crazy_eights.table import (
+    ALL_CARDS,
+    CARDS,
+    DRAW,
+    EIGHTS,
+    JOKER,
+    NAME_SUIT,
+    PASS,
+    PHASE_NAMES,
+    POINTS,
+    SWITCHES,
+    WILD_CARDS,
+)
+from cardnight.envs.crazy_eights.view import as_view, copy_switches
+
+# Of each suit: my cards in it, the unseen ones, and what the others have shown of it.
+_MINE = "held none_held unseen bridges exposed twos goes_again points drew_myself"
+_THEIRS = (
+    "next_void next_holds next_named next_played next_left next_left_wild "
+    "second_void second_likes previous_void previous_likes"
+)
+_SUIT_FEATURES = f"{_MINE} {_THEIRS}"
+_RIVALS = 4  # The next seat, the one after it, the previous one, and whoever holds fewest.
+
+# Suits come in an order of their own: the one to follow, then from my longest to my shortest.
+SITUATION = feature_record(
+    "hand_size per_card eights jokers_held one_wild unseen_wilds next_no_wild next_stuck "
+    "top_rank_held top_rank_unseen suits_held ranks_held cover hand_points "
+    "players two_players three_players two_decks stock low_stock penalty "
+    "in_match my_need next_need least_need can_end_match next_can_end_match " + " ".join(SWITCHES),
+    few_cards=3,
+    phase=len(PHASE_NAMES),
+    rival_size=_RIVALS,
+    rival_per_card=_RIVALS,
+    rival_one=_RIVALS,
+    rival_two=_RIVALS,
+    **dict.fromkeys(_SUIT_FEATURES.split(), SUITS),
+)
+# The suit features of a move are those of the suit that it leaves to be followed.
+MOVE = feature_record(
+    "follows switches eight joker names draws passes calls two jack seven ace shed "
+    "twins_held twins_unseen twin_suit_length victim_stuck victim_has_twin victim_needs_wild "
+    "second_stuck previous_stuck safe_replies suits_left ranks_left cover_left longest_other "
+    "fitting_left again_left all_left_fit only_special_left ways_out",
+    **dict.fromkeys(_SUIT_FEATURES.split(), 1),
+)
+
+
+@compiled
+def write(observation: Floats, actions: Ints, situation: Record, moves: Array) -> None:
+    view = as_view(observation)
+    count = count_cards(view)
+    _write_hand(situation, view, count)
+    _write_table(situation, view, count)
+    for suit in range(SUITS):
+        _write_suit(situation, suit_position(count, suit), view, count, count.hand, suit)
+    for index in range(len(actions)):
+        _write_move(moves[index], view, count, actions[index])
+
+
+@compiled
+def suit_position(count: Count, suit: int) -> int:
+    position = 0
+    for other in range(SUITS):
+        position += _suit_priority(count, other) > _suit_priority(count, suit)
+    return position
+
+
+@compiled
+def _suit_priority(count: Count, suit: int) -> tuple[bool, int, int, int]:
+    cards = plain_cards_of(suit)
+    return suit == count.suit, how_many(count.hand, cards), -how_many(count.unseen, cards), suit
+
+
+@compiled
+def _write_hand(to: Record, view: Record, count: Count) -> None:
+    hand, size = count.hand, view.hand_sizes[0]
+    to.hand_size = min(size, 20) / 6
+    to.per_card = 2 / max(size, 1)
+    for cards in range(len(to.few_cards)):
+        to.few_cards[cards] = size == cards + 2
+    to.eights = how_many(hand, EIGHTS)
+    to.jokers_held = view.hand[JOKER]
+    to.one_wild = hand.once & WILD_CARDS != 0
+    to.suits_held = _suits_held(hand) / 2
+    to.ranks_held = _ranks_held(hand) / 4
+    to.cover = cover(count, hand)
+    to.hand_points = _points(hand, ALL_CARDS) / 60
+    top_rank = ranks_among(bitset.only(count.top))
+    to.top_rank_held = how_many(hand, top_rank)
+    to.top_rank_unseen = how_many(count.unseen, top_rank) / 2
+
+
+@compiled
+def _write_table(to: Record, view: Record, count: Count) -> None:
+    players = int(view.players)
+    to.players = (players - 2) / 3
+    to.two_players, to.three_players, to.two_decks = players == 2, players == 3, view.decks > 1
+    to.stock, to.low_stock = view.stock_size / 30, 2 / (2 + view.stock_size)
+    to.penalty = min(view.penalty, 12) / 4
+    to.phase[marked(view.phase)] = 1
+    copy_switches(to, view)
+    to.unseen_wilds = how_many(count.unseen, WILD_CARDS) / 3
+    to.next_no_wild = chance_of_none(count.next, WILD_CARDS)
+    to.next_stuck = 2 * chance_of_none(count.next, cards_that_fit(count.suit, count.top))
+    fewest, best_score = count.next.size, 0.0
+    for place in range(1, players):
+        fewest = min(fewest, int(view.hand_sizes[place]))
+        best_score = max(best_score, view.scores[place])
+    for rival, size in enumerate((count.next.size, count.second.size, count.previous.size, fewest)):
+        to.rival_size[rival] = min(size, 20) / 6
+        to.rival_per_card[rival] = 2 / max(size, 1)
+        to.rival_one[rival], to.rival_two[rival] = size == 1, size == 2
+    if view.target > 0:
+        to.in_match = 1
+        to.my_need = min(view.target - view.scores[0], 4)
+        to.next_need = min(view.target - view.scores[count.next.place], 4)
+        to.least_need = min(view.target - best_score, 4)
+        to.can_end_match = 0.2 / (0.1 + max(to.my_need, 0))
+        to.next_can_end_match = 0.2 / (0.1 + max(to.next_need, 0))
+
+
+@compiled
+def _write_suit(to: Record, at: int, view: Record, count: Count, hand: Cards, suit: int) -> None:
+    cards = plain_cards_of(suit)
+    mine, elsewhere = hand.once & cards, hand.once & ~cards
+    to.held[at] = min(how_many(hand, cards), 8) / 2
+    to.none_held[at] = mine == 0
+    to.unseen[at] = how_many(count.unseen, cards) / (6 * max(view.decks, 1))
+    to.bridges[at] = how_many(hand, cards & ranks_among(elsewhere))
+    to.exposed[at] = how_many(count.unseen, ranks_among(mine) & ~cards) / 5
+    to.twos[at] = how_many(hand, cards & cards_of_rank(TWO)) * view.draw_two
+    to.goes_again[at] = how_many(hand, cards & again_cards(view))
+    to.points[at] = _points(hand, cards) / 20
+    to.drew_myself[at] = view.drew_on[0, suit] / max(view.hand_sizes[0], 1)
+    place = count.next.place
+    to.next_void[at] = 2 * chance_of_none(count.next, cards)
+    to.next_holds[at] = min(expected(count.next, cards), 8) / 2
+    to.next_named[at] = view.named[place, suit]
+    to.next_played[at] = min(view.played[place, suit], 6) / 2
+    to.next_left[at] = view.left_suit[place, suit] == LEFT_BY_RANK
+    to.next_left_wild[at] = view.left_suit[place, suit] == LEFT_BY_WILD_CARD
+    if view.players > 2:
+        to.second_void[at] = 2 * chance_of_none(count.second, cards)
+        to.second_likes[at] = liking(view, count.second, suit)
+        to.previous_void[at] = 2 * chance_of_none(count.previous, cards)
+        to.previous_likes[at] = liking(view, count.previous, suit)
+
+
+@compiled
+def _write_move(to: Record, view: Record, count: Count, action: int) -> None:
+    hand, top, suit = count.hand, count.top, count.suit
+    if action < CARDS:
+        hand, top = without(hand, action), action
+        wild = bitset.has(WILD_CARDS, action)
+        suit = longest_suit(hand) if wild else suit_of(action)
+        to.follows, to.switches = not wild and suit == count.suit, not wild and suit != count.suit
+        _write_card(to, view, count, hand, action)
+    elif action < DRAW:
+        to.names, suit = 1, action - NAME_SUIT
+    else:
+        to.draws, to.passes, to.calls = action == DRAW, action == PASS, action > PASS
+    _write_suit(to, 0, view, count, hand, suit)
+    fitting = cards_that_fit(suit, top)
+    victim = count.previous if to.ace else count.second if to.jack else count.next
+    to.victim_stuck = 2 * chance_of_none(victim, fitting)
+    to.victim_needs_wild = 2 * chance_of_none(victim, fitting & ~WILD_CARDS)
+    to.victim_has_twin = 2 - 2 * chance_of_none(victim, ranks_among(bitset.only(top)))
+    if view.players > 2:
+        to.second_stuck = 2 * chance_of_none(count.second, fitting)
+        to.previous_stuck = 2 * chance_of_none(count.previous, fitting)
+    to.safe_replies = safe_replies(victim, hand, fitting)
+    _write_hand_left(to, view, count, hand, suit, fitting)
+
+
+@compiled
+def _write_card(to: Record, view: Record, count: Count, hand: Cards, card: int) -> None:
+    to.eight, to.joker = bitset.has(EIGHTS, card), card == JOKER
+    to.two = bitset.has(cards_of_rank(TWO), card) * view.draw_two
+    to.jack = bitset.has(cards_of_rank(JACK), card) * view.skip
+    to.seven = bitset.has(cards_of_rank(SEVEN), card) * view.play_again
+    to.ace = bitset.has(cards_of_rank(ACE), card) * view.reverse
+    to.shed = min(POINTS[card], 15) / 8
+    twins = ranks_among(bitset.only(card))
+    to.twins_held = how_many(hand, twins)
+    to.twins_unseen = how_many(count.unseen, twins) / 2
+    for suit in range(SUITS):
+        if hand.once & twins & plain_cards_of(suit):
+            length = min(how_many(hand, plain_cards_of(suit)), 8) / 2
+            to.twin_suit_length = max(to.twin_suit_length, length)
+
+
+@compiled
+def _write_hand_left(
+    to: Record, view: Record, count: Count, hand: Cards, suit: int, fitting: int
+) -> None:
+    plain = hand.once & ~WILD_CARDS
+    to.suits_left = _suits_held(hand) / 2
+    to.ranks_left = _ranks_held(hand) / 4
+    to.cover_left = 2 * cover(count, hand)
+    to.fitting_left = min(how_many(hand, fitting & plain), 8) / 2
+    to.again_left = how_many(hand, fitting & again_cards(view))
+    to.all_left_fit = hand.once & ~fitting == 0
+    to.only_special_left = view.no_special_finish * (hand.once & ~special_cards(view) == 0)
+    cards = plain_cards_of(suit)
+    to.ways_out = how_many(count.unseen, cards & ranks_among(plain & ~cards)) / 3
+    for other in range(SUITS):
+        length = min(how_many(hand, plain_cards_of(other) & ~cards), 8) / 2
+        to.longest_other = max(to.longest_other, length)
+
+
+@compiled
+def again_cards(view: Record) -> int:
+    """The cards after which their player moves again."""
+    jacks = cards_of_rank(JACK) * (view.skip > 0 and view.players == 2)
+    return int(jacks | cards_of_rank(SEVEN) * (view.play_again > 0))
+
+
+@compiled
+def liking(view: Record, guess: Guess, suit: int) -> float:
+    """Above 0 if a player has named or played a suit, and below if they have run from it."""
+    place = guess.place
+    shown = view.named[place, suit] + min(view.played[place, suit], 3) / 6
+    return float(shown - view.left_suit[place, suit] / 2)
+
+
+@compiled
+def answerable(hand: Cards) -> int:
+    """The top cards that the hand can answer without a wild card."""
+    cards = ranks_among(hand.once)
+    for suit in range(SUITS):
+        cards |= plain_cards_of(suit) * (hand.once & plain_cards_of(suit) != 0)
+    return cards
+
+
+@compiled
+def cover(count: Count, hand: Cards) -> float:
+    """The share of the unseen plain cards that the hand can answer."""
+    return how_many(count.unseen, answerable(hand)) / max(how_many(count.unseen, ~WILD_CARDS), 1)
+
+
+@compiled
+def safe_replies(victim: Guess, hand: Cards, fitting: int) -> float:
+    """The share of the victim's plain replies that the hand can answer in turn."""
+    replies = fitting & ~WILD_CARDS
+    return expected(victim, replies & answerable(hand)) / max(expected(victim, replies), 0.01)
+
+
+@compiled
+def longest_suit(hand: Cards) -> int:
+    longest = 0
+    for suit in range(1, SUITS):
+        if how_many(hand, plain_cards_of(suit)) > how_many(hand, plain_cards_of(longest)):
+            longest = suit
+    return longest
+
+
+@compiled
+def _suits_held(hand: Cards) -> int:
+    suits = 0
+    for suit in range(SUITS):
+        suits += hand.once & plain_cards_of(suit) != 0
+    return suits
+
+
+@compiled
+def _ranks_held(hand: Cards) -> int:
+    return bitset.size(ranks_among(hand.once)) // SUITS
+
+
+@compiled
+def _points(hand: Cards, among: int) -> int:
+    points, cards = 0, hand.once & among
+    while cards:
+        card = bitset.lowest(cards)
+        points += POINTS[card] * how_many(hand, bitset.only(card))
+        cards = bitset.without_lowest(cards)
+    return points
+
+
+FEATURES = Features("crazy_eights", SITUATION, MOVE, write)

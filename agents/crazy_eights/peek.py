@@ -1,0 +1,49 @@
+"""The other hands, for a critic that is allowed to see them in training. No policy gets this."""
+
+import numpy as np
+
+from cardnight.agents.crazy_eights.counting import (
+    Cards,
+    count_cards,
+    how_many,
+    plain_cards_of,
+    ranks_among,
+)
+from cardnight.agents.crazy_eights.features import again_cards, cover, suit_position
+from cardnight.agents.features import feature_record
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Array, Floats, Ints
+from cardnight.envs.cards import SUITS, TWO, cards_of_rank
+from cardnight.envs.compiling import kernel
+from cardnight.envs.crazy_eights.rules import cards_that_fit
+from cardnight.envs.crazy_eights.table import WILD_CARDS
+from cardnight.envs.crazy_eights.view import as_view
+
+_RIVALS = 3  # The next seat, the one after it and the previous one.
+_HAND = feature_record("wilds twos again fitting twins cover", held=SUITS, void=SUITS)
+
+
+def peek(tables: Array, indices: Ints, seats: Ints, observations: Floats) -> Floats:
+    hands = np.zeros((len(indices), _RIVALS), _HAND)
+    _peek(tables, indices, seats, observations, hands)
+    return hands.view(np.float32)
+
+
+@kernel
+def _peek(tables: Array, indices: Ints, seats: Ints, observations: Floats, hands: Array) -> None:
+    for row in range(len(indices)):
+        table, view = tables[indices[row]], as_view(observations[row])
+        count = count_cards(view)
+        for rival, place in enumerate((count.next.place, count.second.place, count.previous.place)):
+            hand = Cards(table.holds[(seats[row] + place) % table.players], bitset.EMPTY)
+            to = hands[row, rival]
+            to.wilds = how_many(hand, WILD_CARDS)
+            to.twos = how_many(hand, cards_of_rank(TWO)) * view.draw_two
+            to.again = how_many(hand, again_cards(view))
+            to.fitting = how_many(hand, cards_that_fit(count.suit, count.top)) > 0
+            to.twins = how_many(hand, ranks_among(count.hand.once)) / 2
+            to.cover = cover(count, hand)
+            for suit in range(SUITS):
+                held = how_many(hand, plain_cards_of(suit))
+                to.held[suit_position(count, suit)] = held / 2
+                to.void[suit_position(count, suit)] = held == 0

@@ -1,0 +1,104 @@
+"""Weights files, and the run folders that hold them. Nothing here unpickles."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from cardnight.agents.network import Weights, layer_shapes
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.arrays import Array
+from cardnight.envs.game import Rules
+from cardnight.envs.games import game_named
+from cardnight.errors import InputError
+from cardnight.storage import write_atomically
+
+FORMAT_VERSION = 1
+WEIGHTS_FILE = "agent.safetensors"
+RUNS_FOLDER = Path("runs")
+
+
+class Trained(NamedTuple):
+    rules: Rules  # What it was trained under. It can play the game under any others.
+    weights: Weights
+
+
+def save_weights(path: Path, trained: Trained, steps: int) -> None:
+    game = trained.rules.game
+    metadata = {
+        "format_version": str(FORMAT_VERSION),
+        "game": game.name,
+        "env_version": game.env_name,
+        "options": json.dumps(trained.rules.options.as_dict()),
+        "steps": str(steps),
+    }
+    write_tensors(path, trained.weights, metadata)
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> None:
+    """The same content always gives the same bytes, which safetensors alone does not promise."""
+    content = save(dict(tensors), dict(metadata))
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = json.dumps(json.loads(content[8:end]), sort_keys=True, separators=(",", ":")).encode()
+    header += b" " * (-len(header) % 8)
+    write_atomically(path, len(header).to_bytes(8, "little") + header + content[end:])
+
+
+def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array], dict[str, str]]:
+    """The arrays and metadata of one of this package's safetensors files."""
+    if not path.is_file():
+        raise InputError(f"there is no {what} at {path}")
+    try:
+        with safe_open(path, framework="numpy") as file:
+            metadata = file.metadata() or {}
+            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except (SafetensorError, TypeError, OSError) as error:
+        raise InputError(f"{path} is cut short, damaged or not a {what}: {error}") from None
+    if "format_version" not in metadata:
+        raise InputError(f"{path} is not a cardnight {what}: it has no format version")
+    if metadata["format_version"] != str(version):
+        raise InputError(
+            f"{path} has format version {metadata['format_version']}, and this cardnight reads "
+            f"version {version}: upgrade cardnight"
+        )
+    return tensors, metadata
+
+
+def load_weights(path: Path) -> Trained:
+    """From a weights file, or from the run folder that holds one."""
+    if path.suffix == ".zip":
+        raise InputError(
+            f"{path} is not loaded, because a .zip model can run code. "
+            f"Give its run folder, or the {WEIGHTS_FILE} in it."
+        )
+    path = path / WEIGHTS_FILE if path.is_dir() else path
+    weights, metadata = read_tensors(path, "weights file", FORMAT_VERSION)
+    try:
+        game = game_named(metadata["game"])
+        rules = Rules(game, game.options_from(json.loads(metadata["options"])))
+        if metadata["env_version"] != game.env_name:
+            raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")
+        _check_shapes(rules, weights)
+    except (KeyError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} cannot be used: {cause}") from None
+    return Trained(rules, weights)
+
+
+def _check_shapes(rules: Rules, weights: Weights) -> None:
+    layers = layer_shapes(ROSTERS[rules.game].features, len(weights["context.bias"]))
+    for layer, (inputs, outputs) in layers.items():
+        for name, shape in ((f"{layer}.weight", (outputs, inputs)), (f"{layer}.bias", (outputs,))):
+            array = weights[name]
+            if array.shape != shape or array.dtype != np.float32 or not np.isfinite(array).all():
+                raise InputError(f"{name} should be finite float32 values of shape {shape}")
+
+
+def find_runs(folder: Path = RUNS_FOLDER) -> list[Path]:
+    """The run folders in `folder` that hold weights, the newest first."""
+    files = sorted(folder.glob(f"*/{WEIGHTS_FILE}"), key=lambda file: file.stat().st_mtime_ns)
+    return [file.parent for file in reversed(files)]
