@@ -1,0 +1,18 @@
+"""Score agents against each other, with every deal replayed from every seat."""
+
+import sys
+
+
+def main() -> None:
+    try:
+        from cardnight import commandline
+        from cardnight.evaluation import command
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}. Install first: pip install -c constraints.txt -e .")
+    parser = commandline.new_parser(__doc__)
+    command.add_arguments(parser)
+    commandline.run(lambda: command.evaluate(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""The evaluate command."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from cardnight import commandline
+from cardnight.agents import bot_names, find_runs, rules_of
+from cardnight.agents.loading import CHAMPION
+from cardnight.envs.game import Rules
+from cardnight.errors import InputError
+from cardnight.evaluation.console import print_table, progress_bar
+from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest
+from cardnight.evaluation.jobs import Workers
+from cardnight.evaluation.results import PURE_CHANCE, Evaluation
+from cardnight.evaluation.spreadsheet import write_results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    many = {"nargs": "+", "action": "extend", "metavar": "AGENT"}
+    add = parser.add_argument
+    add(
+        "agent",
+        nargs="?",
+        metavar="AGENT",
+        help="a name, run folder, weights file or module:factory "
+        "(default: the newest run, or champion if there is none)",
+    )
+    add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")  # type: ignore[arg-type]
+    add("--compare", metavar="AGENT", help="is AGENT better than this one, on the same deals?")
+    add("--table", **many, help="one table with these agents, a seat each")  # type: ignore[arg-type]
+    add("--round-robin", **many, help="each of these against each other, with ratings")  # type: ignore[arg-type]
+    add(
+        "--games",
+        type=int,
+        metavar="N",
+        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with search)",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="fixes the deals (default: 0)")
+    add("--by-seat", action="store_true", help="also print the results by seat")
+    add("--json", action="store_true", help="print only JSON")
+    add("--csv", type=Path, metavar="FILE", help="write the results as CSV")
+    add("--report", type=Path, metavar="FILE", help="write one HTML page with the plots")
+    add_worker_arguments(parser)
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers", type=int, metavar="N", help="local processes (default: one for each core)"
+    )
+    where.add_argument("--ray", metavar="ADDRESS", help="run the jobs on this Ray cluster")
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    _check(arguments)
+    field = arguments.table or arguments.round_robin
+    agent = field[0] if field else arguments.agent
+    if agent is None:
+        agent = _default_agent(arguments)
+    if arguments.table and arguments.players is None:
+        arguments.players = len(field)
+    named = [*(field or [agent]), *filter(None, [arguments.compare]), *(arguments.vs or [])]
+    rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
+    if rules.options.pure_chance:
+        print(PURE_CHANCE, file=sys.stderr if arguments.json else sys.stdout)
+    evaluation = _play(arguments, rules, agent)
+    if arguments.json:
+        print(json.dumps(evaluation.as_dict(), indent=2))
+    else:
+        print(evaluation.heading)
+        for table in evaluation.tables(arguments.by_seat):
+            print_table(table)
+    if arguments.csv:
+        write_results(arguments.csv, evaluation)
+    if arguments.report:
+        from cardnight.evaluation.report import write_report  # Matplotlib is slow to import.
+
+        write_report(arguments.report, evaluation)
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    """Refuse now what would fail, or be ignored, after the games have been played."""
+    about_one = any(each is not None for each in (arguments.agent, arguments.vs, arguments.compare))
+    if about_one + bool(arguments.table) + bool(arguments.round_robin) > 1:
+        raise InputError("give one of: AGENT (with --vs or --compare), --table, or --round-robin")
+    for path in filter(None, (arguments.csv, arguments.report)):
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if arguments.csv and arguments.csv == arguments.report:
+        raise InputError("--csv and --report need a file each")
+
+
+def _default_agent(arguments: argparse.Namespace) -> str:
+    for run in find_runs():
+        rules = rules_of(run)
+        if rules and arguments.game in (None, rules.game.name):
+            return str(run)
+    return CHAMPION
+
+
+def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:
+    workers = Workers(arguments.workers, arguments.ray)
+    with progress_bar("Playing") as show:
+        contest = Contest(
+            rules,
+            arguments.games,
+            arguments.seed,
+            workers,
+            lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
+        )
+        if arguments.table:
+            return contest.table(arguments.table)
+        if arguments.round_robin:
+            return contest.round_robin(arguments.round_robin)
+        opponents = arguments.vs or bot_names(rules.game)
+        if arguments.compare is not None:
+            return contest.compare(agent, arguments.compare, opponents)
+        return contest.versus(agent, opponents)

@@ -1,0 +1,55 @@
+"""Tables and progress bars in a terminal."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from cardnight.evaluation.results import TextTable
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def print_table(table: TextTable) -> None:
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for number, column in enumerate(table.columns):
+        drawn.add_column(Text(column), justify="left" if number < table.name_columns else "right")
+    for row in table.rows:
+        drawn.add_row(*map(Text, row))
+    # Rich would cut figures short to fit a narrow terminal.
+    console = Console(width=10_000, highlight=False)
+    console.print(Text(f"\n{table.title}", "bold"), end="")
+    console.print()
+    console.print(drawn)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function that takes the share done and a note. In a log it prints lines."""
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (
+        TextColumn(title),
+        BarColumn(20),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    last_line = time.monotonic()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=1)
+
+        def show(share: float, note: str) -> None:
+            nonlocal last_line
+            bar.update(task, completed=share, description=note)
+            if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                console.print(f"{title} {share:4.0%}  {note}")
+
+        yield show

@@ -1,0 +1,136 @@
+"""The questions that an evaluation answers, each as line-ups to play and results to read."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, permutations
+from typing import Any
+
+from cardnight.agents import Agent, load_agent
+from cardnight.envs.game import Rules
+from cardnight.envs.luck import Purpose
+from cardnight.errors import InputError
+from cardnight.evaluation.jobs import IN_PROCESS, Workers
+from cardnight.evaluation.matches import Lineup, Progress, Tally, play
+from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
+from cardnight.evaluation.statistics import wilson
+
+DEFAULT_GAMES = 100_000
+DEFAULT_SLOW_GAMES = 200
+
+
+@dataclass
+class Contest:
+    """Agents are given as `load_agent` takes them. `rules` may be an env."""
+
+    rules: Any
+    games: int | None = None  # For each line-up. Far fewer by default with `search` at the table.
+    seed: int = 0
+    workers: Workers = IN_PROCESS
+    progress: Progress | None = None
+    purpose: Purpose = Purpose.EVALUATION
+    _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.rules = Rules.of(self.rules)
+
+    def versus(self, agent: Any, opponents: Sequence[Any]) -> Evaluation:
+        """One agent against each opponent in turn, who fills every other seat."""
+        lineups = [self._alone_against(agent, opponent) for opponent in opponents]
+        tally = self._play(lineups)
+        return self._evaluation([_result(tally, lineups, number) for number in range(len(lineups))])
+
+    def table(self, agents: Sequence[Any]) -> Evaluation:
+        """Any mix of agents at one table, in this order going left."""
+        lineup = [self._load(agent) for agent in agents]
+        tally = self._play([lineup])
+        results = []
+        for agent in dict.fromkeys(lineup):
+            positions = [position for position, each in enumerate(lineup) if each is agent]
+            results.append(_result(tally, [lineup], 0, positions))
+        return self._evaluation(results)
+
+    def compare(self, first: Any, second: Any, opponents: Sequence[Any]) -> Evaluation:
+        """Is the first better than the second? Both meet each opponent on the same deals."""
+        lineups = [
+            self._alone_against(agent, opponent)
+            for opponent in opponents
+            for agent in (first, second)
+        ]
+        tally = self._play(lineups)
+        results = [_result(tally, lineups, number) for number in range(len(lineups))]
+        comparisons = [
+            Comparison(
+                results[number].agent,
+                results[number + 1].agent,
+                results[number].opponent,
+                tally.sample.games,
+                tally.sample.difference(tally.column(number), tally.column(number + 1)),
+            )
+            for number in range(0, len(lineups), 2)
+        ]
+        return self._evaluation(results, comparisons=comparisons)
+
+    def round_robin(self, agents: Sequence[Any]) -> Evaluation:
+        """Every agent alone against every other, with ratings."""
+        field_ = list(dict.fromkeys(map(self._load, agents)))
+        if len(field_) < max(len(agents), 2):
+            raise InputError("a round-robin needs two or more agents, each named once")
+        # At a table of two, one line-up gives both agents' results.
+        head_to_head = self.rules.options.players == 2
+        meetings = list((combinations if head_to_head else permutations)(range(len(field_)), 2))
+        lineups = [self._alone_against(field_[one], field_[other]) for one, other in meetings]
+        tally = self._play(lineups)
+        places = {pair: (number, 0) for number, pair in enumerate(meetings)}
+        if head_to_head:
+            places |= {pair[::-1]: (number, 1) for number, pair in enumerate(meetings)}
+        results = [_result(tally, lineups, at[0], [at[1]]) for _, at in sorted(places.items())]
+        pairs = {tally.column(*at): (pair[0], pair[1]) for pair, at in places.items()}
+        estimates = tally.sample.ratings(pairs, len(field_))
+        ratings = [Rating(agent.name, elo) for agent, elo in zip(field_, estimates, strict=True)]
+        ratings.sort(key=lambda rating: -rating.elo.value)
+        return self._evaluation(results, ratings=ratings)
+
+    def _load(self, agent: Any) -> Agent:
+        key = os.fspath(agent) if isinstance(agent, str | os.PathLike) else id(agent)
+        if key not in self._loaded:
+            self._loaded[key] = load_agent(agent, self.rules, self.seed).repeatable()
+        return self._loaded[key]
+
+    def _alone_against(self, agent: Any, opponent: Any) -> Lineup:
+        return [self._load(agent), *[self._load(opponent)] * (self.rules.options.players - 1)]
+
+    def _play(self, lineups: Sequence[Lineup]) -> Tally:
+        if not lineups:
+            raise InputError("name at least one opponent")
+        slow = any(agent.slow for lineup in lineups for agent in lineup)
+        default = DEFAULT_SLOW_GAMES if slow else DEFAULT_GAMES
+        games = default if self.games is None else self.games
+        how = self.seed, self.purpose, self.workers, self.progress
+        return play(self.rules, lineups, games, *how)
+
+    def _evaluation(self, results: list[Result], **extras: Any) -> Evaluation:
+        return Evaluation(self.rules, self.seed, results, **extras)
+
+
+def _result(
+    tally: Tally, lineups: Sequence[Lineup], number: int, positions: Sequence[int] = (0,)
+) -> Result:
+    lineup, sample = lineups[number], tally.sample
+    others = [agent.name for position, agent in enumerate(lineup) if position not in positions]
+    name = lineup[positions[0]].name
+    seat_games = sample.deals * len(positions)
+    by_seat = tally.wins_by_seat[number, list(positions)].sum(axis=0)
+    return Result(
+        agent=name,
+        opponent=", ".join(dict.fromkeys(others)) or name,
+        games=sample.games,
+        win_rate=sample.rate([tally.column(number, position) for position in positions]),
+        points=float(tally.points[number, list(positions)].mean() / sample.games),
+        round_length=float(tally.steps[number] / tally.rounds[number]),
+        truncations=int(tally.truncations[number]),
+        # Counting only the deals keeps the interval safe where an agent has several seats.
+        by_seat=[
+            wilson(wins / seat_games, sample.deals, sample.deals) for wins in by_seat.tolist()
+        ],
+    )

@@ -1,0 +1,140 @@
+"""Running independent jobs: here, on local processes, or on a Ray cluster.
+
+A job is a picklable function of no arguments that carries all that it needs and returns all
+that it makes, so it gives the same result wherever it runs.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+import cloudpickle
+from threadpoolctl import threadpool_limits
+
+from cardnight.envs.options import whole_number
+from cardnight.errors import WorkerError
+
+T = TypeVar("T")
+Job = Callable[[], T]
+
+TRIES = 4  # For a job whose worker is lost.
+_WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`processes` of `None` means one for each core, once the work proves long enough."""
+
+    processes: int | None = None
+    ray: str | None = None  # The address of a running cluster.
+
+    def __post_init__(self) -> None:
+        if self.processes is not None:
+            whole_number("workers", self.processes, low=1, high=61)  # Windows allows no more.
+
+    def run(self, jobs: Iterable[Job[T]], count: int, long: bool = False) -> Iterator[T]:
+        """Each job's result, once, as it finishes. `long` says that every job takes a while."""
+        queue = iter(jobs)
+        if self.ray is not None:
+            from cardnight.evaluation.cluster import run_on_ray
+
+            yield from run_on_ray(queue, self.ray)
+            return
+        processes = min(self.processes or available_cores(), count)
+        if processes == 1:
+            yield from map(run_here, queue)
+            return
+        if self.processes is None and not long:
+            yield from _run_while_short(queue, count)
+        yield from _run_on_processes(queue, processes)
+
+
+IN_PROCESS = Workers(1)
+
+
+def available_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 61)
+
+
+def run_here(job: Job[T]) -> T:
+    # The matrices are small, so more threads would only get in each other's way.
+    with threadpool_limits(1, "blas"):
+        return job()
+
+
+def run_pickled(job: bytes) -> Any:
+    return run_here(cloudpickle.loads(job))
+
+
+def _run_while_short(queue: Iterator[Job[T]], count: int) -> Iterator[T]:
+    for done, job in enumerate(queue, 1):
+        started = time.monotonic()
+        yield run_here(job)
+        took = time.monotonic() - started
+        # The first job may have spent its time on loading compiled code.
+        if done > 1 and took * (count - done) > _WORTH_STARTING_PROCESSES:
+            return
+
+
+def _run_on_processes(queue: Iterator[Job[T]], processes: int) -> Iterator[T]:
+    unfinished: dict[int, bytes] = {}
+    losses = 0
+    while True:
+        try:
+            for result in _run_on_one_pool(queue, unfinished, processes):
+                losses = 0
+                yield result
+            return
+        except BrokenProcessPool:
+            losses += 1
+            if losses == TRIES:
+                raise WorkerError(f"worker processes died {TRIES} times in a row") from None
+
+
+def _run_on_one_pool(
+    queue: Iterator[Job[T]], unfinished: dict[int, bytes], processes: int
+) -> Iterator[T]:
+    """A job stays in `unfinished` until its result is handed over, for the next pool to take."""
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(processes, context, _set_up_worker, (lifeline,))
+    running: dict[Future[T], int] = {}
+    try:
+        while True:
+            for job in islice(queue, 2 * processes - len(unfinished)):
+                pickled = cloudpickle.dumps(job)
+                unfinished[id(pickled)] = pickled
+            if not unfinished:
+                pool.shutdown()
+                return
+            for key in [key for key in unfinished if key not in running.values()]:
+                running[pool.submit(run_pickled, unfinished[key])] = key
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                result = future.result()
+                del unfinished[running.pop(future)]
+                yield result
+    finally:
+        held_end.close()
+        pool.shutdown(cancel_futures=True)
+
+
+def _set_up_worker(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and end as soon as it lets go of the lifeline or dies."""
+
+    def end_with_parent() -> None:
+        try:
+            lifeline.recv()
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

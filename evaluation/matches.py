@@ -1,0 +1,126 @@
+"""Playing line-ups on the same deals, with every deal replayed from every seat."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from cardnight.agents import Agent
+from cardnight.envs.arrays import Array, Ints
+from cardnight.envs.episode import TRUNCATED
+from cardnight.envs.game import Rules
+from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.envs.options import whole_number
+from cardnight.envs.seating import Seating
+from cardnight.envs.tables import Tables
+from cardnight.errors import AgentError, InputError
+from cardnight.evaluation.jobs import IN_PROCESS, Workers
+from cardnight.evaluation.statistics import Sample
+
+# The agent at each position, going left. Position 0 sits in each seat in turn.
+Lineup = Sequence[Agent]
+Progress = Callable[[int, int], None]  # Games played, and games in all.
+
+# A block is the unit of work, and agents start their luck afresh in each. So these sizes are
+# part of what a seed means, and nothing about the machine may change them.
+GAMES_PER_BLOCK = 4096
+GAMES_PER_SLOW_BLOCK = 24
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Totals by line-up. `sample` has a column for each position of each line-up."""
+
+    sample: Sample
+    wins_by_seat: Ints  # Line-ups × positions × seats.
+    points: Ints  # Line-ups × positions.
+    steps: Ints
+    rounds: Ints
+    truncations: Ints
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def column(self, lineup: int, position: int = 0) -> int:
+        return lineup * self.sample.replays + position
+
+
+@dataclass(frozen=True)
+class Block:
+    """A job: a range of deals, for every line-up."""
+
+    rules: Rules
+    lineups: Sequence[Lineup]
+    seed: int
+    purpose: Purpose
+    deals: range
+
+    def __call__(self) -> Tally:
+        players = self.rules.options.players
+        turns = np.arange(players)
+        # In replay r, position p has seat (p + r) mod players.
+        seat_of = (turns[:, None] + turns) % players
+        wins, by_seat, points, totals = [], [], [], []
+        for lineup in self.lineups:
+            records = self._play(lineup).reshape(len(self.deals), players)
+            won = records["won"][:, turns[:, None], seat_of].astype(np.int64)
+            wins.append(won.sum(axis=1))
+            by_seat.append(won.sum(axis=0)[(turns - turns[:, None]) % players, turns[:, None]])
+            points.append(records["scores"][:, turns[:, None], seat_of].sum((0, 1), np.int64))
+            ends = records["episode_steps"], records["rounds"], records["status"] == TRUNCATED
+            totals.append([each.sum(dtype=np.int64) for each in ends])
+        sample = Sample.of(np.hstack(wins), players)
+        return Tally(sample, np.array(by_seat), np.array(points), *np.array(totals).T)
+
+    def _play(self, lineup: Lineup) -> Array:
+        players, agents = len(lineup), list(dict.fromkeys(lineup))
+        tables = Tables(self.rules.game, [self.rules.options], len(self.deals) * players)
+        tables.seed(self.seed, self.purpose, np.repeat(self.deals, players))
+        seating = Seating(tables, agents)
+        numbers = np.array([agents.index(agent) for agent in lineup])
+        replays = tables.all[:, None] % players
+        seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
+        try:
+            for number, agent in enumerate(agents):
+                agent.reseed(derive_seed(self.seed, self.purpose, self.deals.start, number))
+            seating.deal(tables.all)
+        except (AgentError, InputError) as error:
+            raise AgentError(
+                f"{error}\nIt happened in deals {self.deals.start} to {self.deals.stop - 1} of "
+                f"seed {self.seed}. The same command with --seed {self.seed} repeats it."
+            ) from error.__cause__
+        return tables.records
+
+
+def play(
+    rules: Rules,
+    lineups: Sequence[Lineup],
+    games: int,
+    seed: int = 0,
+    purpose: Purpose = Purpose.EVALUATION,
+    workers: Workers = IN_PROCESS,
+    progress: Progress | None = None,
+) -> Tally:
+    """Play at least `games` games with each line-up: a whole number of deals."""
+    players = rules.options.players
+    deals = math.ceil(whole_number("games", games, low=1) / players)
+    whole_number("seed", seed, low=0)
+    for lineup in lineups:
+        if len(lineup) != players:
+            raise InputError(f"a table of {players} needs {players} agents, not {len(lineup)}")
+    slow = any(agent.slow for lineup in lineups for agent in lineup)
+    size = (GAMES_PER_SLOW_BLOCK if slow else GAMES_PER_BLOCK) // players
+
+    def blocks() -> Iterator[Block]:
+        for first in range(0, deals, size):
+            yield Block(rules, lineups, seed, purpose, range(first, min(first + size, deals)))
+
+    total: Tally | None = None
+    for tally in workers.run(blocks(), math.ceil(deals / size)):
+        total = tally if total is None else total + tally
+        if progress:
+            progress(total.sample.games * len(lineups), deals * players * len(lineups))
+    assert total is not None
+    return total

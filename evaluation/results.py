@@ -1,0 +1,159 @@
+"""What an evaluation found, as data and as tables of text that every output shares."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from cardnight.envs.game import Rules
+from cardnight.evaluation.statistics import Estimate
+
+FORMAT_VERSION = 1
+PURE_CHANCE = (
+    "Plain Old Maid is pure chance: no agent can do better or worse than another. "
+    "Add --tease for a game with something to learn."
+)
+
+
+class Result(NamedTuple):
+    agent: str
+    opponent: str
+    games: int
+    win_rate: Estimate
+    points: float  # Scored in a game, on average.
+    round_length: float  # Steps by all seats, forced ones included.
+    truncations: int
+    by_seat: list[Estimate]
+
+
+class Comparison(NamedTuple):
+    agent: str
+    other: str
+    opponent: str
+    games: int
+    difference: Estimate
+
+    @property
+    def better(self) -> str | None:
+        """The better of the two, if the interval leaves out zero."""
+        if self.difference.low > 0:
+            return self.agent
+        return self.other if self.difference.high < 0 else None
+
+
+class Rating(NamedTuple):
+    agent: str
+    elo: Estimate
+
+
+class TextTable(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    name_columns: int = 1  # The first so many hold names, and the others figures.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rules: Rules
+    seed: int
+    results: list[Result]
+    comparisons: list[Comparison] = field(default_factory=list)
+    ratings: list[Rating] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.rules}; seed {self.seed}; every deal replayed from every seat"
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        extras = {
+            "comparisons": [
+                {**each._asdict(), **_spread("difference", each.difference), "better": each.better}
+                for each in self.comparisons
+            ],
+            "ratings": [{"agent": each.agent, **_spread("elo", each.elo)} for each in self.ratings],
+        }
+        results = [self._row(result) for result in self.results]
+        return {"results": results, **{name: rows for name, rows in extras.items() if rows}}
+
+    def _row(self, result: Result) -> dict[str, Any]:
+        return {
+            **result._asdict(),
+            **_spread("win_rate", result.win_rate),
+            "par": self.rules.options.par,
+            "by_seat": [_spread("win_rate", seat) for seat in result.by_seat],
+            "game": self.rules.game.name,
+            "options": self.rules.options.as_dict(),
+            "seed": self.seed,
+            "format_version": FORMAT_VERSION,
+        }
+
+    def tables(self, by_seat: bool) -> list[TextTable]:
+        tables = [self._win_rates()]
+        if by_seat:
+            tables.append(self._by_seat())
+        if self.comparisons:
+            tables.append(self._comparisons())
+        if self.ratings:
+            tables += [self._cross_table(), self._ratings()]
+        return tables
+
+    def _win_rates(self) -> TextTable:
+        columns = ["agent", "opponent", "games", "win rate", "95% interval", "par"]
+        rows = [
+            [
+                each.agent,
+                each.opponent,
+                f"{each.games:,}",
+                f"{each.win_rate.value:.2%}",
+                f"{each.win_rate.low:.2%} to {each.win_rate.high:.2%}",
+                f"{self.rules.options.par:.1%}",
+                f"{each.points:.1f}",
+                f"{each.round_length:.1f}",
+                f"{each.truncations:,}",
+            ]
+            for each in self.results
+        ]
+        return TextTable("Win rates", [*columns, "points", "round length", "truncated"], rows, 2)
+
+    def _by_seat(self) -> TextTable:
+        rows = [
+            [each.agent, each.opponent, f"player_{seat}", rate.percent()]
+            for each in self.results
+            for seat, rate in enumerate(each.by_seat)
+        ]
+        return TextTable("By seat", ["agent", "opponent", "seat", "win rate (95%)"], rows, 3)
+
+    def _comparisons(self) -> TextTable:
+        rows = [
+            [
+                each.agent,
+                each.other,
+                each.opponent,
+                each.better or "cannot tell",
+                each.difference.percent("+"),
+            ]
+            for each in self.comparisons
+        ]
+        columns = ["A", "B", "opponent", "better", "A minus B (95%)"]
+        return TextTable("Is A better than B, on the same deals?", columns, rows, 4)
+
+    def _cross_table(self) -> TextTable:
+        names = [rating.agent for rating in self.ratings]
+        cells = {
+            (each.agent, each.opponent): f"{rate.value:.1%} ±{(rate.high - rate.low) * 50:.1f}"
+            for each in self.results
+            for rate in [each.win_rate]
+        }
+        rows = [[name, *(cells.get((name, other), "") for other in names)] for name in names]
+        return TextTable("Cross-table: each row alone against each column", ["", *names], rows)
+
+    def _ratings(self) -> TextTable:
+        rows = [
+            [each.agent, f"{each.elo.value:+.1f}", f"{each.elo.low:+.1f} to {each.elo.high:+.1f}"]
+            for each in self.ratings
+        ]
+        return TextTable("Ratings", ["agent", "Elo", "95% interval"], rows)
+
+
+def _spread(name: str, estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate.value, "ci95": [estimate.low, estimate.high]}
