@@ -1,0 +1,1 @@
+"""Training with stable-baselines3. Only the modules that need torch import it."""

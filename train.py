@@ -1,0 +1,18 @@
+"""Train an agent with MaskablePPO, and score it against the rule bots."""
+
+import sys
+
+
+def main() -> None:
+    try:
+        from cardnight import commandline
+        from cardnight.training import command
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}. Install first: pip install -c constraints.txt -e .")
+    parser = commandline.new_parser(__doc__)
+    command.add_arguments(parser)
+    commandline.run(lambda: command.train(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    main()

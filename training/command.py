@@ -1,0 +1,141 @@
+"""The train command."""
+
+import argparse
+import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cardnight import commandline
+from cardnight.commandline import command_line
+from cardnight.errors import InputError
+from cardnight.evaluation import Workers
+from cardnight.evaluation.command import add_worker_arguments
+from cardnight.evaluation.console import progress_bar
+from cardnight.evaluation.results import PURE_CHANCE
+from cardnight.training import run_folder, sweep
+from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden, read_toml
+from cardnight.training.opponents import load_opponents
+from cardnight.training.run_folder import Checkpoint
+from cardnight.training.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs)")
+    add("--resume", type=Path, metavar="DIR", help="continue the run or sweep in this folder")
+    add("--config", type=Path, metavar="FILE", help="a TOML file of options; flags win")
+    add(
+        "--seeds", type=int, nargs="+", metavar="N", help="a sweep: one run for each of these seeds"
+    )
+    add_worker_arguments(parser)
+    group, defaults = parser.add_argument_group("training"), Settings().as_dict()
+    for name, spec in Settings.specs().items():
+        aliases = ["--vs"] if name == "opponents" else []
+        commandline.add_flag(group, name, spec, defaults.get(name), aliases)
+
+
+def train(arguments: argparse.Namespace) -> None:
+    flags = commandline.given_values(arguments, commandline.option_specs() | Settings.specs())
+    flags |= {name: value for name in ("game", "seeds") if (value := vars(arguments)[name])}
+    workers = Workers(arguments.workers, arguments.ray)
+    if arguments.resume:
+        _resume(arguments, flags, workers)
+        return
+    values = read_toml(arguments.config) if arguments.config else {}
+    values = sweep.with_flags(values, flags)
+    if values.keys() & SWEEP_KEYS:
+        sweep.run_sweep(values, arguments.out, workers)
+        return
+    _refuse_workers(workers)
+    config = Config.of(values)
+    if arguments.out:
+        run_folder.require_unused(arguments.out)
+    _run(arguments.out, Checkpoint(config, []), resumed=False)
+
+
+def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> None:
+    folder, is_sweep = arguments.resume, (arguments.resume / sweep.SWEEP_FILE).is_file()
+    allowed = () if is_sweep else ("minutes", "steps", "device", "threads")
+    given = [*flags, *(name for name in ("out", "config") if vars(arguments)[name])]
+    if refused := [commandline.flag_of(name) for name in given if name not in allowed]:
+        others = ", ".join(map(commandline.flag_of, allowed or ("workers", "ray")))
+        raise InputError(f"--resume keeps the saved {', '.join(refused)}; it takes only {others}")
+    if is_sweep:
+        sweep.run_sweep(read_toml(folder / sweep.SWEEP_FILE), folder, workers)
+        return
+    _refuse_workers(workers)
+    checkpoint = Checkpoint.load(folder)
+    config, schedule = (
+        Config.of(overridden(checkpoint.config.as_dict(), flags)),
+        checkpoint.schedule,
+    )
+    before, after = checkpoint.config.settings, config.settings
+    if (before.minutes, before.steps) != (after.minutes, after.steps):
+        schedule.half_time_steps = None
+        if schedule.share_done(after) == 1:
+            raise InputError(
+                f"--steps and --minutes count the whole run, and {folder} already has "
+                f"{schedule.steps:,} steps in {schedule.seconds / 60:.2f} minutes"
+            )
+    elif schedule.share_done(after) == 1:
+        print(f"{folder} has finished training. Give more --steps or --minutes to go further.")
+    checkpoint.config = config
+    _run(folder, checkpoint, resumed=True)
+
+
+def _refuse_workers(workers: Workers) -> None:
+    if workers != Workers():
+        raise InputError("--workers and --ray are for a sweep: add --seeds, or a grid in --config")
+
+
+def _run(wanted: Path | None, checkpoint: Checkpoint, resumed: bool) -> None:
+    config = checkpoint.config
+    opponents = load_opponents(config)
+    if config.rules.options.pure_chance:
+        print(PURE_CHANCE)
+    print("Loading torch and stable-baselines3.", file=sys.stderr, flush=True)
+    from cardnight.training.learner import checked_device
+    from cardnight.training.run import Run
+
+    checked_device(config.settings.device)
+    folder = wanted if resumed and wanted else run_folder.new_folder(wanted, config.rules.game.name)
+    checkpoint.commands.append(shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]))
+    where = f"from step {checkpoint.schedule.steps:,} in" if resumed else "in"
+    print(f"Training {config.rules}, {where} {folder}", flush=True)
+    with _catching_signals() as signals, progress_bar("Training") as show:
+        evaluation = Run(folder, checkpoint, opponents).train(show, lambda: bool(signals))
+    if evaluation is None:
+        print(f"Stopped and saved at step {checkpoint.schedule.steps:,}. To continue:")
+        print(f"  {command_line('train', '--resume', folder)}")
+        sys.exit(128 + signals[0])
+    schedule = checkpoint.schedule
+    print(f"Trained on {schedule.steps:,} decisions in {schedule.seconds:.0f} s.")
+    for result in evaluation.results:
+        print(
+            f"Against {result.opponent} it wins {result.win_rate.percent()} of {result.games:,} "
+            f"new games, {result.truncations:,} truncated."
+        )
+    print(f"Par is {config.rules.options.par:.1%}. Seats are rotated; the interval is 95%.")
+    print(f"To evaluate it:  {command_line('evaluate', folder)}")
+    print(f"To play it:      {command_line('play', '--vs', folder)}")
+
+
+@contextmanager
+def _catching_signals() -> Iterator[list[int]]:
+    """Note Ctrl-C or SIGTERM, so that the run can stop between updates. A second one ends it."""
+    caught: list[int] = []
+
+    def note(number: int, _frame: object) -> None:
+        if caught:
+            raise KeyboardInterrupt
+        caught.append(number)
+
+    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

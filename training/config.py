@@ -1,0 +1,102 @@
+"""A run's whole configuration, and its TOML file."""
+
+import codecs
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import tomli_w
+
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.game import Game, Rules
+from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named
+from cardnight.envs.options import Options, one_of
+from cardnight.errors import InputError, unknown
+from cardnight.training.settings import LENGTH, Settings
+
+FORMAT_VERSION = 1
+SWEEP_KEYS = ("seeds", "grid")
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Config:
+    rules: Rules  # The run is measured under these.
+    settings: Settings
+    mix: tuple[Values, ...] = ()  # Further rule sets to train on, as changes to `rules`.
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """From the keys of a config file."""
+        game = game_named(values.get("game", DEFAULT_GAME.name))
+        _check_keys(game, values)
+        options = {name: values[name] for name in game.options.specs() if name in values}
+        settings = Settings.of({name: values[name] for name in Settings.specs() if name in values})
+        mix = values.get("mix", [])
+        if not isinstance(mix, list) or not all(isinstance(each, dict) for each in mix):
+            raise InputError("mix must be a list of tables of options, such as [{ players = 4 }]")
+        return cls(Rules(game, game.options_from(options)), settings, tuple(mix))
+
+    def __post_init__(self) -> None:
+        roster, title = ROSTERS[self.rules.game], self.rules.game.title
+        if len(self.rule_sets) > self.settings.tables:
+            raise InputError(f"{len(self.rule_sets)} rule sets need at least as many tables")
+        for name in self.settings.hide:
+            one_of(f"{title} feature", name, roster.features.names)
+        if self.settings.critic_sees_hands and roster.peek is None:
+            raise InputError(f"critic_sees_hands is not available for {title}")
+
+    @property
+    def rule_sets(self) -> list[Options]:
+        game, main = self.rules.game, self.rules.options
+        return [main, *(game.options_from(main.as_dict() | changes) for changes in self.mix)]
+
+    @property
+    def opponents(self) -> tuple[str, ...]:
+        return self.settings.opponents or ROSTERS[self.rules.game].sparring
+
+    def as_dict(self) -> Values:
+        """Every value, defaults too, so that the run can be repeated if they change."""
+        values = {"format_version": FORMAT_VERSION, "game": self.rules.game.name}
+        values |= self.rules.options.as_dict() | self.settings.as_dict()
+        return values | {"opponents": list(self.opponents), "mix": list(self.mix)}
+
+    def as_toml(self) -> str:
+        return tomli_w.dumps(self.as_dict())
+
+
+def _check_keys(game: Game, values: Mapping[str, Any]) -> None:
+    if (version := values.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise InputError(f"format_version is {version!r}; this cardnight reads {FORMAT_VERSION}")
+    known = ["game", *game.options.specs(), *Settings.specs(), "mix", "format_version"]
+    for name in values:
+        if name in known:
+            continue
+        for other in GAMES.values():
+            if name in other.options.specs():
+                raise InputError(f"{name} is an option of {other.title}, not of {game.title}")
+        raise unknown("key", name, [*known, *SWEEP_KEYS])
+
+
+def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
+    """`changes` win. A new length, in minutes or in steps, replaces the whole of the old one."""
+    replaced = set(LENGTH) if {"minutes", "steps"} & changes.keys() else set()
+    if changes.get("match") is False:
+        replaced.add("target")
+    return {name: value for name, value in values.items() if name not in replaced} | dict(changes)
+
+
+def read_toml(path: Path) -> Values:
+    if not path.is_file():
+        raise InputError(f"there is no config file at {path}")
+    content = path.read_bytes()
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`.
+    try:
+        return tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None

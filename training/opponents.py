@@ -1,0 +1,57 @@
+"""Whom the learner meets: the agents named, its current self, and its past selves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cardnight.agents import Agent, load_agent
+from cardnight.agents.network import Network, Weights
+from cardnight.envs.arrays import Ints
+from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.errors import InputError
+from cardnight.training.config import Config
+
+POOL_SIZE = 16
+FIRST_SNAPSHOT_GAP = 8  # Updates.
+
+
+def load_opponents(config: Config) -> list[Agent]:
+    agents = [load_agent(name, config.rules, config.settings.seed) for name in config.opponents]
+    for agent in agents:
+        if agent.slow:
+            raise InputError(f"{agent.name} is too slow to train against: use champion")
+    return agents
+
+
+class Opponents:
+    """One opponent is drawn for each game, and fills every other seat."""
+
+    def __init__(self, config: Config, named: Sequence[Agent], weights: Weights) -> None:
+        settings, game = config.settings, config.rules.game
+        self._current = Network("its current self", game, 0, weights, samples=True)
+        self._past = Network("a past self", game, 0, weights, samples=True)
+        self.agents = [*named, self._current, self._past]
+        for_each_named = max(1 - settings.self_play - settings.past_play, 0) / len(named)
+        self._shares = [*[for_each_named] * len(named), settings.self_play, settings.past_play]
+        self._keeps_past = settings.past_play > 0
+        self.pool: dict[int, Weights] = {}  # By the update that made them.
+
+    def reseed(self, seed: int) -> None:
+        self._generator = np.random.default_rng(seed)
+        for number, agent in enumerate(self.agents):
+            agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
+
+    def choose(self, generator: np.random.Generator, tables: int) -> Ints:
+        return generator.choice(len(self.agents), (tables, 1), p=self._shares)
+
+    def refresh(self, weights: Weights, update: int) -> None:
+        """Before each rollout. One past self plays at a time, so that its batches stay large."""
+        self._current.use(weights)
+        if not self._keeps_past:
+            return
+        # The gap doubles whenever the pool is full, so the pool spans the whole run evenly.
+        gap = FIRST_SNAPSHOT_GAP << (update // (FIRST_SNAPSHOT_GAP * POOL_SIZE)).bit_length()
+        self.pool = {made: old for made, old in self.pool.items() if made % gap == 0}
+        if update % gap == 0:
+            self.pool[update] = weights
+        self._past.use(self.pool[self._generator.choice(sorted(self.pool))])

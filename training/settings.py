@@ -1,0 +1,59 @@
+"""The settings of a training run, apart from the game's own options."""
+
+from dataclasses import dataclass
+
+from cardnight.envs.options import Declared, option
+from cardnight.errors import InputError
+
+# With a first compile before it and the evaluation after it, this stays under three minutes.
+DEFAULT_MINUTES = 2.2
+LENGTH = ("minutes", "steps", "decay_from")
+
+
+@dataclass(frozen=True)
+class Settings(Declared):
+    seed: int = option(
+        0, int, "fixes the deals, the opponents and the first weights", high=2**63 - 1
+    )
+    minutes: float | None = option(
+        None, float, f"how long to train (default: {DEFAULT_MINUTES})", low=0.001
+    )
+    steps: int | None = option(None, int, "train for this many decisions instead", low=1)
+    opponents: tuple[str, ...] = option(
+        (), list, "whom to train against (default: heuristic, or Old Maid's bots with tells)"
+    )
+    self_play: float = option(0.0, float, "the share of games against its current self", high=1)
+    past_play: float = option(0.0, float, "the share of games against its past selves", high=1)
+    games: int = option(100_000, int, "games in the final evaluation", low=1)
+    device: str = option("cpu", str, "cpu, cuda, cuda:N, mps, or auto for a GPU if there is one")
+    threads: int = option(1, int, "torch's threads", low=1, high=256)
+    units: int = option(64, int, "the width of the network", low=2, high=1024)
+    hide: tuple[str, ...] = option((), list, "features to leave out of the network")
+    critic_sees_hands: bool = option(False, bool, "show the critic the hidden hands")
+    tables: int = option(2048, int, "tables played at once", low=2, high=65_536)
+    rollout: int = option(16, int, "decisions at each table between updates", low=1, high=1024)
+    batch_size: int = option(2048, int, "decisions in a gradient step", low=2)
+    epochs: int = option(1, int, "passes over each rollout", low=1)
+    learning_rate: float = option(0.003, float, "Adam's step size at the start", high=1)
+    decay_from: int | None = option(
+        None, int, "the step from which it falls, to zero at twice that (default: half-way)", low=1
+    )
+    entropy: float = option(0.01, float, "the entropy bonus", high=10)
+    gae_lambda: float = option(0.8, float, "GAE's lambda", high=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.minutes is not None and self.steps is not None:
+            raise InputError("give minutes or steps, not both")
+        if self.decay_from is not None and not 0 < (self.steps or 0) <= 2 * self.decay_from:
+            raise InputError("decay_from needs steps, and must be at least half of them")
+        if self.self_play + self.past_play > 1:
+            raise InputError("self_play and past_play are shares: together at most 1")
+        if self.steps_per_update % self.batch_size:
+            raise InputError(
+                f"batch_size must divide tables × rollout, which is {self.steps_per_update}"
+            )
+
+    @property
+    def steps_per_update(self) -> int:
+        return self.tables * self.rollout

@@ -1,0 +1,95 @@
+"""A sweep's table and plot, with the spread across seeds."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from cardnight.errors import InputError
+from cardnight.evaluation import plots
+from cardnight.evaluation.console import print_table
+from cardnight.evaluation.results import TextTable
+from cardnight.evaluation.spreadsheet import write_csv
+from cardnight.evaluation.statistics import Estimate
+from cardnight.storage import write_atomically
+from cardnight.training.run_folder import RECORD_FILE
+
+Row = dict[str, Any]
+
+
+def summarise(folder: Path, runs: Sequence[tuple[str, Path]]) -> None:
+    """`runs` has each run's point of the grid and its folder."""
+    rows = [row for point, run in runs for row in _rows_of(point, run)]
+    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[row["settings"], row["opponent"]].append(row)
+    summary = [_across_seeds(group) for group in groups.values()]
+    write_csv(folder / "runs.csv", rows)
+    write_csv(folder / "summary.csv", summary)
+    write_atomically(folder / "summary.png", _plot(summary, list(groups.values())))
+    print_table(_table(summary))
+    print(f"Each run's interval is in {folder / 'runs.csv'}; the plot is {folder / 'summary.png'}")
+
+
+def _rows_of(point: str, run: Path) -> list[Row]:
+    try:
+        record = json.loads((run / RECORD_FILE).read_bytes())
+        about = {name: record[name] for name in ("seed", "steps", "seconds")}
+        kept = ("opponent", "games", "par", "truncations", "win_rate")
+        rows = [
+            {"settings": point, "run": run.name, **about}
+            | {name: result[name] for name in kept}
+            | dict(zip(("ci95_low", "ci95_high"), result["ci95"], strict=True))
+            for result in record["results"]
+        ]
+    except (KeyError, TypeError, ValueError, FileNotFoundError):
+        rows = []
+    if not rows:
+        raise InputError(f"{run / RECORD_FILE} holds no results: remove {run} to train it again")
+    return rows
+
+
+def _across_seeds(group: list[Row]) -> Row:
+    rates = [row["win_rate"] for row in group]
+    return {
+        **{name: group[0][name] for name in ("settings", "opponent", "games", "par")},
+        "seeds": len(rates),
+        "mean": fmean(rates),
+        "sd": stdev(rates) if len(rates) > 1 else None,
+        "lowest": min(rates),
+        "highest": max(rates),
+        "ci95_reach": max(row["ci95_high"] - row["ci95_low"] for row in group) / 2,
+        "truncations": sum(row["truncations"] for row in group),
+    }
+
+
+def _table(summary: list[Row]) -> TextTable:
+    columns = ["settings", "opponent", "seeds", "mean", "sd", "lowest to highest"]
+    rows = [
+        [
+            row["settings"],
+            row["opponent"],
+            str(row["seeds"]),
+            f"{row['mean']:.2%}",
+            "" if row["sd"] is None else f"{row['sd']:.2%}",
+            f"{row['lowest']:.2%} to {row['highest']:.2%}",
+            f"{row['games']:,} (±{row['ci95_reach']:.2%})",
+            f"{row['par']:.1%}",
+            f"{row['truncations']:,}",
+        ]
+        for row in summary
+    ]
+    columns += ["games a run (95%)", "par", "truncated"]
+    return TextTable("Win rate across seeds", columns, rows, 2)
+
+
+def _plot(summary: list[Row], groups: list[list[Row]]) -> bytes:
+    labels = [f"{row['settings']}, against {row['opponent']}" for row in summary]
+    spans = [Estimate(row["mean"], row["lowest"], row["highest"]) for row in summary]
+    unit = "win rate: the mean (dot), each seed (tick) and par (dashes)"
+    axes = plots.intervals(labels, spans, [row["par"] for row in summary], unit)
+    for place, group in enumerate(groups):
+        axes.plot([row["win_rate"] for row in group], [place] * len(group), "|", color=plots.INK)
+    return plots.as_png(axes)
