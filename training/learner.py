@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import FloatSchedule
 
@@ -20,6 +21,13 @@ from cardnight.training.policy import MovePolicy
 from cardnight.training.vec_env import CardVecEnv
 
 _LOSSES = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
+
+
+class _Buffer(MaskableRolloutBuffer):
+    @staticmethod
+    def swap_and_flatten(arr: Array) -> Array:
+        # The samples are shuffled anyway, and sorting them by table first copies them all.
+        return arr.reshape(arr.shape[0] * arr.shape[1], -1)
 
 
 class Learner:
@@ -38,6 +46,7 @@ class Learner:
             gamma=1.0,  # A win is worth the same however long it takes.
             gae_lambda=settings.gae_lambda,
             ent_coef=settings.entropy,
+            rollout_buffer_class=_Buffer,
             policy_kwargs=network,
             seed=derive_seed(settings.seed, Purpose.TRAINING, step, 0) % 2**32,
             device=checked_device(settings.device),
