@@ -135,7 +135,7 @@ def best_speeds(contestants: list[Contestant], seconds: float, turns: int) -> li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=4, choices=range(2, 6))
-    parser.add_argument("--tables", type=int, default=2048, help="in each batch")
+    parser.add_argument("--tables", type=int, default=1024, help="in each batch")
     parser.add_argument("--seconds", type=float, default=0.5, help="for each turn")
     parser.add_argument("--turns", type=int, default=10)
     given = parser.parse_args()

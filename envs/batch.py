@@ -7,6 +7,7 @@ import numpy as np
 from cardnight.envs.arrays import Floats, Ints
 from cardnight.envs.game import Game
 from cardnight.envs.luck import Purpose, lucks
+from cardnight.envs.recycling import Recycler
 from cardnight.envs.tables import Tables
 
 
@@ -23,11 +24,12 @@ class Batch:
         self.options = game.options_from(options)
         self._tables = Tables(game, [self.options], tables)
         self._finals = Tables(game, [self.options], tables)
+        self._views = Recycler(len(self), game.view.size)
         self._seed(seed)
         self.reset()
 
     def __len__(self) -> int:
-        return len(self._tables)
+        return len(self._tables.all)
 
     def reset(self, seed: int | None = None) -> None:
         """Deal afresh at every table. Table 0 gets the cards of an AEC env with that seed.
@@ -40,9 +42,12 @@ class Batch:
         tables.start(tables.all)
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
-        self.rewards = np.zeros((len(self), self.options.players), np.float32)
-        self.terminated = np.zeros(len(self), bool)
-        self.truncated = np.zeros(len(self), bool)
+        self._clear_results(len(self))
+
+    def _clear_results(self, count: int) -> None:
+        self.rewards = np.zeros((count, self.options.players), np.float32)
+        self.terminated = np.zeros(count, bool)
+        self.truncated = np.zeros(count, bool)
 
     def _seed(self, seed: int | None) -> None:
         self._tables.seed(seed, Purpose.DEALS)
@@ -60,14 +65,12 @@ class Batch:
         tables, count = self._tables, len(self)
         moves = self.game.checked_actions(actions, count)
         tables.require_legal(tables.all, moves)
-        # Letting go first has the allocator hand the same memory back, still in the CPU's cache.
+        # Letting go first brings the same memory back, still in the CPU's cache.
         del self.observations
-        self.observations = np.empty((count, self.game.view.size), np.float32)
+        self.observations = self._views.empty()
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
-        self.rewards = np.empty((count, self.options.players), np.float32)
-        self.terminated = np.empty(count, bool)
-        self.truncated = np.empty(count, bool)
+        self._clear_results(count)
         self.game.kernels.step_all(
             tables.records,
             moves,

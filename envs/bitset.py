@@ -9,6 +9,7 @@ from cardnight.envs.compiling import compiled
 
 EMPTY = 0
 CAPACITY = 63
+_USUAL_POSITIONS = 4
 
 
 def set_of(members: Iterable[int]) -> int:
@@ -66,6 +67,9 @@ def position_of(items: int, member: int) -> int:
 
 @compiled
 def at_position(items: int, position: int) -> int:
-    for _ in range(position):
+    # The first few go without a branch, which a random position would keep mispredicting.
+    for skipped in range(_USUAL_POSITIONS):
+        items &= items - (skipped < position)
+    for _ in range(_USUAL_POSITIONS, position):
         items = without_lowest(items)
     return lowest(items)

@@ -35,6 +35,12 @@ def moves_of(table: Record, seat: int) -> int:
 
 
 @compiled
+def round_ended(table: Record, rounds_before: int) -> bool:
+    """Only a step that ends a round pays anything."""
+    return bool(table.status != PLAYING or table.rounds != rounds_before)
+
+
+@compiled
 def is_legal(table: Record, action: int) -> bool:
     return 0 <= action < bitset.CAPACITY and bitset.has(table.legal, action)
 
@@ -67,7 +73,7 @@ def build_kernels(
             return table.seat, ILLEGAL
         rounds = table.rounds
         step(table, action)
-        return table.seat, UNPAID if table.status == PLAYING and table.rounds == rounds else PAID
+        return table.seat, PAID if round_ended(table, rounds) else UNPAID
 
     def step_all(
         tables: Array,
@@ -80,15 +86,18 @@ def build_kernels(
         terminated: Flags,
         truncated: Flags,
     ) -> None:
-        """Step every table, dealing again where an episode ends."""
+        """Step every table, dealing again where an episode ends. The results start as zeros."""
         for index in range(len(tables)):
+            blocks.prefetch(tables, index + 2)
             table = tables[index]
+            rounds = table.rounds
             step(table, actions[index])
-            for seat in range(table.players):
-                rewards[index, seat] = table.rewards[seat]
-            terminated[index] = table.status == TERMINATED
-            truncated[index] = table.status == TRUNCATED
+            if round_ended(table, rounds):
+                for seat in range(table.players):
+                    rewards[index, seat] = table.rewards[seat]
             if table.status != PLAYING:
+                terminated[index] = table.status == TERMINATED
+                truncated[index] = table.status == TRUNCATED
                 finals[index] = table
                 start_game(table)
             seats[index] = table.seat

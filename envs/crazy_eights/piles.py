@@ -17,9 +17,9 @@ def gather_cards(table: Record) -> None:
     table.pile_size = 0
     table.stock_size = table.deck_size
     if not table.stacked:
-        place = 0
+        place, decks, jokers = 0, table.decks, table.jokers
         for card in range(CARDS):
-            for _ in range(copies_in_deck(card, table.decks, table.jokers)):
+            for _ in range(copies_in_deck(card, decks, jokers)):
                 table.stock[place] = card
                 place += 1
         shuffle(table.luck, table.stock, place)

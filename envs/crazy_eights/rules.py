@@ -172,7 +172,7 @@ def play_card(table: Record, card: int) -> None:
     if table.hand_sizes[player] == 0:
         win_round(table, player)
         return
-    if rank == ACE and table.reverse:
+    if table.reverse and rank == ACE:
         table.direction = -table.direction
     if rank == EIGHT:
         table.phase = EIGHT_SUIT
@@ -224,12 +224,12 @@ def use_power(table: Record) -> None:
     if top == JOKER:
         table.penalty = CARDS_FOR_A_JOKER
         give_turn(table, next_player, JOKER_PENALTY)
-    elif rank == TWO and table.draw_two:
+    elif table.draw_two and rank == TWO:
         table.penalty += CARDS_FOR_A_TWO
         give_turn(table, next_player, TWO_PENALTY)
-    elif rank == SEVEN and table.play_again:
+    elif table.play_again and rank == SEVEN:
         give_turn(table, player, PLAY_AGAIN)
-    elif rank == JACK and table.skip:
+    elif table.skip and rank == JACK:
         give_turn(table, after(table, next_player), TURN)
     else:
         give_turn(table, next_player, TURN)

@@ -4,7 +4,8 @@ import numpy as np
 
 from cardnight.envs import blocks
 from cardnight.envs.arrays import Floats
-from cardnight.envs.cards import RANKS, SUITS
+from cardnight.envs.bitset import only
+from cardnight.envs.cards import RANKS, SUITS, suit_of
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
 from cardnight.envs.crazy_eights.options import MAX_HAND_SIZE, MAX_PLAYERS, MAX_TARGET
@@ -27,6 +28,8 @@ SCORE_UNIT = 100  # Keeps scores near the size of the other values.
 _COPIES = 2 * JOKERS_PER_DECK
 _MOST_SCORE = int(MAX_TARGET + _COPIES * POINTS.sum()) // SCORE_UNIT + 1
 _LAST_PLACE = MAX_PLAYERS - 1
+_TOP_RANKS, _PHASES = RANKS + 1, len(PHASE_NAMES)
+_FIRST_SWITCH, _SWITCH_COUNT = SWITCHES[0], len(SWITCHES)
 _BY_SUIT = (MAX_PLAYERS, SUITS)
 
 VIEW = Layout(
@@ -38,10 +41,10 @@ VIEW = Layout(
         _COPIES,
         "copies known to be in somebody's hand: held when the stock ran out, not played since",
     ),
-    Field("top_rank", (RANKS + 1,), 1, "the top card's rank, one-hot; the last is a joker"),
+    Field("top_rank", (_TOP_RANKS,), 1, "the top card's rank, one-hot; the last is a joker"),
     Field("top_suit", (SUITS,), 1, "the top card's printed suit, one-hot"),
     Field("suit", (SUITS,), 1, "the suit to follow, one-hot"),
-    Field("phase", (len(PHASE_NAMES),), 1, f"one-hot: {', '.join(PHASE_NAMES)}"),
+    Field("phase", (_PHASES,), 1, f"one-hot: {', '.join(PHASE_NAMES)}"),
     Field("direction", (), 1, "1 to the left, −1 to the right", low=-1),
     Field("penalty", (), MAX_DECK, "cards that are waiting to be taken"),
     Field("stock_size", (), MAX_DECK, "cards in the stock"),
@@ -99,25 +102,23 @@ def as_view(observation: Floats) -> Record:
 
 @compiled
 def observe(table: Record, seat: int, observation: Floats) -> None:
-    blocks.clear(observation)
+    """Write every field: the array may hold anything."""
     view = as_view(observation)
     blocks.copy(view.hand, table.hands[seat], CARDS)
     blocks.copy(view.discards, table.discards, CARDS)
     blocks.copy(view.in_hands, table.in_hands, CARDS)
     _show_play(view, table, seat)
-    for place in range(table.players):
-        _show_player(view, place, table, seat_at(table, seat, place))
+    _show_players(view, table, seat)
     _show_rules(view, table)
 
 
 @compiled
 def _show_play(view: Record, table: Record, seat: int) -> None:
     top = top_card(table)
-    view.top_rank[rank_or_joker(top)] = 1
-    if top < SUITS * RANKS:
-        view.top_suit[top // RANKS] = 1
-    view.suit[table.suit] = 1
-    view.phase[table.phase] = 1
+    blocks.mark(view.top_rank, only(rank_or_joker(top)), _TOP_RANKS)
+    blocks.mark(view.top_suit, only(suit_of(top)), SUITS)  # None for a joker.
+    blocks.mark(view.suit, only(table.suit), SUITS)
+    blocks.mark(view.phase, only(table.phase), _PHASES)
     view.direction = table.direction
     view.penalty = table.penalty
     view.stock_size = table.stock_size
@@ -127,15 +128,21 @@ def _show_play(view: Record, table: Record, seat: int) -> None:
 
 
 @compiled
-def _show_player(view: Record, place: int, table: Record, seat: int) -> None:
-    view.hand_sizes[place] = table.hand_sizes[seat]
-    view.scores[place] = table.scores[seat] * (1 / SCORE_UNIT)
-    blocks.copy(view.lacks_rank[place], table.lacks_rank[seat], RANKS)
-    blocks.copy(view.lacks_suit[place], table.lacks_suit[seat], SUITS)
-    blocks.copy(view.drew_on[place], table.drew_on[seat], SUITS)
-    blocks.copy(view.named[place], table.named[seat], SUITS)
-    blocks.copy(view.played[place], table.played[seat], SUITS)
-    blocks.copy(view.left_suit[place], table.left_suit[seat], SUITS)
+def _show_players(view: Record, table: Record, observer: int) -> None:
+    players = table.players
+    blocks.copy_rotated(view.lacks_suit, table.lacks_suit, observer, players)
+    blocks.copy_rotated(view.drew_on, table.drew_on, observer, players)
+    blocks.copy_rotated(view.named, table.named, observer, players)
+    blocks.copy_rotated(view.played, table.played, observer, players)
+    blocks.copy_rotated(view.left_suit, table.left_suit, observer, players)
+    blocks.clear(view.hand_sizes)
+    blocks.clear(view.scores)
+    blocks.clear(view.lacks_rank)
+    for place in range(players):
+        seat = seat_at(table, observer, place)
+        view.hand_sizes[place] = table.hand_sizes[seat]
+        view.scores[place] = table.scores[seat] * (1 / SCORE_UNIT)
+        blocks.copy(view.lacks_rank[place], table.lacks_rank[seat], RANKS)
 
 
 @compiled
@@ -144,7 +151,7 @@ def _show_rules(view: Record, table: Record) -> None:
     view.decks = table.decks
     view.deal_size = table.deal_size
     view.target = table.target * (1 / SCORE_UNIT)
-    copy_switches(view, table)
+    blocks.copy_fields(view, table, _FIRST_SWITCH, _SWITCH_COUNT)
 
 
 @compiled
