@@ -1,5 +1,6 @@
 """Whom the learner meets: the agents named, its current self, and its past selves."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,8 @@ FIRST_SNAPSHOT_GAP = 8  # Updates.
 
 
 def load_opponents(config: Config) -> list[Agent]:
-    agents = [load_agent(name, config.rules, config.settings.seed) for name in config.opponents]
+    """Each of the named opponents, once."""
+    agents = [load_agent(name, config.rules, 0) for name in Counter(config.opponents)]
     for agent in agents:
         if agent.slow:
             raise InputError(f"{agent.name} is too slow to train against: use champion")
@@ -31,8 +33,9 @@ class Opponents:
         self._current = Network("its current self", game, 0, weights, samples=True)
         self._past = Network("a past self", game, 0, weights, samples=True)
         self.agents = [*named, self._current, self._past]
-        for_each_named = max(1 - settings.self_play - settings.past_play, 0) / len(named)
-        self._shares = [*[for_each_named] * len(named), settings.self_play, settings.past_play]
+        per_mention = max(1 - settings.self_play - settings.past_play, 0) / len(config.opponents)
+        self._shares = [per_mention * mentions for mentions in Counter(config.opponents).values()]
+        self._shares += [settings.self_play, settings.past_play]
         self._keeps_past = settings.past_play > 0
         self.pool: dict[int, Weights] = {}  # By the update that made them.
 

@@ -30,7 +30,7 @@ class Run:
     def __init__(self, folder: Path, checkpoint: Checkpoint, opponents: Sequence[Agent]) -> None:
         self.folder, self.checkpoint = folder, checkpoint
         self.config, self.schedule = checkpoint.config, checkpoint.schedule
-        self._opponents = list({agent.name: agent for agent in opponents}.values())
+        self._opponents = opponents
         # Measuring must not disturb the luck of the opponents that the learner trains against.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)

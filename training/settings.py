@@ -38,7 +38,7 @@ class Settings(Declared):
     decay_from: int | None = option(
         None, int, "the step from which it falls, to zero at twice that (default: half-way)", low=1
     )
-    entropy: float = option(0.01, float, "the entropy bonus", high=10)
+    entropy: float = option(0.02, float, "the entropy bonus", high=10)
     gae_lambda: float = option(0.8, float, "GAE's lambda", high=1)
 
     def __post_init__(self) -> None:
