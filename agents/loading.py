@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,10 @@ from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import load_weights
 from cardnight.envs.game import Game, Rules
 from cardnight.envs.games import GAMES
+from cardnight.envs.options import real_number
 from cardnight.errors import InputError, unknown
 
-CHAMPION = "champion"
+CHAMPION, SEARCH = "champion", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
 _FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*")
@@ -28,7 +30,7 @@ def bot_names(game: Game) -> list[str]:
 
 def agent_names(game: Game) -> list[str]:
     """Every agent that comes with the package, the weakest first."""
-    return [*bot_names(game), CHAMPION]
+    return [*bot_names(game), CHAMPION, *[SEARCH] * (ROSTERS[game].search is not None)]
 
 
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
@@ -50,6 +52,10 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
             return Bot(name, game, seed, rule)
     if name == CHAMPION:
         return Network(name, game, seed, _champion_weights(game))
+    if name.partition(":")[0] == SEARCH and not _FACTORY.fullmatch(name):
+        search = ROSTERS[game].search
+        if search is not None:
+            return search(name, seed, load_agent(CHAMPION, rules, seed), _seconds_in(name))
     if _FACTORY.fullmatch(name):
         return OwnAgent(name, rules, seed)
     error = unknown(f"{game.title} agent", name, agent_names(game))
@@ -69,6 +75,16 @@ def is_stored(agent: str | os.PathLike[str]) -> bool:
 def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
     """The rules that a run folder or weights file was trained under, or `None` for others."""
     return load_weights(Path(agent)).rules if is_stored(agent) else None
+
+
+def _seconds_in(name: str) -> float | None:
+    """The budget for a move in a name such as `search:0.1`."""
+    if name == SEARCH:
+        return None
+    given: object = name.partition(":")[2]
+    with suppress(ValueError):
+        given = float(str(given))
+    return real_number("the seconds in search:SECONDS", given, low=0.001, high=3600)
 
 
 @cache

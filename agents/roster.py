@@ -6,7 +6,9 @@ from typing import NamedTuple
 from cardnight.agents import bots
 from cardnight.agents.crazy_eights import baselines
 from cardnight.agents.crazy_eights import features as crazy_eights_features
+from cardnight.agents.crazy_eights.expert import expert
 from cardnight.agents.crazy_eights.peek import peek
+from cardnight.agents.crazy_eights.search import Search
 from cardnight.agents.features import Features
 from cardnight.agents.old_maid import features as old_maid_features
 from cardnight.agents.old_maid import tells
@@ -21,15 +23,17 @@ class Roster(NamedTuple):
     features: Features
     bluffs: bool  # A network draws its move from its policy, and does not just take the best.
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
+    search: type[Search] | None = None
 
 
 ROSTERS = {
     CRAZY_EIGHTS: Roster(
-        bots=(bots.random, baselines.greedy, baselines.heuristic),
+        bots=(bots.random, baselines.greedy, baselines.heuristic, expert),
         sparring=("heuristic",),
         features=crazy_eights_features.FEATURES,
         bluffs=False,
         peek=peek,
+        search=Search,
     ),
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),

@@ -83,6 +83,8 @@ def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> N
     elif schedule.share_done(after) == 1:
         print(f"{folder} has finished training. Give more --steps or --minutes to go further.")
     checkpoint.config = config
+    for draft in folder.glob(".*.part"):  # Left by a run that was killed as it wrote.
+        draft.unlink()
     _run(folder, checkpoint, resumed=True)
 
 

@@ -57,8 +57,6 @@ class TrainingJob:
 
 def with_flags(values: Values, flags: Values) -> Values:
     """Flags win over a config file: over its seeds and the axes of its grid too."""
-    if "seed" in flags and "seeds" in flags:
-        raise InputError("give --seed or --seeds, not both")
     dropped = {"seed": "seeds", "seeds": "seed"}
     values = {name: value for name, value in values.items() if dropped.get(name) not in flags}
     if isinstance(grid := values.get("grid"), dict):
@@ -69,6 +67,8 @@ def with_flags(values: Values, flags: Values) -> Values:
 
 
 def plan(values: Values) -> list[Planned]:
+    if "seed" in values and "seeds" in values:
+        raise InputError("give seed or seeds, not both")
     base = {name: value for name, value in values.items() if name not in SWEEP_KEYS}
     seeds, grid = values.get("seeds", [base.get("seed", 0)]), values.get("grid", {})
     if not isinstance(grid, dict) or "seed" in grid:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cardnight.envs import bitset
 from cardnight.envs.arrays import Floats
-from cardnight.envs.cards import EIGHT, RANKS, SUITS, cards_of_rank, cards_of_suit
+from cardnight.envs.cards import EIGHT, JACK, RANKS, SEVEN, SUITS, cards_of_rank, cards_of_suit
 from cardnight.envs.compiling import Record, compiled
 from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
 
@@ -181,3 +181,62 @@ def expected(guess: Guess, wanted: int) -> float:
         may_be = guess.may_be[min(age, NEWEST_CARDS - 1)]
         total += how_many(guess.unseen, may_be & wanted) / max(how_many(guess.unseen, may_be), 1)
     return total
+
+
+@compiled
+def again_cards(view: Record) -> int:
+    """The cards after which their player moves again."""
+    jacks = cards_of_rank(JACK) * (view.skip > 0 and view.players == 2)
+    return int(jacks | cards_of_rank(SEVEN) * (view.play_again > 0))
+
+
+@compiled
+def liking(view: Record, guess: Guess, suit: int) -> float:
+    """Above 0 if a player has named or played a suit, and below if they have run from it."""
+    place = guess.place
+    shown = view.named[place, suit] + min(view.played[place, suit], 3) / 6
+    return float(shown - view.left_suit[place, suit] / 2)
+
+
+@compiled
+def answerable(hand: Cards) -> int:
+    """The top cards that the hand can answer without a wild card."""
+    cards = ranks_among(hand.once)
+    for suit in range(SUITS):
+        cards |= plain_cards_of(suit) * (hand.once & plain_cards_of(suit) != 0)
+    return cards
+
+
+@compiled
+def cover(count: Count, hand: Cards) -> float:
+    """The share of the unseen plain cards that the hand can answer."""
+    return how_many(count.unseen, answerable(hand)) / max(how_many(count.unseen, ~WILD_CARDS), 1)
+
+
+@compiled
+def safe_replies(victim: Guess, hand: Cards, fitting: int) -> float:
+    """The share of the victim's plain replies that the hand can answer in turn."""
+    replies = fitting & ~WILD_CARDS
+    return expected(victim, replies & answerable(hand)) / max(expected(victim, replies), 0.01)
+
+
+@compiled
+def longest_suit(hand: Cards) -> int:
+    longest = 0
+    for suit in range(1, SUITS):
+        if how_many(hand, plain_cards_of(suit)) > how_many(hand, plain_cards_of(longest)):
+            longest = suit
+    return longest
+
+
+@compiled
+def suits_held(hand: Cards) -> int:
+    suits = 0
+    for suit in range(SUITS):
+        suits += hand.once & plain_cards_of(suit) != 0
+    return suits
+
+
+@compiled
+def ranks_held(hand: Cards) -> int:
+    return bitset.size(ranks_among(hand.once)) // SUITS

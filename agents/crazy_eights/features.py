@@ -3,14 +3,20 @@
 from cardnight.agents.crazy_eights.counting import (
     Cards,
     Count,
-    Guess,
+    again_cards,
     chance_of_none,
     count_cards,
+    cover,
     expected,
     how_many,
+    liking,
+    longest_suit,
     marked,
     plain_cards_of,
     ranks_among,
+    ranks_held,
+    safe_replies,
+    suits_held,
     without,
 )
 from cardnight.agents.features import Features, feature_record
@@ -104,8 +110,8 @@ def _write_hand(to: Record, view: Record, count: Count) -> None:
     to.eights = how_many(hand, EIGHTS)
     to.jokers_held = view.hand[JOKER]
     to.one_wild = hand.once & WILD_CARDS != 0
-    to.suits_held = _suits_held(hand) / 2
-    to.ranks_held = _ranks_held(hand) / 4
+    to.suits_held = suits_held(hand) / 2
+    to.ranks_held = ranks_held(hand) / 4
     to.cover = cover(count, hand)
     to.hand_points = _points(hand, ALL_CARDS) / 60
     top_rank = ranks_among(bitset.only(count.top))
@@ -217,8 +223,8 @@ def _write_hand_left(
     to: Record, view: Record, count: Count, hand: Cards, suit: int, fitting: int
 ) -> None:
     plain = hand.once & ~WILD_CARDS
-    to.suits_left = _suits_held(hand) / 2
-    to.ranks_left = _ranks_held(hand) / 4
+    to.suits_left = suits_held(hand) / 2
+    to.ranks_left = ranks_held(hand) / 4
     to.cover_left = 2 * cover(count, hand)
     to.fitting_left = min(how_many(hand, fitting & plain), 8) / 2
     to.again_left = how_many(hand, fitting & again_cards(view))
@@ -229,65 +235,6 @@ def _write_hand_left(
     for other in range(SUITS):
         length = min(how_many(hand, plain_cards_of(other) & ~cards), 8) / 2
         to.longest_other = max(to.longest_other, length)
-
-
-@compiled
-def again_cards(view: Record) -> int:
-    """The cards after which their player moves again."""
-    jacks = cards_of_rank(JACK) * (view.skip > 0 and view.players == 2)
-    return int(jacks | cards_of_rank(SEVEN) * (view.play_again > 0))
-
-
-@compiled
-def liking(view: Record, guess: Guess, suit: int) -> float:
-    """Above 0 if a player has named or played a suit, and below if they have run from it."""
-    place = guess.place
-    shown = view.named[place, suit] + min(view.played[place, suit], 3) / 6
-    return float(shown - view.left_suit[place, suit] / 2)
-
-
-@compiled
-def answerable(hand: Cards) -> int:
-    """The top cards that the hand can answer without a wild card."""
-    cards = ranks_among(hand.once)
-    for suit in range(SUITS):
-        cards |= plain_cards_of(suit) * (hand.once & plain_cards_of(suit) != 0)
-    return cards
-
-
-@compiled
-def cover(count: Count, hand: Cards) -> float:
-    """The share of the unseen plain cards that the hand can answer."""
-    return how_many(count.unseen, answerable(hand)) / max(how_many(count.unseen, ~WILD_CARDS), 1)
-
-
-@compiled
-def safe_replies(victim: Guess, hand: Cards, fitting: int) -> float:
-    """The share of the victim's plain replies that the hand can answer in turn."""
-    replies = fitting & ~WILD_CARDS
-    return expected(victim, replies & answerable(hand)) / max(expected(victim, replies), 0.01)
-
-
-@compiled
-def longest_suit(hand: Cards) -> int:
-    longest = 0
-    for suit in range(1, SUITS):
-        if how_many(hand, plain_cards_of(suit)) > how_many(hand, plain_cards_of(longest)):
-            longest = suit
-    return longest
-
-
-@compiled
-def _suits_held(hand: Cards) -> int:
-    suits = 0
-    for suit in range(SUITS):
-        suits += hand.once & plain_cards_of(suit) != 0
-    return suits
-
-
-@compiled
-def _ranks_held(hand: Cards) -> int:
-    return bitset.size(ranks_among(hand.once)) // SUITS
 
 
 @compiled

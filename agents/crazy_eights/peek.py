@@ -4,12 +4,14 @@ import numpy as np
 
 from cardnight.agents.crazy_eights.counting import (
     Cards,
+    again_cards,
     count_cards,
+    cover,
     how_many,
     plain_cards_of,
     ranks_among,
 )
-from cardnight.agents.crazy_eights.features import again_cards, cover, suit_position
+from cardnight.agents.crazy_eights.features import suit_position
 from cardnight.agents.features import feature_record
 from cardnight.envs import bitset
 from cardnight.envs.arrays import Array, Floats, Ints

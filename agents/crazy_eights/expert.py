@@ -1,0 +1,162 @@
+"""`expert`: a rule bot that counts cards, reads draws as missing suits and times its powers.
+
+Each move gets a score: a sum of terms, with one set of weights for two players and one for
+more. They start from a linear fit to a trained network, and are tuned against `heuristic`.
+"""
+
+from typing import NamedTuple
+
+from cardnight.agents.bots import keep_best
+from cardnight.agents.crazy_eights.baselines import CALL_OR_CATCH
+from cardnight.agents.crazy_eights.counting import (
+    Cards,
+    Count,
+    again_cards,
+    chance_of_none,
+    count_cards,
+    how_many,
+    liking,
+    plain_cards_of,
+    ranks_among,
+    ranks_held,
+    suits_held,
+    without,
+)
+from cardnight.envs import bitset
+from cardnight.envs.arrays import Array, Floats
+from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
+from cardnight.envs.crazy_eights.table import CARDS, DRAW, DRAWN, JOKER, NAME_SUIT, PASS, WILD_CARDS
+from cardnight.envs.crazy_eights.view import as_view
+from cardnight.envs.luck import pick
+
+
+class Weights(NamedTuple):
+    # The suit that the move leaves to be followed.
+    suit_kept: float = 10.8  # I still hold it.
+    card_in_suit: float = -0.7
+    all_fit: float = 4.1  # My whole hand fits.
+    unseen_in_suit: float = -0.7
+    match_exposed: float = -1.6  # Its unseen cards whose rank I hold in another suit.
+    next_likes: float = -3.6
+    next_needs_wild: float = 0.0
+    next_stuck: float = 6.2
+    leader_stuck: float = 7.7  # The same, over the cards that they hold.
+    next_has_twin: float = -1.8  # They can change suit by rank.
+    # The hand that is left: a compact one goes out sooner.
+    suit_left: float = -12.4
+    rank_left: float = -5.9
+    stranded: float = -10.2  # Nothing in it may be the last card.
+    # The card itself.
+    eight_spent: float = -15.6
+    joker_spent: float = -5.9
+    drawn_card_kept: float = -7.2
+    two_played: float = 4.1
+    attack: float = 5.7  # A two or joker, over the cards that its victim holds.
+    again_and_fits: float = 3.9
+    again_wasted: float = -2.1
+    threat_passed: float = 4.3  # A jack or ace takes the turn from a shorter hand.
+
+
+DUEL = Weights()
+CROWD = Weights(
+    suit_kept=9.0,
+    card_in_suit=0.0,
+    all_fit=8.0,
+    unseen_in_suit=-0.3,
+    match_exposed=0.0,
+    next_likes=0.0,
+    next_needs_wild=11.0,
+    next_stuck=0.0,
+    leader_stuck=2.0,
+    next_has_twin=0.0,
+    suit_left=-6.0,
+    rank_left=-1.0,
+    eight_spent=-24.0,
+    drawn_card_kept=-11.0,
+)
+NEVER = -1000.0
+SAFE_HAND = 3  # With fewer cards in my hand or the next, a drawn card is never kept back.
+
+
+@compiled
+def expert(observation: Floats, legal: int, luck: Array) -> int:
+    if legal & CALL_OR_CATCH:
+        return bitset.lowest(legal & CALL_OR_CATCH)
+    view = as_view(observation)
+    count, weights = count_cards(view), DUEL if view.players == 2 else CROWD
+    best, highest = bitset.EMPTY, 0.0
+    while legal:
+        move = bitset.lowest(legal)
+        best, highest = keep_best(best, highest, move, _score(weights, view, count, move))
+        legal = bitset.without_lowest(legal)
+    return pick(luck, best)
+
+
+@compiled
+def _score(weights: Weights, view: Record, count: Count, move: int) -> float:
+    left, top, suits, score = count.hand, count.top, bitset.only(count.suit), 0.0
+    if move < CARDS:
+        left, top = without(left, move), move
+        suits = bitset.below(SUITS) if bitset.has(WILD_CARDS, move) else bitset.only(suit_of(move))
+        score = _card_score(weights, view, count, left, move)
+    elif move < DRAW:
+        suits = bitset.only(move - NAME_SUIT)
+    elif (
+        move == PASS and view.phase[DRAWN] and min(count.next.size, view.hand_sizes[0]) >= SAFE_HAND
+    ):
+        score = weights.drawn_card_kept
+    else:
+        return NEVER
+    best_suit = NEVER
+    for suit in range(SUITS):
+        if bitset.has(suits, suit):
+            best_suit = max(best_suit, _suit_score(weights, view, count, left, suit, top))
+    return score + best_suit + _hand_score(weights, view, left)
+
+
+@compiled
+def _suit_score(
+    weights: Weights, view: Record, count: Count, left: Cards, suit: int, top: int
+) -> float:
+    cards, fitting = plain_cards_of(suit), cards_that_fit(suit, top)
+    stuck = chance_of_none(count.next, fitting)
+    return (
+        weights.suit_kept * (left.once & cards != bitset.EMPTY)
+        + weights.card_in_suit * how_many(left, cards)
+        + weights.all_fit * (left.once & ~fitting == bitset.EMPTY)
+        + weights.unseen_in_suit * how_many(count.unseen, cards)
+        + weights.match_exposed * how_many(count.unseen, cards & ranks_among(left.once & ~cards))
+        + weights.next_likes * liking(view, count.next, suit)
+        + weights.next_needs_wild * chance_of_none(count.next, fitting & ~WILD_CARDS)
+        + weights.next_stuck * stuck
+        + weights.leader_stuck * stuck / max(count.next.size, 1)
+        + weights.next_has_twin * (1 - chance_of_none(count.next, ranks_among(bitset.only(top))))
+    )
+
+
+@compiled
+def _hand_score(weights: Weights, view: Record, left: Cards) -> float:
+    stranded = view.no_special_finish > 0 and left.once & ~special_cards(view) == bitset.EMPTY
+    spread = weights.suit_left * suits_held(left) + weights.rank_left * ranks_held(left)
+    return spread + weights.stranded * bool(stranded)
+
+
+@compiled
+def _card_score(weights: Weights, view: Record, count: Count, left: Cards, card: int) -> float:
+    threat = 1 / max(count.next.size, 1)
+    if card == JOKER:
+        return weights.joker_spent + weights.attack * threat
+    if bitset.has(WILD_CARDS, card):
+        return weights.eight_spent
+    if view.draw_two and bitset.has(cards_of_rank(TWO), card):
+        return weights.two_played + weights.attack * threat
+    if bitset.has(again_cards(view), card):
+        follow_up = left.once & cards_that_fit(suit_of(card), card) & ~WILD_CARDS
+        return weights.again_and_fits if follow_up else weights.again_wasted
+    if view.skip and bitset.has(cards_of_rank(JACK), card):
+        return weights.threat_passed * (threat - 1 / max(count.second.size, 1))
+    if view.reverse and bitset.has(cards_of_rank(ACE), card):
+        return weights.threat_passed * (threat - 1 / max(count.previous.size, 1))
+    return 0.0
