@@ -13,6 +13,8 @@ from cardnight.envs.game import Game
 from cardnight.envs.luck import Purpose, lucks
 from cardnight.errors import InputError
 
+_PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
+
 
 class Agent:
     """Picks moves from a seat's observation and mask, and from nothing else."""
@@ -69,8 +71,8 @@ class Agent:
 def checked_views(game: Game, observations: Any, masks: Any) -> tuple[Floats, Masks]:
     """The arrays in the form that compiled code takes, which checks no bounds of its own."""
     try:
-        views = np.require(observations, np.float32, "CAWE")
-        legal = np.require(np.asarray(masks, np.float32) != 0, np.int8, "CAWE")
+        views = np.require(observations, np.float32, _PLAIN)
+        legal = np.require(np.asarray(masks, np.float32) != 0, np.int8, _PLAIN)
     except (TypeError, ValueError) as error:
         raise InputError(f"observations and masks must be arrays of numbers: {error}") from None
     rows = views.shape[:1]

@@ -1,8 +1,11 @@
 """The trained policy in NumPy, so that playing needs no torch."""
 
 from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.features import Described, Features, width
@@ -14,7 +17,7 @@ from cardnight.envs.luck import uniform
 
 Weights = Mapping[str, Floats]
 
-_TIE = 1e-5  # Moves that are alike may differ by rounding, which must not decide between them.
+TIE = 1e-5  # Moves that are alike may differ by rounding, which must not decide between them.
 
 
 def layer_shapes(features: Features, units: int) -> dict[str, tuple[int, int]]:
@@ -56,15 +59,22 @@ class Network(Agent):
         return shares
 
     def _scores(self, described: Described) -> Floats:
-        context = self._layer("context", _relu(self._layer("situation", described.situations)))
-        moves = self._layer("move", described.moves)
-        moves += context[described.rows]
-        return self._layer("score", _relu(self._layer("hidden", _relu(moves)))).ravel()
+        # On matrices this small more threads gain nothing, and on a busy machine they stall.
+        with _blas().limit(limits=1):
+            situations = _relu(self._layer("situation", described.situations))
+            moves = self._layer("move", described.moves)
+            moves += self._layer("context", situations)[described.rows]
+            return self._layer("score", _relu(self._layer("hidden", _relu(moves)))).ravel()
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
         outputs = inputs @ self._columns[f"{name}.weight"]
         outputs += self._columns[f"{name}.bias"]
         return outputs
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _relu(values: Floats) -> Floats:
@@ -77,5 +87,5 @@ def _pick(scores: Floats, rows: Ints, actions: Ints, samples: bool, luck: Array,
     for move in range(len(scores)):
         # With Gumbel noise added, the best score is a draw from the softmax.
         score = scores[move] - np.log(-np.log(uniform(luck))) if samples else scores[move]
-        if move == 0 or rows[move] != rows[move - 1] or score > best + _TIE:
+        if move == 0 or rows[move] != rows[move - 1] or score > best + TIE:
             best, out[rows[move]] = score, actions[move]

@@ -17,7 +17,6 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import cloudpickle
-from threadpoolctl import threadpool_limits
 
 from cardnight.envs.options import whole_number
 from cardnight.errors import WorkerError
@@ -50,7 +49,7 @@ class Workers:
             return
         processes = min(self.processes or available_cores(), count)
         if processes == 1:
-            yield from map(run_here, queue)
+            yield from (job() for job in queue)
             return
         if self.processes is None and not long:
             yield from _run_while_short(queue, count)
@@ -65,20 +64,14 @@ def available_cores() -> int:
     return min(cores or 1, 61)
 
 
-def run_here(job: Job[T]) -> T:
-    # The matrices are small, so more threads would only get in each other's way.
-    with threadpool_limits(1, "blas"):
-        return job()
-
-
 def run_pickled(job: bytes) -> Any:
-    return run_here(cloudpickle.loads(job))
+    return cloudpickle.loads(job)()
 
 
 def _run_while_short(queue: Iterator[Job[T]], count: int) -> Iterator[T]:
     for done, job in enumerate(queue, 1):
         started = time.monotonic()
-        yield run_here(job)
+        yield job()
         took = time.monotonic() - started
         # The first job may have spent its time on loading compiled code.
         if done > 1 and took * (count - done) > _WORTH_STARTING_PROCESSES:

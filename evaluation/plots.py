@@ -41,7 +41,7 @@ def intervals(
     rows = np.arange(len(labels))
     axes.hlines(rows, [each.low for each in estimates], [each.high for each in estimates], INK)
     axes.plot([each.value for each in estimates], rows, "o", color=INK, markersize=4)
-    axes.vlines(par, rows - 0.5, rows + 0.5, GREY, "dashed", linewidth=1)
+    axes.vlines(np.resize(par, len(rows)), rows - 0.5, rows + 0.5, GREY, "dashed", linewidth=1)
     axes.set_yticks(rows, map(literal, labels))
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.set_xlabel(unit)

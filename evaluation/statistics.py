@@ -58,7 +58,7 @@ class Sample:
         if self.deals < 2:
             return 0.0
         squares = weights @ self.products @ weights - (weights @ self.wins) ** 2 / self.deals
-        return float(max(squares, 0)) / (self.deals - 1) / self.deals / self.replays**2
+        return max(float(squares), 0.0) / (self.deals - 1) / self.deals / self.replays**2
 
     def rate(self, columns: Sequence[int]) -> Estimate:
         """The columns' mean win rate, with Wilson's interval at the effective sample size."""

@@ -10,7 +10,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
 from cardnight.agents.agent import checked_views
-from cardnight.agents.network import Weights, layer_shapes
+from cardnight.agents.network import TIE, Weights, layer_shapes
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.games import game_named
 
@@ -38,10 +38,10 @@ class MovePolicy(MaskableActorCriticPolicy):
             nn.Linear(units + peeked, units), nn.ReLU(), nn.Linear(units, 1)
         )
         with torch.no_grad():
-            self.actor["score"].weight *= 0.1  # type: ignore[operator]
+            self.actor.get_parameter("score.weight").mul_(0.1)
             if self._shown:  # Their inputs are zero, so these weights stay zero.
                 for layer, shown in zip(("situation", "move"), self._shown, strict=True):
-                    self.actor[layer].weight *= torch.from_numpy(shown)  # type: ignore[operator]
+                    self.actor.get_parameter(f"{layer}.weight").mul_(torch.from_numpy(shown))
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-6, fused=True)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class MovePolicy(MaskableActorCriticPolicy):
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._logits_and_values(obs, action_masks)
         if deterministic:
-            actions = logits.argmax(1, keepdim=True)
+            actions = (logits >= logits.amax(1, keepdim=True) - TIE).int().argmax(1, keepdim=True)
         else:
             # One draw a row: torch's own sampler makes one for every action.
             reached = logits.softmax(1).cumsum(1)
@@ -89,6 +89,11 @@ class MovePolicy(MaskableActorCriticPolicy):
         log_shares = logits.log_softmax(1)
         entropy = -(logits.softmax(1) * log_shares).sum(1)
         return values, log_shares.gather(1, actions[:, None]).squeeze(1), entropy
+
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> Tensor:
+        return self.forward(observation.float(), deterministic, action_masks)[0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
         logits, _ = self._logits_and_values(obs.float(), action_masks)

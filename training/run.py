@@ -6,8 +6,6 @@ from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from cardnight.agents import Agent, bot_names
 from cardnight.agents.network import Network
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, save_weights
@@ -49,26 +47,25 @@ class Run:
         settings, schedule, log = self.config.settings, self.schedule, self.checkpoint.log
         write_atomically(self.folder / run_folder.CONFIG_FILE, self.config.as_toml())
         self.checkpoint.save(self.folder)
-        with threadpool_limits(1, "blas"):
-            if not log:
-                self._add_point({})
-            self._save()
-            point = int(schedule.share_done(settings) * POINTS_ON_CURVE)
-            while schedule.share_done(settings) < 1 and not should_stop():
-                started, rate = time.monotonic(), schedule.learning_rate(settings)
-                measures = self.learner.update(rate)
-                schedule.note_update(settings, time.monotonic() - started)
-                share = schedule.share_done(settings)
-                if int(share * POINTS_ON_CURVE) > point:
-                    point = int(share * POINTS_ON_CURVE)
-                    self._add_point({"learning_rate": rate, **measures})
-                if time.monotonic() - self._saved_at > SECONDS_BETWEEN_CHECKPOINTS:
-                    self._save()
-                wins = f"wins {log[-1]['win_rate']:.1%} against {self._yardstick.name}"
-                progress(share, f"{wins} after {schedule.steps:,} steps")
-            self._save()
-            write_atomically(self.folder / run_folder.MODEL_FILE, self.learner.model_zip())
-            return self._finish() if schedule.share_done(settings) == 1 else None
+        if not log:
+            self._add_point({})
+        self._save()
+        point = int(schedule.share_done(settings) * POINTS_ON_CURVE)
+        while schedule.share_done(settings) < 1 and not should_stop():
+            started, rate = time.monotonic(), schedule.learning_rate(settings)
+            measures = self.learner.update(rate)
+            schedule.note_update(settings, time.monotonic() - started)
+            share = schedule.share_done(settings)
+            if int(share * POINTS_ON_CURVE) > point:
+                point = int(share * POINTS_ON_CURVE)
+                self._add_point({"learning_rate": rate, **measures})
+            if time.monotonic() - self._saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+                self._save()
+            wins = f"wins {log[-1]['win_rate']:.1%} against {self._yardstick.name}"
+            progress(share, f"{wins} after {schedule.steps:,} steps")
+        self._save()
+        write_atomically(self.folder / run_folder.MODEL_FILE, self.learner.model_zip())
+        return self._finish() if schedule.share_done(settings) == 1 else None
 
     def _agent(self) -> Agent:
         return Network(self.folder.name, self.config.rules.game, 0, self.learner.weights())

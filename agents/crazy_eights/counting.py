@@ -113,7 +113,7 @@ def ranks_among(cards: int) -> int:
 @compiled
 def ruled_out(view: Record, place: int, older: int) -> int:
     """What a card cannot be, if `older` cards have been in its hand for longer."""
-    cards = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
+    cards: int = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
     for rank in range(RANKS):
         cards |= cards_of_rank(rank) * (view.lacks_rank[place, rank] > older)
     for suit in range(SUITS):
