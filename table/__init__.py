@@ -1,0 +1,1 @@
+"""A person's game: one game model, with a terminal face and a browser face."""

@@ -1,0 +1,168 @@
+"""How quickly the browser table starts and answers, and how much memory it takes.
+
+Everything is measured from outside, on a real `play.py` over loopback, after one start that
+fills the compile cache. The first screen is timed in a Chromium that is already running.
+"""
+
+import argparse
+import random
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+import psutil  # type: ignore[import-untyped]
+from playwright.sync_api import sync_playwright
+
+PLAY = Path(__file__).resolve().parent.parent / "play.py"
+FIRST_SCREEN_SECONDS, MOVE_MILLISECONDS, MEMORY_MEGABYTES = 3, 50, 500
+GAMES_AT_ONCE = 50
+THINKING_GAMES = 4
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+BROWSER_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+TABLES: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("crazy-eights", {"players": 2}),
+    ("crazy-eights", {"players": 8, "special": True}),
+    ("old-maid", {"players": 4, "tease": True}),
+)
+
+
+@contextmanager
+def running_table() -> Iterator[tuple[str, int]]:
+    """The address and process number of a new server."""
+    command = [sys.executable, str(PLAY), "--no-browser", "--port", "0", "--seed", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout and re.search(r"http://\S+", server.stdout.readline())
+            if not address:
+                sys.exit("play.py did not start")
+            yield address[0], server.pid
+        finally:
+            server.kill()
+
+
+class Player:
+    """A person who takes any move on offer, with no pause. Times are in seconds."""
+
+    def __init__(self, address: str, game: str, options: dict[str, Any], agent: str) -> None:
+        self._client = httpx.Client(base_url=address, trust_env=False, timeout=600)
+        lineup = [None, *[agent] * (options["players"] - 1)]
+        self._setup = {"game": game, "options": options, "lineup": lineup}
+        self._luck = random.Random(0)
+        self._table = self._post("/api/games", self._setup)
+        self.times: list[float] = []
+
+    def _post(self, path: str, body: object) -> Any:
+        return self._client.post(path, json=body).raise_for_status().json()
+
+    def play(self, moves: int) -> "Player":
+        """Make or ask for this many moves, starting new games as needed."""
+        for _ in range(moves):
+            if self._table["view"]["waiting"] == "nothing":
+                self._post(f"/api/games/{self._table['id']}/leave", {})
+                self._table = self._post("/api/games", self._setup)
+            view = self._table["view"]
+            move = self._luck.choice(view["choices"])["move"] if view["choices"] else "go on"
+            started = time.perf_counter()
+            body = {"move": move, "version": view["version"]}
+            self._table = self._post(f"/api/games/{self._table['id']}/moves", body)
+            self.times.append(time.perf_counter() - started)
+            if "refused" in self._table:
+                sys.exit(f"{move} was refused: {self._table['refused']}")
+        return self
+
+
+def report(what: str, value: float, unit: str, target: float, note: str) -> None:
+    verdict = "met" if value < target else "MISSED"
+    print(f"{what}: {value:.1f} {unit} ({note}); target {target} {unit}: {verdict}", flush=True)
+
+
+def report_moves(what: str, times: list[float]) -> None:
+    median, p95, worst = np.percentile(times, [50, 95, 100]) * 1000
+    note = f"95th percentile of {len(times):,}; median {median:.1f}, worst {worst:.1f}"
+    report(what, p95, "ms", MOVE_MILLISECONDS, note)
+
+
+def time_first_screen(starts: int) -> None:
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        print("First screen: not measured, as there is no Chromium or Chrome on PATH")
+        return
+    times = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
+        for _ in range(starts):
+            page = browser.new_page()
+            started = time.perf_counter()
+            with running_table() as (address, _):
+                page.goto(address)
+                page.get_by_role("button", name="Play", exact=True).wait_for()
+                times.append(time.perf_counter() - started)
+            page.close()
+        browser.close()
+    note = f"median of {starts} starts; worst {max(times):.1f}"
+    report("First screen", float(np.median(times)), "s", FIRST_SCREEN_SECONDS, note)
+
+
+def time_moves_beside_search(address: str, moves: int) -> None:
+    thinkers = [Player(address, *TABLES[0], "search") for _ in range(THINKING_GAMES)]
+    done = threading.Event()
+
+    def keep_thinking(player: Player) -> None:
+        while not done.is_set():
+            player.play(1)
+
+    with ThreadPoolExecutor(THINKING_GAMES) as pool:
+        work = [pool.submit(keep_thinking, player) for player in thinkers]
+        try:
+            times = Player(address, *TABLES[0], "champion").play(moves).times
+        finally:
+            done.set()
+    for each in work:
+        each.result()
+    report_moves(f"A move against champion while {THINKING_GAMES} games wait on search", times)
+    longest = max(seconds for player in thinkers for seconds in player.times)
+    print(f"The longest wait on search in those games: {longest * 1000:.0f} ms")
+
+
+def measure_memory(address: str, server: psutil.Process) -> None:
+    tables = [TABLES[number % len(TABLES)] for number in range(GAMES_AT_ONCE)]
+    players = [Player(address, *table, "champion") for table in tables]
+    peak = 0
+    with ThreadPoolExecutor(GAMES_AT_ONCE) as pool:
+        for _ in range(10):
+            list(pool.map(lambda player: player.play(10), players))
+            peak = max(peak, server.memory_info().rss)
+    note = "the server's resident memory, with every agent loaded"
+    report(f"{GAMES_AT_ONCE} games at once", peak / 1e6, "MB", MEMORY_MEGABYTES, note)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=2000, help="moves timed at each table")
+    parser.add_argument("--starts", type=int, default=5, help="starts timed")
+    arguments = parser.parse_args()
+    with running_table() as (address, pid):
+        Player(address, *TABLES[0], "search").play(30)  # It is the last agent to be compiled.
+        for game, options in TABLES:
+            times = Player(address, game, options, "champion").play(arguments.moves).times
+            report_moves(f"A move against champion, {game} {options}", times)
+        time_moves_beside_search(address, arguments.moves)
+        measure_memory(address, psutil.Process(pid))
+    time_first_screen(arguments.starts)
+
+
+if __name__ == "__main__":
+    main()

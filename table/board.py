@@ -1,0 +1,135 @@
+"""The cards on one table: the engine, and what an onlooker sees of it."""
+
+from collections.abc import Iterable, Sequence
+
+from cardnight.envs import bitset, episode
+from cardnight.envs.arrays import Array
+from cardnight.envs.crazy_eights import CRAZY_EIGHTS
+from cardnight.envs.game import Game, Rules
+from cardnight.envs.kernels import ILLEGAL
+from cardnight.envs.luck import Purpose
+from cardnight.envs.old_maid import OLD_MAID
+from cardnight.envs.tables import Tables
+from cardnight.errors import IllegalMoveError
+from cardnight.table.crazy_eights import CrazyEightsPresenter
+from cardnight.table.old_maid import OldMaidPresenter
+from cardnight.table.presenter import Presenter, Shown, event
+from cardnight.table.words import Onlooker
+
+PRESENTERS: dict[Game, type[Presenter]] = {
+    CRAZY_EIGHTS: CrazyEightsPresenter,
+    OLD_MAID: OldMaidPresenter,
+}
+_CUT_OFF = {
+    "headline": "Nobody wins.",
+    "detail": "The game went on for too long, and was cut off.",
+    "winners": [],
+}
+
+
+class Board:
+    """Deals as `env.reset(seed=seed)` does. A finished round stays on show until `next_round`."""
+
+    def __init__(
+        self, rules: Rules, seed: int, eyes: Onlooker, deck: Sequence[str] | None = None
+    ) -> None:
+        self.rules, self.eyes = rules, eyes
+        self._tables = Tables(rules.game, [rules.options], 1)
+        if deck is not None:
+            self._tables.stack(deck)
+        self._tables.seed(seed, Purpose.DEALS)
+        self._tables.start(self._tables.all)
+        self._table = self._tables.records[0]
+        self.presenter = PRESENTERS[rules.game](rules, self._table)
+        self.state = self._tables.describe(0)
+        self.round = 1
+        self._cut_off = False
+
+    @property
+    def seat(self) -> int:
+        return int(self._table.seat)
+
+    @property
+    def legal(self) -> list[int]:
+        return bitset.members_of(self._table.legal)
+
+    @property
+    def round_over(self) -> bool:
+        return bool(self.state["phase"] == "over")
+
+    @property
+    def over(self) -> bool:
+        return self._cut_off or bool(self._table.status != episode.PLAYING)
+
+    def observation(self) -> dict[str, Array]:
+        """What the seat to act sees: all that an agent or the coach is ever given."""
+        tables = self._tables
+        views, masks = tables.observe(tables.all, tables.seats_to_act(tables.all))
+        return {"observation": views[0], "action_mask": masks[0]}
+
+    def dealing(self) -> list[Shown]:
+        return self.presenter.dealing(self.state, self.eyes)
+
+    def step(self, action: int) -> list[Shown]:
+        before = self.state
+        self._step(action)
+        self.state = self.presenter.as_round_ended(before, action, self._tables.describe(0))
+        events = self.presenter.events(before, action, self.state, self.eyes)
+        return events + self._ending() if self.round_over else events
+
+    def cut_off(self) -> list[Shown]:
+        """End the game where it stands."""
+        already_said = self.round_over
+        self._cut_off = True
+        self.state = self.state | {"phase": "over"}
+        return [] if already_said else self._ending()
+
+    def next_round(self) -> list[Shown]:
+        self.fast_forward([])
+        return self.dealing()
+
+    def fast_forward(self, actions: Iterable[int]) -> list[int]:
+        """Make moves without a word. Returns how many had been made at each new deal."""
+        deals = []
+        for made, action in enumerate(actions, 1):
+            rounds = self._table.rounds
+            self._step(action)
+            if self._table.rounds != rounds:
+                deals.append(made)
+        self.state, self.round = self._tables.describe(0), int(self._table.rounds)
+        return deals
+
+    def _step(self, action: int) -> None:
+        game = self.rules.game
+        if game.kernels.step_one(self._tables.records, action)[1] == ILLEGAL:
+            why = "the game was over" if self.over else "the rules do not allow it"
+            number = self._table.episode_steps + 1
+            raise IllegalMoveError(f"move {number} is {game.action_names[action]!r}, but {why}")
+
+    def _result(self) -> Shown:
+        return self.presenter.result(self.state, self.eyes) or dict(_CUT_OFF)
+
+    def _ending(self) -> list[Shown]:
+        return [event("end", None, self._result()["headline"])]
+
+    def choice(self, action: int) -> Shown:
+        name = self.rules.game.action_names[action]
+        return {"move": name, **self.presenter.choice(self.state, action)}
+
+    def view(self) -> Shown:
+        """The table as the onlooker sees it. Hands are shown once the round is over."""
+        state, eyes, over = self.state, self.eyes, self.round_over
+        return {
+            "game": self.rules.game.name,
+            "me": eyes.me,
+            "round": self.round,
+            "hands": [
+                list(hand) if over else eyes.shown(hand, seat)
+                for seat, hand in enumerate(state["hands"])
+            ],
+            "scores": state.get("scores"),
+            "turn": None if over else self.presenter.whose_turn(state),
+            "prompt": "" if over else self.presenter.prompt(state, eyes),
+            "result": self._result() if over else None,
+            **self.presenter.middle(state, eyes),
+        }

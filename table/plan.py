@@ -1,0 +1,84 @@
+"""What the command line asked for, and the start screen that is made from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cardnight.envs.crazy_eights.options import SPECIAL_RULES
+from cardnight.envs.game import Game, Rules
+from cardnight.envs.games import GAMES
+from cardnight.envs.options import Spec
+from cardnight.table.board import PRESENTERS
+from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, LEVELS, Guest, Host
+from cardnight.table.presenter import Shown
+from cardnight.table.records import MAX_NAME_LENGTH, MAX_RECORD_BYTES, GameRecord
+
+# Seconds for an opponent's move.
+PACES = {"slow": 2.0, "normal": 1.1, "fast": 0.5, "instant": 0.0}
+
+
+@dataclass(frozen=True)
+class Plan:
+    rules: Rules
+    lineup: tuple[str | None, ...]  # A guest's key for each seat, or `None` for the person.
+    name: str = DEFAULT_NAME
+    pace: str | None = None
+    skip_start_screen: bool = False
+    replay: GameRecord | None = None
+
+
+def start_screen(host: Host, plan: Plan) -> Shown:
+    straight_to = "replay" if plan.replay else "game" if plan.skip_start_screen else None
+    return {
+        "games": [_game_form(game, host) for game in GAMES.values()],
+        "chosen": {
+            "game": plan.rules.game.name,
+            "options": plan.rules.options.as_dict(),
+            "lineup": plan.lineup,
+            "name": plan.name,
+        },
+        "straight_to": straight_to,
+        "default_agent": DEFAULT_AGENT,
+        "paces": PACES,
+        "pace": plan.pace,
+        "limits": {"name": MAX_NAME_LENGTH, "record": MAX_RECORD_BYTES},
+    }
+
+
+def _game_form(game: Game, host: Host) -> Shown:
+    presenter, specs = PRESENTERS[game], game.options.specs()
+    return {
+        "name": game.name,
+        "title": game.title,
+        "how_to_play": presenter.how_to_play,
+        "defaults": game.options().as_dict(),
+        "players": {"low": specs["players"].low, "high": specs["players"].high},
+        "options": [_field(game, name, specs[name]) for name in presenter.titles if name in specs],
+        "agents": [_guest(guest) for guest in host.guests(game).values()],
+    }
+
+
+def _field(game: Game, name: str, spec: Spec) -> Shown:
+    presenter = PRESENTERS[game]
+    limits: dict[str, Any] = {"low": spec.low, "high": spec.high} if spec.kind is int else {}
+    return {
+        "name": name,
+        "title": presenter.titles[name],
+        "help": f"{spec.help[0].upper()}{spec.help[1:]}.",
+        "kind": spec.kind.__name__,
+        "needs": presenter.needs.get(name),
+        "choices": [
+            {"name": choice, "title": presenter.titles[choice], "help": SPECIAL_RULES.get(choice)}
+            for choice in spec.choices
+        ],
+        **limits,
+    }
+
+
+def _guest(guest: Guest) -> Shown:
+    level = None if guest.own else LEVELS.get(guest.name)
+    return {
+        "key": guest.key,
+        "label": f"{level} ({guest.name})" if level else guest.name,
+        "own": guest.own,
+        "trained": str(guest.trained) if guest.trained else None,
+    }

@@ -1,0 +1,27 @@
+// The bar above the table.
+
+import { ask, button, el } from "./dom.js";
+import { paceControl } from "./pace.js";
+
+export function topBar(table, wayOut, subtitle) {
+  const lines = el(
+    "ul.lines",
+    {},
+    table.rules.map((line) => el("li", {}, line)),
+  );
+  const keys = el(
+    "p.aside",
+    {},
+    "Keys: ← → choose, Enter plays, D draws, P passes, H asks for a hint, L and C are Last card! and Caught you!",
+  );
+  const showRules = () => ask(`${table.title}: the rules`, el("div", {}, lines, keys), ["OK"]);
+  document.title = `${table.title} · cardnight`;
+  return el(
+    "header.bar",
+    {},
+    wayOut,
+    el("h1", {}, table.title, subtitle),
+    paceControl(),
+    button("Rules", showRules, { picture: "help", kind: "quiet", "aria-label": "Rules" }),
+  );
+}

@@ -1,0 +1,309 @@
+// The start screen. Its options, limits and agents all come from the server.
+
+import { Refusal } from "./api.js";
+import { portrait } from "./art/animals.js";
+import { cardArt } from "./art/cards.js";
+import { button, el, fill } from "./dom.js";
+
+const PERSON = "";
+const COVERS = { "crazy-eights": ["8C", "8H", "8S"], "old-maid": ["P7", "P16", "OM"] };
+const DECK_COVERS = { standard: "QS", picture: "P8" };
+
+function formFor(game, setup, chosen) {
+  if (chosen.game === game.name)
+    return structuredClone({ options: chosen.options, lineup: chosen.lineup });
+  const others = Array(game.defaults.players - 1).fill(setup.default_agent);
+  return { options: structuredClone(game.defaults), lineup: [null, ...others] };
+}
+
+export function startScreen(setup, chosen, go) {
+  const forms = new Map(setup.games.map((game) => [game, formFor(game, setup, chosen)]));
+  let game = setup.games.find((each) => each.name === chosen.game);
+  let name = chosen.name;
+  let starting = false;
+  const element = el("form.start", {
+    onsubmit: (event) => (event.preventDefault(), begin(form().lineup)),
+  });
+  const problem = el("p.problem", { role: "alert" });
+
+  const form = () => forms.get(game);
+  const offered = (field) => !field.needs || form().options[field.needs[0]] === field.needs[1];
+  const changing = (change) => (event) => {
+    change(event.target);
+    draw();
+  };
+
+  async function attempt(action) {
+    if (starting) return;
+    starting = true;
+    problem.textContent = "";
+    try {
+      await action();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problem.textContent = error.message;
+    } finally {
+      starting = false;
+    }
+  }
+
+  function begin(lineup) {
+    const options = { ...form().options, players: lineup.length };
+    for (const field of game.options) if (!offered(field)) delete options[field.name];
+    attempt(() => go.newGame({ game: game.name, options, lineup, name: name.trim() || "You" }));
+  }
+
+  function openRecord(input) {
+    const [file] = input.files;
+    attempt(() => {
+      const limit = setup.limits.record;
+      if (file.size > limit)
+        throw new Refusal(
+          `That file is larger than the limit of ${limit.toLocaleString("en")} bytes.`,
+        );
+      return go.replay(file);
+    }).finally(() => (input.value = ""));
+  }
+
+  function pick(group, value, checked, onpick, ...content) {
+    const input = el("input", {
+      type: "radio",
+      name: group,
+      checked,
+      "data-key": `${group} ${value}`,
+      onchange: changing(onpick),
+    });
+    return el("label.pick", {}, input, content);
+  }
+
+  function tickBox(key, title, help, checked, onchange) {
+    const input = el("input", {
+      type: "checkbox",
+      checked,
+      "data-key": key,
+      onchange: changing((box) => onchange(box.checked)),
+    });
+    return el(
+      "label.rule",
+      {},
+      input,
+      el("span", {}, el("b", {}, title), " ", el("small", {}, help)),
+    );
+  }
+
+  function gamePick(each) {
+    const cover = el(
+      "span.cover",
+      {},
+      (COVERS[each.name] ?? [null]).map((card) => cardArt(card)),
+    );
+    return pick(
+      "game",
+      each.name,
+      each === game,
+      () => (game = each),
+      cover,
+      el("b", {}, each.title),
+    );
+  }
+
+  function ruleSet(field, options) {
+    const all = field.choices.map((choice) => choice.name);
+    const on = options[field.name];
+    const set = (names) => (options[field.name] = names);
+    const boxes = field.choices.map(({ name, title, help }) =>
+      tickBox(name, title, help, on.includes(name), (ticked) =>
+        set(ticked ? [...on, name] : on.filter((each) => each !== name)),
+      ),
+    );
+    const everything = tickBox("all", "All of them", "", on.length === all.length, (ticked) =>
+      set(ticked ? all : []),
+    );
+    return el("fieldset", {}, el("legend", {}, field.title), everything, boxes);
+  }
+
+  function optionField(field) {
+    const { options } = form();
+    const value = options[field.name];
+    const set = (to) => (options[field.name] = to);
+    if (field.kind === "set") return ruleSet(field, options);
+    if (field.name === "match") {
+      const lengths = [
+        ["One round", false],
+        ["A match", true],
+      ].map(([title, to]) => pick("match", title, value === to, () => set(to), title));
+      return el("fieldset", {}, el("legend", {}, "How long"), el("div.picks", {}, lengths));
+    }
+    if (field.kind === "bool") return tickBox(field.name, field.title, field.help, value, set);
+    if (field.kind === "int") {
+      const oninput = ({ target }) =>
+        set(target.value === "" ? game.defaults[field.name] : Number(target.value));
+      const input = el("input", {
+        type: "number",
+        min: field.low,
+        max: field.high,
+        value,
+        "data-key": field.name,
+        oninput,
+      });
+      return el(
+        "label.rule",
+        {},
+        input,
+        el("span", {}, el("b", {}, field.title), " ", el("small", {}, field.help)),
+      );
+    }
+    const picks = field.choices.map(({ name, title }) =>
+      pick(
+        field.name,
+        name,
+        value === name,
+        () => set(name),
+        name in DECK_COVERS && cardArt(DECK_COVERS[name]),
+        title,
+      ),
+    );
+    return el("fieldset", {}, el("legend", {}, field.title), el("div.picks", {}, picks));
+  }
+
+  function agentMenu(label, value, firstOption, onchoose) {
+    const option = (agent) =>
+      el("option", { value: agent.key, selected: agent.key === value }, agent.label);
+    const own = game.agents.filter((agent) => agent.own);
+    return el(
+      "select",
+      {
+        "aria-label": label,
+        "data-key": label,
+        onchange: changing((menu) => onchoose(menu.value)),
+      },
+      firstOption,
+      game.agents.filter((agent) => !agent.own).map(option),
+      own.length > 0 && el("optgroup", { label: "Your own agents" }, own.map(option)),
+    );
+  }
+
+  function seatRow(key, number, lineup) {
+    const seat = (to) => {
+      const person = lineup.indexOf(null);
+      if (to === PERSON && person >= 0) lineup[person] = lineup[number];
+      lineup[number] = to === PERSON ? null : to;
+    };
+    const animal = lineup.slice(0, number).filter((each) => each !== null).length;
+    const you = el("option", { value: PERSON, selected: key === null }, "You");
+    const trained = game.agents.find((agent) => agent.key === key)?.trained;
+    return el(
+      "li",
+      {},
+      el("span.portrait", {}, portrait({ agent: key }, animal)),
+      agentMenu(`Seat ${number + 1}`, key, you, seat),
+      trained && el("small", {}, `Trained on ${trained}`),
+    );
+  }
+
+  function players() {
+    const { lineup } = form();
+    const agents = lineup.filter((key) => key !== null);
+    const step = (sign, label, disabled, change) =>
+      button(sign, changing(change), { "aria-label": label, disabled, kind: "round" });
+    const dropAgent = () =>
+      lineup.splice(
+        lineup.findLastIndex((key) => key !== null),
+        1,
+      );
+    const everyone = (to) => lineup.forEach((key, number) => key === null || (lineup[number] = to));
+    const same = new Set(agents).size === 1 ? agents[0] : null;
+    const mixed = same === null && el("option", { selected: true, disabled: true }, "Mixed");
+    const naming = {
+      value: name,
+      maxlength: setup.limits.name,
+      autocomplete: "off",
+      oninput: (event) => (name = event.target.value),
+    };
+    return el(
+      "section.paper",
+      {},
+      el("h2", {}, "Players"),
+      el(
+        "div.count",
+        {},
+        step("−", "Fewer players", lineup.length <= game.players.low, dropAgent),
+        el("output", {}, `${lineup.length} players`),
+        step("+", "More players", lineup.length >= game.players.high, () =>
+          lineup.push(agents.at(-1)),
+        ),
+      ),
+      el("ol.lineup", {}, lineup.map(seatRow)),
+      agents.length > 1 &&
+        el(
+          "label.named",
+          {},
+          el("b", {}, "All opponents"),
+          agentMenu("All opponents", same, mixed, everyone),
+        ),
+      el("label.named", {}, el("b", {}, "Your name"), el("input", naming)),
+    );
+  }
+
+  function draw() {
+    // A run may have been deleted since the last game.
+    const known = (key) => key === null || game.agents.some((agent) => agent.key === key);
+    form().lineup = form().lineup.map((key) => (known(key) ? key : setup.default_agent));
+    const { lineup, options } = form();
+    const watch = () =>
+      element.reportValidity() && begin(lineup.map((key) => key ?? setup.default_agent));
+    const file = el("input", {
+      type: "file",
+      accept: ".json,application/json",
+      hidden: true,
+      onchange: (event) => openRecord(event.target),
+    });
+    const chance =
+      options.tease === false &&
+      el(
+        "p.aside",
+        {},
+        "Without Tease the game is pure chance, so no opponent is harder than another.",
+      );
+    fill(
+      element,
+      el("h1", {}, "cardnight"),
+      el("div.games", { role: "radiogroup", "aria-label": "Game" }, setup.games.map(gamePick)),
+      el(
+        "div.columns",
+        {},
+        players(),
+        el(
+          "section.paper.rules",
+          {},
+          el("h2", {}, "Rules"),
+          game.options.filter(offered).map(optionField),
+          chance,
+        ),
+        el(
+          "section.paper",
+          {},
+          el("h2", {}, "How to play"),
+          el(
+            "ul.lines",
+            {},
+            game.how_to_play.map((line) => el("li", {}, line)),
+          ),
+        ),
+      ),
+      el(
+        "div.go",
+        {},
+        problem,
+        lineup.includes(null) &&
+          button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
+        button("Watch", watch, { picture: "eye" }),
+        button("Replay…", () => file.click(), { "aria-label": "Replay a saved game" }),
+        file,
+      ),
+    );
+  }
+
+  draw();
+  return { element, open: () => (document.title = "cardnight") };
+}

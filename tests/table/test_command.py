@@ -1,0 +1,115 @@
+"""play.py's flags, and the server that it starts."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+from table_helpers import NO_RUNS, eights
+
+from cardnight import commandline
+from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, load_weights, save_weights
+from cardnight.envs.games import GAMES
+from cardnight.errors import InputError
+from cardnight.table import command, launch
+from cardnight.table.board import PRESENTERS
+from cardnight.table.host import Host
+from cardnight.table.plan import start_screen
+
+PLAY = str(Path(__file__).parents[2] / "play.py")
+
+
+def parsed(*words):
+    parser = commandline.new_parser("")
+    command.add_arguments(parser)
+    return parser.parse_args(map(str, words))
+
+
+def test_vs_a_run_goes_straight_to_a_game_under_its_rules(tmp_path):
+    rules = eights(players=3, special="skip")
+    weights = load_weights(SHIPPED_WEIGHTS / "crazy-eights.safetensors").weights
+    save_weights(tmp_path / WEIGHTS_FILE, Trained(rules, weights), steps=1)
+    host = Host(0, NO_RUNS)
+    plan = command.plan_from(parsed("--vs", tmp_path, "--seat", 1), host)
+    assert (plan.rules, start_screen(host, plan)["straight_to"]) == (rules, "game")
+    game = host.new_game(plan.rules, plan.lineup)
+    assert [seat.agent for seat in game.seats] == [tmp_path.name, None, tmp_path.name]
+    changed = command.plan_from(parsed("--vs", tmp_path, "--players", 5), host)
+    assert changed.rules == eights(players=5, special="skip")
+
+
+def test_the_default_is_the_start_screen_with_the_champion():
+    plan = command.plan_from(parsed(), Host(0, NO_RUNS))
+    assert (plan.lineup, plan.skip_start_screen) == ((None, "champion"), False)
+    watching = command.plan_from(
+        parsed("--watch", "--players", 3, "--vs", "random", "greedy"), Host()
+    )
+    assert watching.lineup == ("random", "greedy", "random")
+
+
+def test_the_start_screen_offers_every_rule_of_play():
+    for game in GAMES.values():
+        offered = {*PRESENTERS[game].titles, "players", "reward", "max_steps"}
+        assert set(game.options.specs()) <= offered
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--vs champoin", "Did you mean 'champion'"),
+        ("--vs random greedy", "room for 1"),
+        ("--seat 2", "--seat must be"),
+        ("--seed -1", "seed must be"),
+        ("--port 70000", "port must be"),
+        ("--tease", "option of Old Maid"),
+        ("--watch --seat 0", "--watch seats none"),
+        ("--terminal --port 0", "--port is for the browser"),
+        ("--save game.json", "needs --terminal"),
+        ("--terminal --save no/such/game.json", "folder that exists"),
+        ("--replay game.json --players 3", "--players cannot change a saved game"),
+    ],
+)
+def test_a_wrong_flag_is_refused(words, message):
+    with pytest.raises(InputError, match=message):
+        command.play(parsed(*words.split()))
+
+
+def test_before_installing_it_says_how_to(tmp_path):
+    result = subprocess.run([sys.executable, "-IS", PLAY], capture_output=True, cwd=tmp_path)
+    assert result.returncode == 1
+    assert b"pip install" in result.stderr
+    assert b"Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends the POSIX signal for Ctrl-C")
+def test_the_server_avoids_a_taken_port_opens_the_browser_and_stops_on_ctrl_c(tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\necho "opened $1"\n')
+    browser.chmod(0o755)
+    with launch.listen("127.0.0.1", 0) as other_program:
+        taken = other_program.getsockname()[1]
+        server = subprocess.Popen(
+            [sys.executable, "-X", "importtime", PLAY, "--port", str(taken)],
+            stdout=subprocess.PIPE,
+            stderr=(tmp_path / "stderr").open("w"),
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | {"BROWSER": str(browser)},
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        try:
+            assert f"Port {taken} is taken" in server.stdout.readline()
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            assert server.stdout.readline() == f"opened {address}\n"
+            assert "cardnight" in httpx.get(address, trust_env=False, timeout=120).text
+            server.send_signal(signal.SIGINT)
+            assert server.communicate(timeout=120)[0] == "The table is closed.\n"
+            assert server.returncode == 0
+        finally:
+            server.kill()
+    assert not re.search(r"Traceback|\| +torch\b", (tmp_path / "stderr").read_text())

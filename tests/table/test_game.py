@@ -1,0 +1,253 @@
+"""The game model that both faces share."""
+
+import json
+import re
+
+import pytest
+from table_helpers import eights, maid, new_game, next_move, play_out, scripted
+
+from cardnight.errors import AgentError, IllegalMoveError, InputError
+from cardnight.table import game as game_module
+from cardnight.table.game import Waiting
+from cardnight.table.words import CARD_WORDS
+
+IN_WORDS = re.compile(rf"the ({'|'.join(CARD_WORDS.values())})\b")
+TABLES = [
+    eights(players=2),
+    eights(players=4, special=True, match=True, target=150),
+    eights(players=3, special=True, draw="until_playable", hand_size=3),
+    maid(players=3),
+    maid(players=12, tease=True, any_queen=True),
+    maid(players=5, deck="picture", tease=True),
+]
+
+
+def texts(events):
+    return [event["text"] for event in events if event["text"]]
+
+
+def refusal(game, move):
+    before = game.view()
+    with pytest.raises(IllegalMoveError) as caught:
+        game.play(move)
+    assert game.view() == before
+    return str(caught.value)
+
+
+def cards_named(data):
+    text = json.dumps(data)
+    found = {*re.findall(r'"(\w\w\w?)"', text), *IN_WORDS.findall(text)}
+    return {card for card, words in CARD_WORDS.items() if card in found or words in found}
+
+
+def alongside_env(game, seed):
+    """Each move's events, with the env's own table before and after it."""
+    env, made = game.rules.env(illegal="raise"), 0
+    env.reset(seed=seed)
+    yield game.opening, env.describe(), env.describe()
+    while game.waiting is not Waiting.NOTHING:
+        before, events = env.describe(), next_move(game)
+        for action in game.record().moves[made:]:
+            env.step(action)
+            made += 1
+        yield events, before, env.describe()
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=str)
+def test_the_view_follows_the_env_and_hides_the_other_hands(rules):
+    for seed in range(3):
+        game = new_game(rules, "random", seed, seat=1)
+        for events, before, table in alongside_env(game, seed):
+            view = game.view()
+            if game.waiting is Waiting.NOTHING:
+                assert view["hands"] == table["hands"]
+                continue
+            if view["result"]:  # Between rounds: nothing of the next deal may show.
+                assert cards_named([events, view["hands"]]) <= cards_named(before["hands"])
+                assert view["scores"] == table["scores"]
+                continue
+            assert view["hands"] == [
+                hand if seat == 1 else [None] * len(hand)
+                for seat, hand in enumerate(table["hands"])
+            ]
+            known = {*before["hands"][1], *table["hands"][1], *table.get("discards", [])}
+            known |= {card for pair in view.get("pairs", []) for card in pair}
+            assert cards_named([events, view | {"log": [], "old_maid": None}]) <= known
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=str)
+def test_the_events_account_for_every_card(rules):
+    game, sizes = new_game(rules, "random", seed=5), []
+    for events, before, _ in alongside_env(game, 5):
+        for event in events:
+            if event["kind"] == "deal":
+                sizes = [len(hand) for hand in event["hands"]]
+            source = before["offerer"] if event.get("source") == "fan" else event.get("source")
+            for place, sign in ((source, -1), (event.get("target"), 1)):
+                if isinstance(place, int):
+                    sizes[place] += sign * len(event["cards"])
+        assert sizes == [len(hand) for hand in game.view()["hands"]]
+
+
+def test_old_maid_deals_whole_hands_and_lays_down_true_pairs():
+    game = new_game(maid(), "random", seed=2, seat=None)
+    dealt = game.opening[0]["hands"]
+    assert [len(hand) for hand in dealt] == [13, 13, 13, 12]
+    for event in (each for each in game.opening if each["kind"] == "pairs"):
+        cards, seat = event["cards"], event["seat"]
+        assert [card[0] for card in cards[::2]] == [card[0] for card in cards[1::2]]
+        assert sorted(cards + game.view()["hands"][seat]) == sorted(dealt[seat])
+
+
+def test_a_refused_move_says_why():
+    game = scripted(["3C 7H KD", "4C 5C 6C"], "9H", special=True)
+    assert refusal(game, "3C") == "The 3 of clubs does not fit. You need a heart, a 9 or an 8."
+    assert refusal(game, "AS") == "You do not hold the ace of spades."
+    assert refusal(game, "draw") == "You have a card that fits, so you must play."
+    assert refusal(game, "pass") == "You have a card that fits."
+    assert refusal(game, "hearts") == "A suit is named only after an 8 or a joker."
+    assert refusal(game, "call") == "Not yet: you hold 3 cards."
+    assert refusal(game, "catch") == "There is nobody to catch just now."
+    with pytest.raises(InputError, match="unknown move"):
+        game.play("fold")
+
+
+def test_refusals_name_the_special_rule():
+    game = scripted(["3H 5H 2S", "2H 4C 5C"], "9H", special=True)
+    game.play("3H")
+    assert refusal(game, "5H") == "It is not your turn."
+    game.go_on()
+    assert game.view()["penalty"] == 2
+    assert refusal(game, "5H") == "Only a 2 answers a 2. Otherwise take 2 cards."
+
+    game = scripted(["3H 5H 2S", "JK 4C 5C"], "9H", special=True)
+    game.play("3H"), game.go_on()
+    assert refusal(game, "2S") == "Nothing answers a joker. Take 5 cards."
+    game.play("draw")
+    assert refusal(game, "2S") == "Name a suit first."
+
+    game = scripted(["3H JH", "4H 4C"], "9H", special=["no_special_finish", "skip"])
+    game.play("3H"), game.go_on()
+    assert "cannot go out on the jack of hearts" in refusal(game, "JH")
+
+
+def test_the_log_tells_of_skips_and_reverses():
+    game = scripted(["JH AH 3S", "4C 5C 6C", "4H 5D 6D"], "9H", special=True)
+    assert texts(game.play("JH")) == ["You play the jack of hearts.", "Fox misses a turn."]
+    assert texts(game.go_on()) == ["Owl plays the 4 of hearts."]
+    assert texts(game.play("AH")) == ["You play the ace of hearts.", "Play changes direction."]
+    assert game.view()["direction"] == -1
+
+
+def test_a_lone_pass_is_not_asked_for_and_looks_like_a_kept_card():
+    game = scripted(["3C 4C", "5C 6C"], "9H KS")
+    assert texts(game.play("draw")) == ["You draw the king of spades."]
+    assert (game.waiting, game.view()["choices"]) == (Waiting.PASS, [])
+    assert texts(game.go_on()) == ["You pass."]
+    assert texts(game.go_on() + game.go_on()) == ["Fox draws a card.", "Fox passes."]
+
+
+def last_card_game(hands, agent="champion", seed=0):
+    return scripted(hands, "9H", agent, seed, special="last_card")
+
+
+def test_calling_in_the_moment_or_just_before():
+    game = last_card_game(["3H 4C", "5C 6C"])
+    game.play("3H")
+    view = game.view()
+    assert (view["waiting"], view["prompt"], view["choices"]) == ("moment", "", [])
+    assert texts(game.play("call")) == ["You call: Last card!"]
+
+    game = last_card_game(["3H 4C", "5C 6C"])
+    game.play("call")
+    assert texts(game.play("3H"))[-1] == "You call: Last card!"
+
+    game = last_card_game(["8C 4C", "5C 6C"])
+    game.play("8C", calling=True)
+    assert texts(game.play("clubs")) == ["You name clubs.", "You call: Last card!"]
+
+
+def test_an_early_call_lasts_only_for_that_turn():
+    game = scripted(["3C 4D", "4S 6C"], "9S KH KD", "greedy", special="last_card")
+    game.play("call"), game.play("draw"), game.go_on()
+    for card in ("4D", "KH"):
+        while game.waiting is not Waiting.PERSON:
+            game.go_on()
+        game.play(card)
+    assert game.waiting is Waiting.MOMENT
+
+
+def caught_rate(agent):
+    games = [last_card_game(["3H 4C", "5C 6C"], agent, seed) for seed in range(60)]
+    for game in games:
+        game.play("3H"), game.go_on()
+    return sum(len(game.view()["hands"][0]) == 6 for game in games) / len(games)
+
+
+def forgetful_games(agent, hands=("3H 4C", "5H 6C")):
+    games = [last_card_game(hands, agent, seed) for seed in range(60)]
+    for game in games:
+        game.play("3H", calling=True), game.go_on()
+    return [game for game in games if game.waiting is Waiting.MOMENT]
+
+
+def test_easy_opponents_sometimes_forget_and_sometimes_fail_to_notice():
+    assert 0.25 < caught_rate("greedy") < caught_rate("heuristic") < 1
+    assert 40 > len(forgetful_games("greedy")) > len(forgetful_games("heuristic")) > 0
+
+
+def test_nothing_tells_of_a_forgotten_call_until_the_moment_is_over():
+    caught, missed, *_ = forgetful_games("greedy")
+    view = caught.view()
+    assert (view["prompt"], view["turn"], view["choices"]) == ("Fox's turn", 1, [])
+    assert view["log"][-1] == "Fox plays the 5 of hearts."
+    with pytest.raises(IllegalMoveError, match="not your turn"):
+        caught.hint()
+    assert texts(caught.play("catch")) == ["You catch Fox not calling!", "Fox takes 5 cards."]
+    assert texts(missed.go_on()) == ["Nobody noticed that Fox forgot to call."]
+
+
+def test_the_person_can_catch_ahead_of_an_agent_who_sits_first():
+    game = forgetful_games("greedy", ("3H 4C", "5H 6C", "5D 6D"))[0]
+    assert texts(game.play("catch"))[0] == "You catch Fox not calling!"
+    assert [len(hand) for hand in game.view()["hands"]] == [1, 6, 2]
+
+
+def test_a_match_shows_each_round_before_the_next_deal():
+    game = scripted(["3H 4H", "5H 8C"], "9H", match=True, target=60)
+    game.play("3H"), game.go_on(), game.play("4H")
+    view = game.view()
+    assert (view["waiting"], view["round"], view["scores"]) == ("next_round", 1, [50, 0])
+    assert (view["hands"], view["pile"][-1]) == ([[], ["8C"]], "4H")
+    assert view["result"] == {
+        "headline": "You win the round!",
+        "detail": "You score 50 points.",
+        "winners": [0],
+        "points": [[], [50]],
+    }
+    assert refusal(game, "draw") == "The round is over."
+    game.next_round()
+    assert (game.view()["round"], game.view()["hands"][1]) == (2, [None, None])
+    assert play_out(game).view()["result"]["headline"].endswith("the match!")
+
+
+def test_an_endless_game_is_nobodys_win(monkeypatch):
+    assert play_out(new_game(eights(max_steps=3))).view()["result"]["winners"] == []
+    monkeypatch.setattr(game_module, "MAX_MOVES", 5)
+    game = play_out(new_game(maid(), "random"))
+    assert (len(game.record().moves), game.view()["result"]["headline"]) == (5, "Nobody wins.")
+
+
+def test_one_seed_gives_one_game():
+    rules = eights(players=3, special=True)
+    first, again, other = (play_out(new_game(rules, "greedy", seed)).record() for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_an_agent_that_cheats_is_named_and_the_game_stays():
+    game = scripted(["3H 4H", "5H 6H"], "9H")
+    game.play("3H")
+    game._agents[1].act = lambda observation: 0
+    with pytest.raises(AgentError, match="heuristic made a wrong move"):
+        game.go_on()
+    assert game.version == 1

@@ -1,0 +1,205 @@
+"""Saved games."""
+
+import json
+
+import pytest
+from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted
+
+from cardnight.errors import IllegalMoveError, InputError
+from cardnight.table.game import Waiting
+from cardnight.table.host import Host
+from cardnight.table.records import MAX_MOVES, MAX_RECORD_BYTES, load_record, read_record
+
+# Released files must stay readable: never edit this one.
+VERSION_1 = {
+    "format": "cardnight-game",
+    "version": 1,
+    "game": "crazy-eights",
+    "rules_version": 0,
+    "options": {"players": 2, "hand_size": 2},
+    "seed": 7,
+    "seats": [{"name": "You", "agent": None}, {"name": "Fox", "agent": "champion"}],
+    "moves": [
+        "draw",
+        "pass",
+        "draw",
+        "8S",
+        "diamonds",
+        "draw",
+        "pass",
+        "7D",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "3D",
+        "3S",
+        "AS",
+        "AC",
+        "draw",
+        "pass",
+        "4C",
+        "draw",
+        "pass",
+        "QC",
+        "QD",
+        "draw",
+        "KD",
+        "KS",
+        "TS",
+        "9S",
+        "draw",
+        "6S",
+        "draw",
+        "7S",
+        "draw",
+        "pass",
+        "draw",
+        "QS",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "JS",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "pass",
+        "draw",
+        "JC",
+        "TC",
+        "9C",
+        "KC",
+        "KH",
+        "2H",
+        "2D",
+        "AD",
+        "draw",
+        "pass",
+        "5D",
+        "draw",
+        "pass",
+        "6D",
+        "6C",
+        "draw",
+        "6H",
+        "9H",
+        "9D",
+        "draw",
+        "pass",
+        "TD",
+        "draw",
+        "pass",
+        "TH",
+    ],
+}
+
+
+def replayed(record):
+    return Host(0, NO_RUNS).replay(read_record(record.to_json().encode()))
+
+
+def last_frame(replay):
+    review = replay.review(replay.finished_rounds)
+    return review.frame(review.steps)["view"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda: new_game(eights(players=4, special=True, match=True), name="Zoë <b>"),
+        lambda: new_game(maid(deck="picture", tease=True), "sly", seat=None),
+        lambda: scripted(["3H 4H", "5H 8C"], "9H"),
+    ],
+)
+def test_a_saved_game_replays_to_the_same_end(start, tmp_path):
+    game = play_out(start())
+    game.record().save(tmp_path / "game.json")
+    assert load_record(tmp_path / "game.json") == game.record()
+    replay = replayed(game.record())
+    assert replay.finished_rounds == game.finished_rounds
+    assert last_frame(replay).items() <= game.view().items()
+
+
+def test_an_unfinished_game_replays_but_cannot_be_played_on():
+    game = new_game(eights(match=True))
+    assert replayed(game.record()).review(1).steps == 0
+    while game.waiting is not Waiting.NEXT_ROUND:
+        next_move(game)
+    replay = replayed(game.record())
+    assert replay.finished_rounds == 1
+    with pytest.raises(IllegalMoveError):
+        replay.go_on()
+
+
+def test_a_version_1_record_still_replays():
+    replay = Host(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1).encode()))
+    assert last_frame(replay)["result"]["detail"] == "You score 19 points."
+
+
+def test_the_agent_in_a_record_is_only_a_label():
+    seats = [{"name": "A", "agent": "no_such_module:factory"}, {"name": "B", "agent": "../run"}]
+    replay = Host(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1 | {"seats": seats}).encode()))
+    assert last_frame(replay)["result"]
+
+
+def test_the_longest_game_fits_in_a_record():
+    longest = max(len(json.dumps(name)) for name in maid().game.action_names) + len(", ")
+    assert MAX_MOVES * longest + 10_000 < MAX_RECORD_BYTES
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (b"", "not valid JSON"),
+        (b"\xff\xfe\xfd", "not valid JSON"),
+        (json.dumps(VERSION_1).encode()[:-9], "not valid JSON"),
+        (b"[]", "not a JSON object"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b" " * (MAX_RECORD_BYTES + 1), "limit of 1,000,000 bytes"),
+        (b'{"format": "cardnight-game", "version": 1}', "has no game, rules_version"),
+        ({"format": "other"}, "not a saved game"),
+        ({"version": 2}, "has version 2"),
+        ({"rules_version": 9}, "version 9 of the rules"),
+        ({"game": "snap"}, "unknown game 'snap'"),
+        ({"options": []}, "options must be"),
+        ({"options": {"players": 99}}, "players must be"),
+        ({"options": {"players": 3}}, "3 players need 3 seats"),
+        ({"seed": -1}, "seed must be"),
+        ({"seed": None}, "seed must be"),
+        ({"deck": ["AS"]}, "deck must be all 52 cards"),
+        ({"seats": ["You", "Fox"]}, "seats must be"),
+        ({"seats": [{"name": "A", "agent": None}] * 2}, "only one seat"),
+        ({"seats": [{"name": "\x1b[2J", "agent": "x"}] * 2}, "printable"),
+        ({"moves": "7H"}, "moves must be a list"),
+        ({"moves": [["7H"]]}, "move 1 is .* no move of this game"),
+        ({"moves": ["catch"]}, "move 1 is 'catch', but the rules do not allow it"),
+        ({"moves": [*VERSION_1["moves"], "pass"]}, "but the game was over"),
+        ({"moves": ["pass"] * (MAX_MOVES + 1)}, "the limit is 50,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_record_says_what_is_wrong(damage, message):
+    content = damage if isinstance(damage, bytes) else json.dumps(VERSION_1 | damage).encode()
+    with pytest.raises(InputError, match=f"cannot replay game.json: .*{message}"):
+        read_record(content, "game.json")

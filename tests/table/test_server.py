@@ -1,0 +1,220 @@
+"""The JSON API and its guards."""
+
+import json
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from table_helpers import NO_RUNS, eights, scripted, serving
+
+from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import WEIGHTS_FILE
+from cardnight.table.guards import OwnPagesOnly
+from cardnight.table.host import Host
+from cardnight.table.records import MAX_RECORD_BYTES, read_record
+from cardnight.table.room import IDLE_SECONDS, Room
+from cardnight.table.server import MAX_BODY_BYTES
+
+SEED = 918_273_645
+TWO = {"game": "crazy-eights", "options": {}, "lineup": [None, "heuristic"]}
+JSON = {"content-type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    for name, game in (("mine", "crazy-eights"), ("maids", "old-maid"), ("broken", None)):
+        (folder / name).mkdir()
+        (folder / name / WEIGHTS_FILE).write_text("damaged")
+        if game:
+            shutil.copy(SHIPPED_WEIGHTS / f"{game}.safetensors", folder / name / WEIGHTS_FILE)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def room():
+    return Room()
+
+
+@pytest.fixture(scope="module")
+def client(runs, room):
+    with serving(Host(SEED, runs), room=room) as address, connect(address) as client:
+        yield client
+
+
+def connect(address):
+    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=120)
+
+
+def start(client, **changes):
+    return client.post("/api/games", json=TWO | changes).raise_for_status().json()
+
+
+def move(client, table, name=None):
+    view = table["view"]
+    automatic = "next round" if view["waiting"] == "next_round" else "go on"
+    name = name or (view["choices"][0]["move"] if view["choices"] else automatic)
+    body = {"move": name, "version": view["version"]}
+    return client.post(f"/api/games/{table['id']}/moves", json=body).raise_for_status().json()
+
+
+def test_no_reply_tells_a_hidden_card_or_the_seed_until_the_match_is_over(client, room):
+    table = start(client, options={"match": True, "special": True})
+    path, seed = f"/api/games/{table['id']}", room.find(table["id"]).game.record().seed
+    while (view := table["view"])["waiting"] != "nothing":
+        assert str(seed)[:6] not in json.dumps(table)
+        assert view["result"] or set(view["hands"][1]) == {None}
+        if view["result"] or view["version"] % 20 == 0:
+            unfinished = view["round"] + bool(view["result"])
+            assert client.get(f"{path}/review/{unfinished}/0").status_code == 400
+            assert client.get(f"{path}/record").status_code == 409
+        table = move(client, table)
+    assert view["round"] > 1
+    assert read_record(client.get(f"{path}/record").content).seed == seed
+    assert None not in client.get(f"{path}/review/1/0").json()["view"]["hands"][1]
+
+
+def test_leaving_gives_the_record_and_closes_the_game(client):
+    table = move(client, start(client))
+    record = client.post(f"/api/games/{table['id']}/leave").content
+    assert client.get(f"/api/games/{table['id']}").json() == {
+        "error": "That game is no longer open."
+    }
+    replay = client.post("/api/replays", content=record, headers=JSON).json()
+    assert client.get(f"/api/games/{replay['id']}/review/1/1").json()["steps"] == 1
+
+
+def test_a_move_sent_twice_is_made_once(client):
+    table, other = start(client), start(client)
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(lambda _: move(client, table), range(4)))
+    assert sorted(reply.get("stale", False) for reply in replies) == [False, True, True, True]
+    assert client.get(f"/api/games/{table['id']}").json()["view"]["version"] == 1
+    assert client.get(f"/api/games/{other['id']}").json()["view"] == other["view"]
+
+
+def test_a_refused_move_changes_nothing(client):
+    table = start(client)
+    reply = move(client, table, "go on")
+    assert (reply["refused"], reply["view"]) == ("The table is waiting for you.", table["view"])
+
+
+def test_the_page_may_choose_only_listed_agents(client, runs):
+    setup = client.get("/api/setup").json()
+    own = [[agent["key"] for agent in game["agents"] if agent["own"]] for game in setup["games"]]
+    assert own == [["run:mine"], ["run:maids"]]
+    assert str(runs) not in json.dumps(setup)
+    table = start(client, lineup=[None, "run:mine"])
+    assert (table["seats"][1]["agent"], table["coach"]) == ("mine", "mine")
+    others = [str(runs / "mine"), "random:Random", "run:../mine", "run:broken", "run:maids", 3, {}]
+    for agent in others:
+        reply = client.post("/api/games", json=TWO | {"lineup": [None, agent]})
+        assert (reply.status_code, reply.json()["error"][:13]) == (400, "unknown agent")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"game": "snap"}, "unknown game"),
+        ({"options": {"players": 9}}, "players must be"),
+        ({"options": {"\ud800": 1}}, "unknown Crazy Eights option"),
+        ({"options": 3}, "options must be"),
+        ({"lineup": "champion"}, "lineup must be a list"),
+        ({"lineup": [None]}, "name 2 seats"),
+        ({"lineup": [None, None]}, "only one seat"),
+        ({"name": "x" * 21}, "1 to 20 characters"),
+        ({"name": ["x"]}, "must be text"),
+        ({"name": "a\nb"}, "printable"),
+    ],
+)
+def test_a_wrong_request_is_told_why(client, changes, message):
+    reply = client.post("/api/games", content=json.dumps(TWO | changes), headers=JSON)
+    assert reply.status_code == 400
+    assert message in reply.json()["error"]
+
+
+@pytest.mark.parametrize("body", ["", "[]", '{"move": "draw"}', '{"version": 0, "move": [1]}'])
+def test_a_malformed_move_is_refused(client, body):
+    path = f"/api/games/{start(client)['id']}"
+    assert client.post(f"{path}/moves", content=body, headers=JSON).status_code == 400
+    assert client.get(path).json()["view"]["version"] == 0
+
+
+def test_bodies_have_a_type_and_a_limit(client):
+    assert client.post("/api/games", content=json.dumps(TWO)).status_code == 415
+    for path, limit in (("/api/games", MAX_BODY_BYTES), ("/api/replays", MAX_RECORD_BYTES)):
+        assert client.post(path, content=b" " * limit, headers=JSON).status_code == 400
+        reply = client.post(path, content=iter([b" " * limit, b" "]), headers=JSON)
+        assert (reply.status_code, f"{limit:,} bytes" in reply.text) == (413, True)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"host": "cards.example"},
+        {"host": "localhost.cards.example"},
+        {"host": "cards.example@localhost"},
+        {"host": "192.0.2.1"},
+        {"origin": "http://cards.example"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+        {"sec-fetch-site": "cross-site"},
+    ],
+    ids=str,
+)
+def test_a_foreign_host_or_origin_is_refused(client, headers):
+    assert client.get("/api/setup", headers=headers).status_code == 403
+    assert client.post("/api/games", json=TWO, headers=headers).status_code == 403
+
+
+def test_the_tables_own_names_are_accepted(client):
+    for host in ("localhost:8808", "127.0.0.1", "[::1]:80"):
+        reply = client.get("/", headers={"host": host, "origin": f"http://{host}"})
+        assert reply.status_code == 200
+        assert "default-src 'self'" in reply.headers["content-security-policy"]
+    on_the_network = OwnPagesOnly(None, "0.0.0.0")
+    assert on_the_network._is_own("192.0.2.1:8808")
+    assert not on_the_network._is_own("cards.example:8808")
+
+
+def test_only_the_static_folder_is_served(client):
+    assert client.get("/static/main.js").headers["content-type"].startswith("text/javascript")
+    assert client.get("/static/%2e%2e/server.py").status_code == 404
+
+
+def test_open_games_have_a_limit_and_only_an_abandoned_one_makes_way():
+    now = [0]
+    with serving(Host(0, NO_RUNS), room=Room(2, lambda: now[0])) as url, connect(url) as client:
+        active, abandoned = start(client), start(client)
+        reply = client.post("/api/games", json=TWO)
+        assert (reply.status_code, "2 games are open" in reply.text) == (429, True)
+        now[0] = IDLE_SECONDS
+        move(client, active)
+        start(client)
+        assert client.get(f"/api/games/{active['id']}").status_code == 200
+        assert client.get(f"/api/games/{abandoned['id']}").status_code == 404
+
+
+def test_a_thinking_agent_does_not_hold_up_another_game(client, room):
+    thinking, done = threading.Event(), threading.Event()
+
+    def think(_observation):
+        thinking.set()
+        assert done.wait(60)
+        return eights().game.action_names.index("5H")
+
+    game = scripted(["3H 4H", "5H 6H"], "9H")
+    game._agents[1].slow, game._agents[1].act = True, think
+    game.play("3H")
+    slow = client.get(f"/api/games/{room.add(game).id}").json()
+    with ThreadPoolExecutor(1) as pool:
+        thought = pool.submit(move, client, slow)
+        assert thinking.wait(60)
+        table = start(client)
+        while table["view"]["waiting"] != "nothing":
+            table = move(client, table)
+        assert not thought.done()
+        done.set()
+        assert thought.result()["view"]["pile"][-1] == "5H"

@@ -1,0 +1,180 @@
+"""The terminal face: scripted input, a pipe, and a real pseudo-terminal."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from table_helpers import NO_RUNS, eights, maid, new_game, scripted
+
+from cardnight.errors import InputError
+from cardnight.table.host import Host
+from cardnight.table.plan import Plan
+from cardnight.table.records import load_record
+from cardnight.table.terminal import play_in_terminal
+from cardnight.table.typed import Typed, read_move
+
+PLAY = [sys.executable, str(Path(__file__).parents[2] / "play.py"), "--terminal"]
+COMPILE_SECONDS = 240
+
+
+@pytest.fixture
+def sit(monkeypatch, capsys):
+    """Play a game with these lines as the input, and give what was printed."""
+
+    def play(game, *lines, replay=None, save_to=None):
+        host = Host(0, NO_RUNS)
+        host.new_game = lambda *_: game
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        monkeypatch.delenv("FORCE_COLOR", raising=False)
+        play_in_terminal(host, Plan(game.rules, (), replay=replay), save_to)
+        return capsys.readouterr().out
+
+    return play
+
+
+@pytest.mark.parametrize(
+    ("lines", "typed"),
+    [
+        (["7h", "7H", " 7♥ ", "7♥\ufe0f", "7 of hearts", "play 7h", "1"], Typed("7H")),
+        (["10h", "th", "TH", "10♥", "2"], Typed("TH")),
+        (["7h last", "7H LAST CARD!", "last 7h", "1 last"], Typed("7H", calling=True)),
+        (["8c h", "8♣ ♥", "8c hearts"], Typed("8C", suit="hearts")),
+        (["jk", "joker"], Typed("JK")),
+        (["d", "draw", "take"], Typed("draw")),
+        (["catch", "Caught you!"], Typed("catch")),
+        (["last", "call"], Typed("call")),
+    ],
+)
+def test_every_spelling_of_a_move(lines, typed):
+    view = scripted(["7H TH 3C", "4C 5C 6C"], "9H").view()
+    assert [read_move(line, view) for line in lines] == [typed] * len(lines)
+
+
+@pytest.mark.parametrize("line", ["0", "3", "7x", "11h", "sun", "7h h", "²", "9" * 5000], ids=len)
+def test_a_typo_is_no_move(line):
+    with pytest.raises(InputError):
+        read_move(line, scripted(["7H TH 3C", "4C 5C 6C"], "9H").view())
+
+
+def test_d_names_diamonds_when_a_suit_is_wanted(sit):
+    assert "You name diamonds." in sit(scripted(["8C 3C", "4C 5C"], "9H"), "8c", "d")
+
+
+def test_a_card_is_raised_by_its_name():
+    view = new_game(maid(deck="picture", tease=True), "sly", seed=3).view()
+    assert view["hands"][0][1] == "P2"
+    assert read_move("Moon", view).move == "position 1"
+    assert read_move("none", view).move == "raise none"
+    with pytest.raises(InputError, match="You do not hold the star"):
+        read_move("star", view)
+
+
+def test_calling_and_forgetting(sit):
+    def game():
+        return scripted(["3H 4C", "5D 6D"], "9H", "champion", special="last_card")
+
+    assert "You call: Last card!" in sit(game(), "3h last")
+    forgot = sit(game(), "3h")
+    assert "forgot to call" in forgot or "Fox catches you not calling!" in forgot
+
+
+def test_the_pause_is_the_same_after_a_call_and_after_a_silence(sit):
+    pauses = {}
+    for seed in range(8):
+        game = scripted(["3H 4C", "5H 6C"], "9H", "greedy", seed, special="last_card")
+        before, after = sit(game, "3h last", "catch").split("> catch\n")
+        called = "Fox calls" in before
+        assert ("nobody to catch" if called else "Fox takes 5 cards.") in after
+        pauses[called] = before[before.rindex("Crazy Eights") :]
+    assert pauses[True] == pauses[False]
+
+
+@pytest.mark.parametrize(
+    ("rules", "agent", "ending"),
+    [
+        (eights(players=8, special=True, match=True, target=200), "greedy", "the match!"),
+        (maid(players=12, any_queen=True), "random", "the Old Maid!"),
+        (maid(deck="picture", tease=True), "champion", "the Old Maid!"),
+    ],
+    ids=str,
+)
+def test_the_menu_plays_a_whole_game(sit, rules, agent, ending):
+    printed = sit(new_game(rules, agent), *["1"] * 2000)
+    assert ending in printed
+    assert printed.endswith("> 1\nGoodbye!\n")
+
+
+def test_review_save_and_replay(sit, tmp_path):
+    game, path = scripted(["3H 4H", "5H 8C"], "9H"), tmp_path / "my game.json"
+    saves = [f"save {tmp_path / 'no' / 'folder.json'}", f"save {path}", f"save {path}"]
+    printed = sit(game, "3h", "4h", "review", "", "b", "what", "m", "done", *saves)
+    assert "You score 50 points." in printed
+    assert printed.count("Move 0 of 3") == 2
+    assert printed.index("Cannot save") < printed.index("Saved to") < printed.index("exists")
+    replay = sit(game, replay=load_record(path))
+    assert "[8♣] [5♥]" in replay
+    assert "You win the round!" in replay
+
+
+def test_a_game_that_is_left_is_still_saved(sit, tmp_path):
+    game = scripted(["3H 4H", "5H 8C"], "9H")
+    sit(game, "3h", "quit", save_to=tmp_path / "left.json")
+    assert len(load_record(tmp_path / "left.json").moves) == 2
+
+
+def test_watching_needs_no_input_and_a_name_stays_text(sit):
+    assert "wins the round!" in sit(new_game(eights(), seat=None))
+    assert "[red]:smile:[/x]" in sit(new_game(eights(), name="[red]:smile:[/x]"))
+
+
+def test_a_pipe_with_an_old_encoding():
+    result = subprocess.run(
+        [*PLAY, "--seed", "3", "--special", "--players", "3", "--vs", "heuristic"],
+        input=b"\xff\xfe\n" + b"1\n" * 500,
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+        timeout=COMPILE_SECONDS,
+    )
+    assert result.returncode == 0, result.stderr
+    assert b"[8H]" in result.stdout
+    assert b"the round!" in result.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminal")
+@pytest.mark.parametrize(
+    ("flags", "way_out"),
+    [("--special --players 3", "quit"), ("--game old-maid --tease", "^C"), ("--match", "^D")],
+)
+def test_a_round_in_a_real_terminal(flags, way_out):
+    import pexpect
+
+    colours = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    arguments = [*PLAY[1:], *flags.split(), "--seed", "3", "--pace", "instant"]
+    child = pexpect.spawn(
+        PLAY[0],
+        arguments,
+        env=colours | {"TERM": "xterm-256color"},
+        encoding="utf-8",
+        timeout=COMPILE_SECONDS,
+    )
+    child.delaybeforesend, child.logfile_read = None, io.StringIO()
+    prompt = "\x1b[1;36m> "
+    try:
+        for line, answer in (("7z", "not a move"), ("help", "hint"), ("hint", "%")):
+            child.expect_exact(prompt)
+            child.sendline(line)
+            child.expect_exact(answer)
+        while child.expect_exact([prompt, "review"]) == 0:
+            child.sendline("1")
+        child.expect_exact(prompt)
+        child.sendline(way_out) if way_out == "quit" else child.sendcontrol(way_out[1])
+        child.expect_exact("Goodbye!")
+        child.expect(pexpect.EOF)
+        assert child.wait() == 0
+    finally:
+        child.close(force=True)
+    assert "\x1b[31;107m[" in child.logfile_read.getvalue()  # A red card.
+    assert "Traceback" not in child.logfile_read.getvalue()
