@@ -30,8 +30,8 @@ def kinds_of_decision(
     eight_fits, plain_fits = legal[:, EIGHT].any(axis=1), legal[:, PLAIN].any(axis=1)
 
     def by_suit(cards: Array) -> Array:
-        plain: Array = cards[:, : SUITS * RANKS] * PLAIN[: SUITS * RANKS]
-        return plain.reshape(-1, SUITS, RANKS).sum(axis=2)
+        plain = cards[:, : SUITS * RANKS] * PLAIN[: SUITS * RANKS]
+        return np.asarray(plain.reshape(-1, SUITS, RANKS).sum(axis=2))
 
     lengths, playable, rows = by_suit(view.hand), by_suit(legal) > 0, np.arange(len(moves))
     named = lengths[rows, (moves - table.NAME_SUIT) % SUITS]

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from cardnight import commandline
@@ -104,7 +105,8 @@ def _default_agent(arguments: argparse.Namespace) -> str:
 
 def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:
     workers = Workers(arguments.workers, arguments.ray)
-    with progress_bar("Playing") as show:
+    # Whatever Ray or a user's agent prints must stay out of the results.
+    with redirect_stdout(sys.stderr), progress_bar("Playing") as show:
         contest = Contest(
             rules,
             arguments.games,

@@ -7,6 +7,7 @@ that it makes, so it gives the same result wherever it runs.
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -129,5 +130,6 @@ def _set_up_worker(lifeline: Any) -> None:
         finally:
             os._exit(1)
 
+    sys.stdout = sys.stderr  # The parent's output holds its results and nothing else.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

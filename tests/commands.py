@@ -1,0 +1,49 @@
+"""Running the commands inside the test process, which spares each test the imports."""
+
+import io
+import json
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
+from typing import NamedTuple
+from unittest.mock import patch
+
+# Small enough for an update to take a few hundredths of a second.
+TINY = ("--tables", 64, "--rollout", 8, "--batch-size", 256, "--games", 64, "--units", 16)
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def run(command, *words):
+    out, err, code = io.StringIO(), io.StringIO(), 0
+    argv = [f"{command}.py", *map(str, words)]
+    with patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
+        try:
+            import_module(f"cardnight.{command}").main()
+        except SystemExit as stop:
+            code = stop.code
+            if isinstance(code, str):
+                print(code, file=err)
+                code = 1
+    return Finished(code, out.getvalue(), err.getvalue())
+
+
+def succeed(command, *words):
+    finished = run(command, *words)
+    assert finished.code == 0, finished.err
+    return finished.out
+
+
+def refusal(command, *words):
+    finished = run(command, *words)
+    assert finished.code != 0
+    assert "error: " in finished.err
+    return finished.err
+
+
+def scores(*words):
+    return json.loads(succeed("evaluate", *words, "--json"))

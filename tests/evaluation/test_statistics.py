@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.evaluation import Contest
+from cardnight.evaluation.statistics import Sample, wilson
+
+REPEATS = 2000
+
+
+def coverage(estimates, truth):
+    return np.mean([each.low <= truth <= each.high for each in estimates])
+
+
+def test_wilson_matches_the_textbook():
+    assert wilson(0.5, 100, 10**9) == pytest.approx((0.5, 0.40383, 0.59617), abs=1e-5)
+    assert wilson(0, 10, 10**9) == pytest.approx((0, 0, 0.27753), abs=1e-5)
+
+
+@pytest.mark.parametrize("deals", [30, 400])
+@pytest.mark.parametrize(
+    "chances",  # Of 0, 1, 2 … wins on a deal.
+    [(0.45, 0.05, 0.5), (0.05, 0.75, 0.2), (0.3, 0.4, 0.2, 0.08, 0.02)],
+    ids=["replays alike", "replays opposed", "four seats"],
+)
+def test_the_interval_covers_a_known_rate(chances, deals):
+    generator, replays = np.random.default_rng(0), len(chances) - 1
+    wins = generator.choice(len(chances), (REPEATS, deals, 1), p=chances)
+    truth = np.dot(chances, range(len(chances))) / replays
+    estimates = [Sample.of(each, replays).rate([0]) for each in wins]
+    assert coverage(estimates, truth) == pytest.approx(0.95, abs=0.02)
+
+
+def test_the_paired_interval_covers_a_known_gap_and_gains_from_pairing():
+    generator = np.random.default_rng(0)
+    luck = generator.random((REPEATS, 1000, 1, 1))
+    wins = (luck + 0.1 * generator.random((REPEATS, 1000, 2, 2)) < [0.55, 0.52]).sum(axis=2)
+    samples = [Sample.of(each, 2) for each in wins]
+    gaps = [sample.difference(0, 1) for sample in samples]
+    assert coverage(gaps, 0.03) == pytest.approx(0.95, abs=0.02)
+    alone = samples[0].rate([0])
+    assert gaps[0].high - gaps[0].low < (alone.high - alone.low) / 2
+
+
+def test_rating_intervals_cover_known_ratings():
+    elo, pairs = np.array([60, 10, -70]), {0: (0, 1), 1: (0, 2), 2: (1, 2)}
+    chances = [1 / (1 + 10 ** ((elo[other] - elo[one]) / 400)) for one, other in pairs.values()]
+    wins = np.random.default_rng(0).binomial(2, chances, (REPEATS, 300, 3))
+    ratings = [Sample.of(each, 2).ratings(pairs, 3) for each in wins]
+    for agent, truth in enumerate(elo):
+        assert coverage([each[agent] for each in ratings], truth) == pytest.approx(0.95, abs=0.02)
+
+
+@pytest.mark.parametrize("wins", [[[2]], [[0]] * 50, [[1]] * 50, [[2]] * 50])
+def test_an_interval_never_closes_to_a_point(wins):
+    rate = Sample.of(np.array(wins), 2).rate([0])
+    assert 0 <= rate.low <= rate.value <= rate.high <= 1
+    assert rate.high - rate.low > 0.05
+
+
+def test_the_interval_covers_par_in_real_games_between_equals():
+    env = crazy_eights_v0.env(hand_size=3)
+    rates = [
+        Contest(env, 200, seed).versus("heuristic", ["heuristic"]).results[0].win_rate
+        for seed in range(300)
+    ]
+    assert 0.92 <= coverage(rates, 0.5) <= 0.98
+
+
+def test_nobody_is_better_at_plain_old_maid():
+    evaluation = Contest(old_maid_v0.env(players=3), 30_000).round_robin(
+        ["random", "sly", "champion"]
+    )
+    # Three tests at once, so each interval is stretched to keep 95% for them all.
+    for _, elo in evaluation.ratings:
+        assert abs(elo.value) < 1.23 * (elo.high - elo.value)
+    assert all(row.win_rate.value == pytest.approx(2 / 3, abs=0.01) for row in evaluation.results)
+    losses = [1 - seat.value for seat in evaluation.results[0].by_seat]
+    assert losses == pytest.approx([0.204339, 0.394906, 0.400755], abs=0.015)

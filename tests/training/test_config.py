@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import pytest
+
+from cardnight.errors import InputError
+from cardnight.training import sweep
+from cardnight.training.config import Config, read_toml
+
+ROOT = Path(__file__).parents[2]
+TEXT = '# Für später\nplayers = 4\nspecial = ["skip"]\nminutes = 2\n[[mix]]\nplayers = 3\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_config_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    (tmp_path / "a.toml").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+    config = Config.of(read_toml(tmp_path / "a.toml"))
+    assert [(each.players, each.special) for each in config.rule_sets] == [
+        (4, ("skip",)),
+        (3, ("skip",)),
+    ]
+    assert config.settings.minutes == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("entropi = 1", "unknown key 'entropi'. Did you mean 'entropy'"),
+        ("hand-size = 5", "Did you mean 'hand_size'"),
+        ("players = '4'", "whole number from 2 to 8, not '4'"),
+        ("match = 'yes'", "true or false"),
+        ("tease = true", "option of Old Maid"),
+        ("mix = [{ player = 3 }]", "Did you mean 'players'"),
+        ("mix = 3", "list of tables"),
+        ("format_version = 2", "format_version is 2"),
+        ("players = ", "not valid TOML.*line 1"),
+        ("[grid]\nentropi = [1]", "Did you mean 'entropy'"),
+        ("[grid]\nentropy = 1", "must be a list"),
+        ("seed = 1\nseeds = [2]", "not both"),
+    ],
+)
+def test_a_wrong_config_is_refused(tmp_path, text, message):
+    (tmp_path / "a.toml").write_text(f"{text}\n")
+    with pytest.raises(InputError, match=message):
+        sweep.plan(read_toml(tmp_path / "a.toml"))
+
+
+def test_flags_win():
+    values = {
+        "steps": 9,
+        "decay_from": 5,
+        "players": 4,
+        "seeds": [1, 2],
+        "grid": {"units": [8, 16]},
+    }
+    (run,) = sweep.plan(sweep.with_flags(values, {"minutes": 1, "units": 32, "seed": 7}))
+    settings = run.config.settings
+    assert (settings.minutes, settings.steps, settings.units, settings.seed) == (1, None, 32, 7)
+    assert run.config.rules.options.players == 4
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.name)
+def test_the_committed_configs_are_valid(path):
+    assert all(run.config.settings.steps for run in sweep.plan(read_toml(path)))

@@ -1,0 +1,271 @@
+import csv
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from commands import TINY, refusal, run, scores, succeed
+from safetensors import safe_open
+from sb3_contrib import MaskablePPO
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from cardnight import storage
+from cardnight.agents import load_agent
+from cardnight.envs import crazy_eights_v0
+from cardnight.training import run as run_module
+from cardnight.training.config import Config
+from cardnight.training.learner import Learner
+from cardnight.training.opponents import POOL_SIZE, Opponents, load_opponents
+from cardnight.training.run_folder import Checkpoint
+from cardnight.training.schedule import Schedule
+from cardnight.training.settings import Settings
+
+SELF_PLAY = ("--self-play", 0.3, "--past-play", 0.3)
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "run"
+    words = "--steps", 200_000, "--tables", 512, "--batch-size", 1024, "--games", 2000
+    return folder, succeed("train", *words, "--seed", 5, "--out", folder)
+
+
+def weights(folder):
+    return (folder / "agent.safetensors").read_bytes()
+
+
+def learner_for(**values):
+    config = Config.of({"tables": 256, "rollout": 8, "units": 16, **values})
+    return Learner(config, load_opponents(config))
+
+
+def test_a_short_run_learns_to_beat_heuristic(trained):
+    row = scores(trained[0], "--vs", "heuristic", "--games", 10_000, "--seed", 77)["results"][0]
+    assert row["ci95"][0] > 0.53
+
+
+def test_a_run_reports_and_records_itself(trained):
+    folder, out = trained
+    record = json.loads((folder / "run.json").read_text())
+    for text in (f"{record['results'][0]['ci95'][0]:.2%}", "2,000", "evaluate.py", "play.py --vs"):
+        assert text in out
+    assert (record["seed"], record["options"]["players"], record["format_version"]) == (5, 2, 1)
+    assert "--steps 200000" in record["commands"][0]
+    assert {"cardnight", "torch", "sb3-contrib"} <= record["versions"].keys()
+    with safe_open(folder / "agent.safetensors", "numpy") as file:
+        assert {"game", "env_version", "options", "format_version"} <= file.metadata().keys()
+    logged = [float(row["win_rate"]) for row in csv.DictReader((folder / "log.csv").open())]
+    events = EventAccumulator(str(folder)).Reload().Scalars("win_rate")
+    assert [event.value for event in events] == pytest.approx(logged)
+    assert (folder / "learning_curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_weights_file_plays_as_the_trained_policy(trained):
+    model, batch = MaskablePPO.load(trained[0] / "model.zip"), crazy_eights_v0.batch(200, seed=0)
+    agent = load_agent(trained[0], batch)
+    for _ in range(40):
+        moves, _ = model.predict(batch.observations, action_masks=batch.masks, deterministic=True)
+        assert (agent.act_batch(batch.observations, batch.masks) == moves).all()
+        batch.step(moves)
+
+
+def test_the_learner_gets_its_own_rewards_and_only_real_choices():
+    env, first_move = learner_for(players=4).env, np.argmax
+    env.reset()
+    paid = []
+    for _ in range(60):
+        masks = env.action_masks()
+        _, rewards, dones, _ = env.step(first_move(masks, axis=1))
+        assert dones[masks.sum(axis=1) == 1].all()  # The game ended before it had a choice.
+        assert not rewards[~dones].any()
+        paid += rewards[dones].tolist()
+    assert np.unique(paid) == pytest.approx([-1 / 3, 1])
+    assert 0.1 < np.mean(np.array(paid) > 0) < 0.3
+
+
+def test_a_truncation_hands_over_the_learners_own_view():
+    env = learner_for(max_steps=6).env
+    before, seen = env.reset(), 0
+    for _ in range(6):
+        after, _, _, infos = env.step(env.action_masks().argmax(axis=1))
+        for table, info in enumerate(infos):
+            if info.get("TimeLimit.truncated"):
+                old, new = crazy_eights_v0.VIEW.read([before[table], info["terminal_observation"]])
+                assert (old.hand * new.hand).sum() >= old.hand.sum() - 3
+                seen += 1
+        before = after
+    assert seen > 100
+
+
+def test_one_run_covers_several_rule_sets():
+    learner = learner_for(mix=[{"players": 7, "special": True}], self_play=0.5, past_play=0.5)
+    views = crazy_eights_v0.VIEW.read(learner.env.reset())
+    assert {*zip(views.players, views.jokers, strict=True)} == {(2, 0), (7, 1)}
+    assert np.isfinite(list(learner.update(0.001).values())).all()
+
+
+def test_hidden_features_and_hidden_hands_stay_out_of_the_policy():
+    learner = learner_for(hide=["follows"], critic_sees_hands=True)
+    learner.update(0.01)
+    assert not learner.weights()["move.weight"][:, 0].any()
+    assert learner.weights()["move.weight"][:, 1].any()
+    views = learner.policy.obs_to_tensor(learner.env.reset())[0]
+    blind, masks = views.clone(), learner.env.action_masks()
+    blind[:, crazy_eights_v0.VIEW.size :] = 0
+    (_, value, logp), (_, blind_value, blind_logp) = (
+        learner.policy(each, True, masks) for each in (views, blind)
+    )
+    assert (logp == blind_logp).all()
+    assert (value != blind_value).any()
+
+
+def test_the_pool_of_past_selves_stays_small_and_spans_the_run():
+    config = Config.of({"past_play": 0.5})
+    opponents = Opponents(config, load_opponents(config), {})
+    opponents.reseed(0)
+    for update in range(1000):
+        opponents.refresh({}, update)
+        assert len(opponents.pool) <= POOL_SIZE
+    assert sorted(opponents.pool) == list(range(0, 1000, 64))
+
+
+def test_the_same_seed_and_steps_give_the_same_weights(tmp_path):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        succeed("train", *TINY, *SELF_PLAY, "--steps", 1500, "--seed", seed, "--out", name)
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_the_saved_config_repeats_a_timed_run(tmp_path):
+    succeed("train", *TINY, "--minutes", 0.004, "--special", "skip", "--out", "a")
+    succeed("train", "--config", "a/config.toml", "--out", "b")
+    assert weights(tmp_path / "a") == weights(tmp_path / "b")
+
+
+def test_a_timed_schedule_falls_like_a_counted_one():
+    timed, settings = Schedule(), Settings(minutes=1, learning_rate=1)
+    rates = []
+    while timed.share_done(settings) < 1:
+        rates.append(timed.learning_rate(settings))
+        timed.note_update(settings, seconds=8)
+    assert rates == [1, 1, 1, 1, 1, 0.75, 0.5, 0.25]
+    counted = timed.as_counted(settings)
+    steps = range(0, counted.steps, counted.steps_per_update)
+    assert [Schedule(step).learning_rate(counted) for step in steps] == rates
+
+
+def test_resume_continues_the_optimiser_the_count_and_the_pool(tmp_path):
+    succeed("train", *TINY, *SELF_PLAY, "--steps", 9 * 512, "--out", "a")
+    before = Checkpoint.load(tmp_path / "a")
+    assert "already has" in refusal("train", "--resume", "a", "--steps", 512)
+    assert "keeps the saved --players" in refusal("train", "--resume", "a", "--players", 3)
+    succeed("train", "--resume", "a", "--steps", 12 * 512)
+    after = Checkpoint.load(tmp_path / "a")
+    assert (after.schedule.steps, len(after.commands)) == (12 * 512, 2)
+    assert (before.state["adam/0/step"], after.state["adam/0/step"]) == (9 * 2, 12 * 2)
+    assert (after.state["pool/8/move.weight"] == before.state["pool/8/move.weight"]).all()
+    assert after.log[: len(before.log)] == before.log
+    moved = np.abs(
+        after.state["policy/actor.move.weight"] - before.state["policy/actor.move.weight"]
+    )
+    assert 0 < moved.max() < 0.03
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_run(tmp_path, monkeypatch, number):
+    update = Learner.update
+
+    def interrupted(learner, rate):
+        if learner.model.num_timesteps == 1024:
+            signal.raise_signal(number)
+        return update(learner, rate)
+
+    monkeypatch.setattr(Learner, "update", interrupted)
+    stopped = run("train", *TINY, "--steps", 2560, "--out", "a")
+    assert (stopped.code, "--resume a" in stopped.out) == (128 + number, True)
+    assert Checkpoint.load(tmp_path / "a").schedule.steps == 1536
+    assert "Trained on 2,560" in succeed("train", "--resume", "a")
+
+
+def test_a_killed_run_resumes(tmp_path):
+    program = (
+        "from cardnight import train; from cardnight.training import run; "
+        "run.SECONDS_BETWEEN_CHECKPOINTS = 0; train.main()"
+    )
+    words = [*map(str, TINY), "--steps", "100000000", "--out", "a"]
+    with subprocess.Popen([sys.executable, "-c", program, *words]) as process:
+        try:
+            while not (tmp_path / "a/run.json").exists() or not steps_saved(tmp_path / "a"):
+                assert process.poll() is None
+                time.sleep(0.05)
+        finally:
+            process.kill()
+    saved = steps_saved(tmp_path / "a")
+    assert f"from step {saved:,}" in succeed("train", "--resume", "a", "--steps", saved + 512)
+    assert not list((tmp_path / "a").glob(".*"))
+
+
+def steps_saved(folder):
+    return Checkpoint.load(folder).schedule.steps
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
+    syncs = iter(range(12))
+
+    def filling_disk(_descriptor):
+        if next(syncs, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(storage.os, "fsync", filling_disk)
+        assert "No space left" in refusal("train", *TINY, "--steps", 2048, "--out", "a")
+    assert steps_saved(tmp_path / "a") == 512
+    assert "Trained on 2,048" in succeed("train", "--resume", "a")
+
+
+def test_plain_old_maid_trains_and_is_called_pure_chance(tmp_path):
+    out = succeed("train", *TINY, "--game", "old-maid", "--steps", 512)
+    assert "pure chance" in out
+    assert "--tease" in out
+    assert scores("--games", 4)["results"][0]["game"] == "old-maid"
+
+
+def test_an_existing_folder_is_never_overwritten(trained):
+    before = weights(trained[0])
+    assert "never overwritten" in refusal("train", "--steps", 1, "--out", trained[0])
+    assert weights(trained[0]) == before
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--steps 5 --minutes 1", "not both"),
+        ("--minutes nan", "minutes must be"),
+        ("--vs heuristc", "Did you mean 'heuristic'"),
+        ("--vs search", "too slow"),
+        ("--device tpu", "Choose from: auto"),
+        ("--self-play 0.7 --past-play 0.7", "at most 1"),
+        ("--batch-size 1000", "must divide"),
+        ("--hide nothing", "unknown Crazy Eights feature"),
+        ("--game old-maid --critic-sees-hands", "not available"),
+        ("--game old-maid --special", "option of Crazy Eights"),
+        ("--config none.toml", "no config file"),
+        ("--resume none", "no checkpoint"),
+        ("--workers 2", "for a sweep"),
+        ("--seeds 1 1", "different values"),
+        ("--seeds 1 2 --seed 3", "not both"),
+    ],
+)
+def test_bad_input_is_one_message_and_makes_no_folder(tmp_path, words, message):
+    assert message in refusal("train", *words.split())
+    assert not list(tmp_path.iterdir())
