@@ -118,10 +118,15 @@ def copy_rotated(
 
 
 def mark(builder: Any, to: Argument, items: Argument, count: Argument) -> None:
-    bits = builder.trunc(items.number(types.int64), ir.IntType(count.constant))
-    flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), count.constant))
-    widen = builder.uitofp if isinstance(to.kind.dtype, types.Float) else builder.zext
-    to.store(widen(flags, to.vector(count.constant)))
+    # Each lane picks its byte and tests its bit. A cast straight to a vector of bits would be
+    # shorter, but LLVM gets that wrong for some lengths and CPUs.
+    byte, lanes = ir.IntType(8), range(count.constant)
+    octets = builder.bitcast(items.number(types.int64), ir.VectorType(byte, 8))
+    which = ir.VectorType(_INDEX, len(lanes))([lane // 8 for lane in lanes])
+    spread = builder.shuffle_vector(octets, octets, which)
+    bits = builder.and_(spread, spread.type([1 << lane % 8 for lane in lanes]))
+    flags, vector = builder.icmp_unsigned("!=", bits, bits.type(None)), to.vector(len(lanes))
+    to.store(builder.select(flags, vector([1] * len(lanes)), vector(None)))
 
 
 def lower_above(builder: Any, numbers: Argument, limit: Argument, count: Argument) -> None:
