@@ -39,7 +39,11 @@ class Layout:
 
     def read(self, observation: Array) -> Record:
         """One observation, or an array of them, with the fields as attributes: `view.hand`."""
-        flat = np.ascontiguousarray(observation, np.float32)
+        try:
+            flat = np.ascontiguousarray(observation, np.float32)
+        except (TypeError, ValueError):
+            given = type(observation).__name__
+            raise InputError(f"an observation has {self.size} values, not a {given}") from None
         if flat.shape[-1:] != (self.size,):
             raise InputError(f"an observation has {self.size} values, not shape {flat.shape}")
         views = flat.view(self.dtype).view(np.recarray)

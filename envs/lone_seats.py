@@ -1,6 +1,6 @@
 """One seat at each of many tables, against agents: the core of every single-agent face."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,15 +48,8 @@ class LoneSeats:
         vars(self).update(state)
         self.seats = self.seats.copy()  # Some picklers hand arrays back read-only.
 
-    def reset(
-        self,
-        seed: int | None,
-        opponents: Sequence[Player],
-        choose: ChooseOpponents,
-        options: Mapping[str, Any] | None = None,
-    ) -> None:
+    def reset(self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents) -> None:
         """Deal at every table. With no seed, the generators go on from where they are."""
-        faces.apply_reset_options(self.tables, options)
         if seed is not None or self._choose is None:
             self.tables.seed(seed, Purpose.DEALS)
             self._generator = np.random.default_rng(derive_seed(seed, Purpose.SEATS))

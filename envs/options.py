@@ -75,11 +75,12 @@ class Spec:
 
 
 def _names(name: str, value: object, wanted: str) -> tuple[str, ...]:
-    names = [value] if isinstance(value, str) else value
+    plain: Any = value.tolist() if isinstance(value, np.ndarray) else value
+    names = [plain] if isinstance(plain, str) else plain
     is_list = isinstance(names, Collection) and not isinstance(names, Mapping)
-    if not is_list or not all(isinstance(each, str) for each in names):  # type: ignore[attr-defined]
+    if not is_list or not all(isinstance(each, str) for each in names):
         raise InputError(f"{name} must be {wanted}, not {value!r}")
-    return tuple(names)  # type: ignore[arg-type]
+    return tuple(names)
 
 
 def option(default: Any, kind: type, help: str, **limits: Any) -> Any:

@@ -19,6 +19,7 @@ WHITE, GOLD, BLACK, RED, BLUE = (
 )
 WIDTH, HEADING_HEIGHT, ROW_HEIGHT, MARGIN, LABEL_WIDTH = 1024, 48, 80, 16, 190
 CARD_WIDTH, CARD_HEIGHT, CARD_GAP, RAISE = 44, 60, 6, 10
+MOST_AT_FULL_SIZE = 30  # More would hide each other's ranks, so they go in two small rows.
 _PIPS = dict(zip(SUIT_LETTERS, (("♣", BLACK), ("♦", RED), ("♥", RED), ("♠", BLACK)), strict=True))
 
 
@@ -36,25 +37,35 @@ def _draw_row(strip: Array, row: Row) -> None:
         strip[:] = LIT_FELT
     _write(strip, MARGIN, 22, row.label, GOLD if row.to_act else WHITE)
     _write(strip, MARGIN, 46, row.note, WHITE)
-    room = WIDTH - LABEL_WIDTH - MARGIN - CARD_WIDTH
-    stride = min(CARD_WIDTH + CARD_GAP, room / max(len(row.cards) - 1, 1))
-    for position, name in enumerate(row.cards):
+    if len(row.cards) <= MOST_AT_FULL_SIZE:
+        _draw_cards(strip[12 - RAISE :], row.cards, row.raised, scale=2)
+    else:
+        half = (len(row.cards) + 1) // 2
+        _draw_cards(strip, row.cards[:half], None, scale=1)
+        _draw_cards(strip[ROW_HEIGHT // 2 - RAISE // 2 :], row.cards[half:], None, scale=1)
+
+
+def _draw_cards(strip: Array, names: list[str], raised: int | None, scale: int) -> None:
+    width, height, gap = (size * scale // 2 for size in (CARD_WIDTH, CARD_HEIGHT, CARD_GAP))
+    room = WIDTH - LABEL_WIDTH - MARGIN - width
+    stride = min(width + gap, room / max(len(names) - 1, 1))
+    for position, name in enumerate(names):
         left = LABEL_WIDTH + int(position * stride)
-        top = 12 - RAISE * (position == row.raised)
-        _draw_card(strip[top : top + CARD_HEIGHT, left : left + CARD_WIDTH], name)
+        top = 0 if position == raised else RAISE * scale // 2
+        _draw_card(strip[top : top + height, left : left + width], name, scale)
 
 
-def _draw_card(card: Array, name: str) -> None:
+def _draw_card(card: Array, name: str, scale: int) -> None:
     card[:] = BLACK
     card[1:-1, 1:-1] = WHITE
     if name in STANDARD_NAMES:
         text, (pip, colour) = name[0].replace("T", "10"), _PIPS[name[1]]
     else:
         text, pip, colour = name, "★", BLUE if name[-1].isdigit() else RED
-    _write(card, 4, 6, text, colour)
-    _write(card, 4, 28, pip, colour)
+    _write(card, 2 * scale, 3 * scale, text, colour, scale)
+    _write(card, 2 * scale, 14 * scale, pip, colour, scale)
 
 
-def _write(image: Array, left: int, top: int, text: str, colour: Colour) -> None:
-    pixels = lettering(text, scale=2)[:, : image.shape[1] - left]
+def _write(image: Array, left: int, top: int, text: str, colour: Colour, scale: int = 2) -> None:
+    pixels = lettering(text, scale)[:, : image.shape[1] - left]
     image[top : top + pixels.shape[0], left : left + pixels.shape[1]][pixels] = colour
