@@ -1,0 +1,60 @@
+"""PettingZoo's and Gymnasium's own checkers, and the registries."""
+
+import gymnasium
+import pettingzoo
+import pytest
+from envs_play import IDS, each_game, each_setting
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
+
+from cardnight.envs.one_seat import OneSeatVectorEnv
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*That forfeits the game",  # The checkers sample without the mask.
+    "ignore:reset.. has no option",
+    "ignore:Observation (is not a NumPy array|space for each agent probably)",
+)
+
+
+@each_setting
+def test_pettingzoo_accepts_the_aec_env(game, options):
+    api_test(game.env(**options), num_cycles=50)
+    seed_test(lambda: game.env(**options), num_cycles=20)
+
+
+@each_setting
+def test_pettingzoo_accepts_the_parallel_env(game, options):
+    parallel_api_test(game.parallel_env(**options), num_cycles=50)
+    parallel_seed_test(lambda: game.parallel_env(**options), num_cycles=20)
+
+
+@each_game
+def test_pettingzoo_accepts_the_rendering(game):
+    render_test(game.env)
+
+
+@each_setting
+def test_gymnasium_accepts_the_one_seat_env(game, options):
+    check_env(gymnasium.make(IDS[game], **options).unwrapped)
+
+
+@each_game
+@pytest.mark.parametrize("kind", ["aec", "parallel"])
+def test_pettingzoo_makes_the_envs_by_name(game, kind):
+    env = pettingzoo.make(kind, f"cardnight/{game.__name__.split('.')[-1]}", players=5)
+    env.reset(seed=0)
+    assert isinstance(env, pettingzoo.AECEnv if kind == "aec" else pettingzoo.ParallelEnv)
+    assert len(env.unwrapped.describe()["hands"]) == 5
+    assert env.state() in env.state_space
+
+
+@each_game
+def test_the_vector_env_is_native_and_works_under_gymnasiums_wrappers(game):
+    native = gymnasium.make_vec(IDS[game], num_envs=8)
+    assert isinstance(native, OneSeatVectorEnv)
+    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(native)
+    observations, infos = env.reset(seed=0)
+    while len(env.return_queue) < 8:
+        assert observations in env.observation_space
+        observations, *_, infos = env.step(infos["action_mask"].argmax(axis=1))
+    assert all(0 < abs(total) <= 1 for total in env.return_queue)
