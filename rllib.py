@@ -1,0 +1,91 @@
+"""The games as an RLlib `MultiAgentEnv`. It needs the `rllib` extra."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cardnight.envs import faces
+from cardnight.envs.aec import CardEnv
+from cardnight.envs.games import DEFAULT_GAME, game_named
+from cardnight.envs.options import Spec
+from cardnight.errors import InputError
+
+try:
+    from ray.rllib.env.multi_agent_env import MultiAgentEnv
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f'{error}. cardnight.rllib needs RLlib: pip install ".[rllib]" in the checkout',
+        name=error.name,
+    ) from error
+
+__all__ = ["RLlibEnv"]
+
+ByAgent = dict[str, Any]
+
+
+class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
+    """One table, observed as `{"observations", "action_mask"}`, the keys that RLlib masks by.
+
+    `config` takes `game`, `skip_forced`, and whatever the PettingZoo env takes. Only the seat
+    to act gets an observation, until the episode ends for all seats at once.
+    """
+
+    def __init__(self, config: Mapping[str, Any] | None = None) -> None:
+        super().__init__()
+        arguments = dict(config or {})
+        self.game = game_named(arguments.pop("game", DEFAULT_GAME.name))
+        self._skip_forced = arguments.pop("skip_forced", False)
+        Spec(bool, "").checked("skip_forced", self._skip_forced)
+        self._env = env = CardEnv(self.game, **arguments)
+        self.options, self.metadata, self.render_mode = env.options, env.metadata, env.render_mode
+        self.possible_agents, self.agents = env.possible_agents[:], env.possible_agents[:]
+        self.observation_spaces = {agent: self._new_space() for agent in self.agents}
+        self.action_spaces = env.action_spaces
+        self._in_play = False
+
+    def _new_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.game.actions,), np.float32)
+        return spaces.Dict({"observations": self.game.view.space(), "action_mask": mask})
+
+    def reset(
+        self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        self._env.reset(seed, options)
+        self._in_play = True
+        return self._show()
+
+    def step(self, action_dict: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        env = self._env
+        if not self._in_play:
+            raise faces.not_in_play("step")
+        if (agent := env.agent_selection) not in action_dict:
+            raise InputError(f"step() needs a dict with an action for {agent}, who is to act")
+        env.step(action_dict[agent])
+        rewards = dict(env.rewards)
+        while self._skip_forced and (move := self._forced_move()) is not None:
+            env.step(move)
+            rewards = {each: earned + env.rewards[each] for each, earned in rewards.items()}
+        terminated, truncated = env.terminations[agent], env.truncations[agent]
+        self._in_play = not (terminated or truncated)
+        observations, infos = self._show()
+        everyone = [*observations, "__all__"]
+        ends = dict.fromkeys(everyone, terminated), dict.fromkeys(everyone, truncated)
+        return observations, rewards, *ends, infos
+
+    def _forced_move(self) -> int | None:
+        legal = self._env.observe(self._env.agent_selection)["action_mask"].nonzero()[0]
+        return int(legal[0]) if len(legal) == 1 else None
+
+    def _show(self) -> tuple[ByAgent, ByAgent]:
+        env = self._env
+        observations = {}
+        for agent in [env.agent_selection] if self._in_play else env.possible_agents:
+            seen = env.observe(agent)
+            mask = seen["action_mask"].astype(np.float32)
+            observations[agent] = {"observations": seen["observation"], "action_mask": mask}
+        return observations, {agent: dict(env.infos[agent]) for agent in observations}
+
+    def render(self) -> Any:
+        return self._env.render()

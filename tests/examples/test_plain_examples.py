@@ -1,0 +1,41 @@
+"""The examples that need only the plain install. They run in this process, to save the imports."""
+
+import runpy
+import sys
+
+import pytest
+from example_runs import EXAMPLES, win_rate_in
+
+from cardnight.envs import crazy_eights_v0
+from cardnight.evaluation import Contest
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return win_rate_in(capsys.readouterr().out)
+
+    return run
+
+
+def test_the_bare_loop_learns(run):
+    assert run("pettingzoo_loop.py", "--steps", "100000").is_above_par
+
+
+def test_maskable_ppo_starts_at_par_and_makes_only_legal_moves(run):
+    assert run("maskable_ppo.py", "--steps", "1").is_near_par
+
+
+def test_the_bot_beats_random(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    contest = Contest(crazy_eights_v0.env(), games=1000)
+    assert contest.versus("my_bot:Thrifty", ["random"]).results[0].win_rate.low > 0.55
+
+
+def test_the_bot_is_legal_under_every_rule(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    env = crazy_eights_v0.env(players=6, special=True, free_draw=True)
+    result = Contest(env, games=120).versus("my_bot:Thrifty", ["random"]).results[0]
+    assert result.win_rate.low > 1 / 6
