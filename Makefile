@@ -9,7 +9,14 @@ PINS := pyproject.toml constraints.txt
 TYPED := $(wildcard *.py agents envs evaluation table training)
 SCRIPTS := $(wildcard benchmarks examples)
 
-.PHONY: help train evaluate play test lint test-wheel test-examples test-rllib test-cluster
+# mypy names a package after its folder, so it is shown the checkout through a link.
+mypy = scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
+    ln -s "$(CURDIR)" cardnight && \
+    "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
+    --cache-dir "$(CURDIR)/.mypy_cache" $(2) $(addprefix cardnight/,$(1))
+
+.PHONY: help train evaluate play lint lint-platforms
+.PHONY: test test-wheel test-examples test-rllib test-cluster
 .PRECIOUS: %/pyvenv.cfg
 
 help:
@@ -18,8 +25,9 @@ help:
 	@echo "make play           play against an agent"
 	@echo "make test           the tests that need no optional library"
 	@echo "make lint           ruff and mypy"
+	@echo "make lint-platforms mypy as on Windows and macOS"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
-	@echo "make test-examples  the TorchRL and Tianshou examples"
+	@echo "make test-examples  the examples in full, with TorchRL and Tianshou"
 	@echo "make test-rllib     the RLlib adapter and example (Linux)"
 	@echo "make test-cluster   sweeps and evaluations on a Ray cluster (Linux)"
 
@@ -30,20 +38,21 @@ train evaluate play: .venv/plain.stamp
 test: .venv/dev.stamp
 	OMP_NUM_THREADS=1 $(PY) -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-# mypy names a package after its folder, so it is shown the checkout through a link.
 lint: .venv/dev.stamp
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
-	scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
-	ln -s "$(CURDIR)" cardnight && \
-	"$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
-	    --cache-dir "$(CURDIR)/.mypy_cache" $(addprefix cardnight/,$(TYPED) $(SCRIPTS))
+	$(call mypy,$(TYPED) $(SCRIPTS))
+
+# A call that Windows or macOS lacks is a type error there.
+lint-platforms: .venv/dev.stamp
+	$(call mypy,$(TYPED),--platform win32 --no-warn-unused-ignores)
+	$(call mypy,$(TYPED),--platform darwin --no-warn-unused-ignores)
 
 test-wheel: .venv/dev.stamp
 	$(PY) -m pytest tests/install $(ARGS)
 
 test-examples: .venv-extras/extras.stamp
-	.venv-extras/$(BIN)/python -m pytest tests/examples/torch_libraries $(ARGS)
+	.venv-extras/$(BIN)/python -m pytest tests/examples/learning $(ARGS)
 
 test-rllib: .venv-rllib/rllib.stamp
 	.ci/offline .venv-rllib/bin/python -m pytest tests/examples/rllib $(ARGS)
