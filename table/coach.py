@@ -9,6 +9,7 @@ from cardnight.errors import AgentError
 from cardnight.table.board import Board
 from cardnight.table.presenter import Shown
 from cardnight.table.records import GameRecord
+from cardnight.table.words import counted
 
 # A move that the coach likes at least this much, against its favourite, is no disagreement.
 CLOSE_ENOUGH = 0.6
@@ -36,10 +37,13 @@ class Coach:
     def hint(self, board: Board) -> Shown:
         moves = self.preferences(board)
         text = f"Coach {self.name} would {moves[0]['label']}."
+        ties = sum(move["share"] == moves[0]["share"] for move in moves[1:])
         if len(moves) == 1:
             text = f"There is only one move: {moves[0]['label']}."
         elif board.rules.options.pure_chance:
             text = "This game is pure chance: one card is as good as another."
+        elif ties:
+            text += f" It likes {counted(ties, 'other move')} just as much."
         return {"text": text, "moves": moves}
 
     def disagreement(self, board: Board, action: int) -> Shown | None:

@@ -122,6 +122,8 @@ class CrazyEightsPresenter(Presenter):
         rank = RANK_WORDS[state["discards"][-1][0]]
         ranks = ["8"] if state["discards"][-1] == "JK" else dict.fromkeys([rank, "8"])
         kinds = [SUIT_WORDS[state["suit"]].removesuffix("s"), *ranks]
+        if "JK" in state["hands"][state["player"]][1:]:
+            kinds.append("joker")
         return listed([f"{'an' if kind in ('ace', '8') else 'a'} {kind}" for kind in kinds], "or")
 
     def choice(self, state: State, action: int) -> Shown:

@@ -41,11 +41,16 @@ def listen(address: str, port: int) -> socket.socket:
     return listener
 
 
+def _url(address: str, port: int) -> str:
+    if ":" in address:
+        return f"http://[{'::1' if is_every_address(address) else address}]:{port}/"
+    return f"http://{LOOPBACK if is_every_address(address) else address}:{port}/"
+
+
 def serve(host: Host, plan: Plan, address: str, port: int, open_browser: bool) -> None:
     """Run until Ctrl-C."""
     listener = listen(address, port)
-    shown = LOOPBACK if is_every_address(address) and ":" not in address else address
-    url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
+    url = _url(address, listener.getsockname()[1])
     app = new_app(host, plan, address)
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
@@ -84,5 +89,6 @@ def _warm_up(first: Rules) -> None:
                 slow.append((agent, observation))
             else:
                 agent.act(observation)
+                agent.preferences(observation)
     for agent, observation in slow:
         agent.act(observation)

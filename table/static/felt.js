@@ -7,6 +7,7 @@ import { Hand } from "./hand.js";
 import { middleOf, stillCard } from "./middle.js";
 
 const MOST_BACKS = 7;
+const MOST_BADGES = 4;
 const BUBBLE_MS = 1900;
 
 export class Felt {
@@ -23,6 +24,8 @@ export class Felt {
     this.prompt = el("p.prompt", { role: "status" });
     this.actions = el("div.actions");
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
+
+    new ResizeObserver(() => this.write([])).observe(this.log);
 
     const others = this.tiles
       .map((_, n) => this.tiles[(this.bottom + n) % this.tiles.length])
@@ -158,7 +161,9 @@ export class Felt {
     for (const badge of this.element.querySelectorAll(".share")) badge.remove();
     if (!advice) return;
     this.say(advice.text, "coach");
-    for (const { move, card, share } of advice.moves) {
+    for (const [rank, { move, card, share }] of advice.moves.entries()) {
+      // A badge on every card of a big hand would hide the cards.
+      if (rank >= MOST_BADGES && share < 0.05 && move !== advice.played) continue;
       const owner = this.view.turn === this.bottom ? this.hand.element : this.tiles[this.view.turn];
       const target = card
         ? owner.querySelector(`[data-card="${card}"]`)
@@ -187,27 +192,23 @@ export class Felt {
     this.log.scrollTop = this.log.scrollHeight;
   }
 
+  #area(place) {
+    if (typeof place === "string") return this.middle.querySelector(`.${place}`) ?? this.middle;
+    return place === this.bottom ? this.hand.element : this.tiles[place];
+  }
+
+  /** The cards on show in a place. A small screen leaves out the opponents' face-down ones. */
+  cardsIn(place) {
+    return [...this.#area(place).querySelectorAll(".card")].filter((card) => card.offsetParent);
+  }
+
   /** The element that stands for a card in a place, or the nearest thing to it. */
   find(place, card, position) {
-    const last = (within, selector) => [...within.querySelectorAll(selector)].at(-1);
-    if (place === "fan")
-      return (
-        this.middle.querySelectorAll(".fan .card")[position] ?? this.find(this.view.offerer, card)
-      );
-    const within =
-      typeof place === "string"
-        ? this.middle.querySelector(`.${place}`)
-        : place === this.bottom
-          ? this.hand.element
-          : this.tiles[place];
-    const exact = card && within && last(within, `[data-card="${card}"]`);
-    return (
-      exact ||
-      (within && last(within, ".card")) ||
-      this.tiles[place]?.querySelector(".portrait") ||
-      within ||
-      this.middle
-    );
+    const cards = this.cardsIn(place);
+    if (place === "fan") return cards[position] ?? this.find(this.view.offerer, card);
+    const nearest =
+      cards.at(-1) ?? this.tiles[place]?.querySelector(".portrait") ?? this.#area(place);
+    return cards.findLast((each) => each.dataset.card === card) ?? nearest;
   }
 
   /** Put the keyboard on a legal move, unless it is on a control already. */

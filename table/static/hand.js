@@ -22,7 +22,7 @@ export class Hand {
   show(view, cards, raised) {
     const kept = new Map();
     const drawnAt = cards.lastIndexOf(view.drawn);
-    const choosingCard = "pile" in view && view.choices?.some((choice) => !choice.suit);
+    const choosingCard = "pile" in view && (view.choices ?? []).some((choice) => !choice.suit);
     cards.forEach((card, place) => {
       const key = `${card} ${place - cards.indexOf(card)}`;
       const element = this.#cards.get(key) ?? this.#newCard(card);

@@ -20,7 +20,7 @@ export async function perform(felt, events, next, open) {
     if (!felt.element.isConnected) return;
     announce(felt, event);
     if (event.kind === "deal") view = await deal(felt, event, next);
-    else if (event.cards) await moveCards(felt, view, event, sees);
+    else if (event.cards) await moveCards(felt, view, event, next, sees);
     if (event.kind === "pair") await sleep(beat() * 0.2);
   }
   felt.show(next);
@@ -46,23 +46,24 @@ async function deal(felt, event, next) {
   });
   felt.show(view);
   const from = felt.find("pile" in view ? "stock" : "offer").getBoundingClientRect();
-  const flights = view.hands.flatMap((hand, seat) => {
-    const places = seat === felt.bottom ? felt.hand.element : felt.tiles[seat];
-    return [...places.querySelectorAll(".card")].map((to, n, all) =>
-      fly(null, from, to, (2 * flight() * n) / all.length, true),
-    );
+  const flights = view.hands.flatMap((_, seat) => {
+    const cards = felt.cardsIn(seat);
+    if (cards.length === 0) return fly(null, from, felt.find(seat), 0, false);
+    return cards.map((to, n) => fly(null, from, to, (2 * flight() * n) / cards.length, true));
   });
   await Promise.all(flights);
   if ("fan" in view) await sleep(beat());
   return view;
 }
 
-async function moveCards(felt, view, { cards, source, target, position }, sees) {
+async function moveCards(felt, view, { cards, source, target, position }, next, sees) {
   const starts = cards.map((card) => felt.find(source, card, position).getBoundingClientRect());
   for (const card of cards) {
     takeOut(view, source, card);
-    putIn(view, target, typeof target === "string" || sees(target) ? card : null);
+    if (target === "pile") view.pile.push(card);
+    else if (target !== "pairs") addToHand(view, target, sees(target) ? card : null);
   }
+  if (target === "pairs") layDown(view, cards, next);
   felt.show(view);
   const gap = flight() * Math.min(0.3, 1 / cards.length);
   const twins = (card, n) => target === "pairs" && cards[n + 1] === card;
@@ -86,11 +87,16 @@ function takeOut(view, place, card) {
   if (typeof place === "number") view.hands[place].splice(view.hands[place].indexOf(card), 1);
 }
 
-function putIn(view, place, card) {
-  if (place === "pile") view.pile.push(card);
-  else if (place !== "pairs") view.hands[place] = [...view.hands[place], card].sort(bySuitAndRank);
-  else if (view.pairs.at(-1)?.length === 1) view.pairs.at(-1).push(card);
-  else view.pairs.push([card]);
+function addToHand(view, seat, card) {
+  view.hands[seat] = [...view.hands[seat], card].sort(bySuitAndRank);
+}
+
+/** Pairs go straight to the places that they have in `next`. */
+function layDown(view, cards, next) {
+  const down = new Set([...view.pairs.flat(), ...cards]);
+  view.pairs = next.pairs
+    .map((pair) => pair.filter((card) => down.has(card)))
+    .filter((pair) => pair.length > 0);
 }
 
 function bySuitAndRank(one, other) {

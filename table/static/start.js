@@ -6,6 +6,7 @@ import { cardArt } from "./art/cards.js";
 import { button, el, fill } from "./dom.js";
 
 const PERSON = "";
+const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
 const COVERS = { "crazy-eights": ["8C", "8H", "8S"], "old-maid": ["P7", "P16", "OM"] };
 const DECK_COVERS = { standard: "QS", picture: "P8" };
 
@@ -37,6 +38,8 @@ export function startScreen(setup, chosen, go) {
     if (starting) return;
     starting = true;
     problem.textContent = "";
+    const patience = el("p.patience", { role: "status" }, "Setting the table…");
+    const waiting = setTimeout(() => problem.after(patience), PATIENCE_MS);
     try {
       await action();
     } catch (error) {
@@ -44,6 +47,8 @@ export function startScreen(setup, chosen, go) {
       problem.textContent = error.message;
     } finally {
       starting = false;
+      clearTimeout(waiting);
+      patience.remove();
     }
   }
 

@@ -281,13 +281,22 @@ def test_a_double_click_a_reload_and_a_second_tab(desktop, phone, sit):
 
 @pytest.mark.parametrize(
     "start",
-    [lambda: scripted(["3H 4H", "5C 6C"], "9H"), lambda: new_game(maid(), "random", 2, seat=1)],
+    [
+        lambda: scripted(["3H 4H", "5C 6C"], "9H"),
+        lambda: new_game(maid(players=3), "random", 2, seat=1),
+    ],
     ids=["crazy-eights", "old-maid"],
 )
 def test_cards_fly_unless_motion_is_reduced(phone, sit, start):
     count_flights = """() => {
-        window.flights = 0;
-        const count = () => (window.flights += document.querySelectorAll(".flying").length);
+        window.flights = window.strays = 0;
+        const count = () => {
+            for (const card of document.querySelectorAll(".flying")) {
+                const ends = card.getAnimations().flatMap((each) => each.effect.getKeyframes());
+                window.flights += 1;
+                window.strays += ends.some((end) => Number(end.scale) === 0);
+            }
+        };
         new MutationObserver(count).observe(document.body, { childList: true });
     }"""
     page = phone
@@ -297,10 +306,10 @@ def test_cards_fly_unless_motion_is_reduced(phone, sit, start):
         page.evaluate(count_flights)
         page.get_by_label("Pace").select_option("fast")
         page.locator(".legal").first.click(position=CORNER)
-        page.wait_for_selector("[data-waiting=agent]")
-        page.get_by_label("Pace").select_option("instant")
         settled(page)
+        page.get_by_label("Pace").select_option("instant")
         assert (page.evaluate("window.flights") > 0) == flies
+        assert page.evaluate("window.strays") == 0
         assert hand(page) == game.view()["hands"][game.me]
 
 
@@ -311,6 +320,7 @@ def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
     press(desktop, "Next move")
     expect(desktop.locator(".bar small")).to_contain_text("Move 1 of")
     step, mark = next(item for item in game.review(1).marks.items() if item[0] > 1)
+    expect(desktop.locator(".idle, .legal")).to_have_count(0)
     press(desktop, "Next mark")
     expect(desktop.locator(".prompt")).to_have_text(mark["text"])
     desktop.reload()
