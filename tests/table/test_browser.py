@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from table_helpers import NO_RUNS, eights, maid, new_game, play_out, scripted, serving
 
+from cardnight.agents import load_agent
+from cardnight.table.coach import Coach
 from cardnight.table.game import Waiting
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
@@ -314,17 +316,20 @@ def test_cards_fly_unless_motion_is_reduced(phone, sit, start):
 
 
 def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
-    game = sit(desktop, play_out(new_game(eights(players=3), seed=2)))
+    game = scripted(["3H 4H 8S", "5H 6C 7C", "6H 6D 7D"], "9H")
+    game.coach = Coach("heuristic", load_agent("heuristic", game.rules, 0))
+    game.play("3H"), game.go_on(), game.go_on(), game.play("8S")
+    sit(desktop, play_out(game))
     press(desktop, "Review")
-    expect(desktop.locator(".faces .card")).to_have_count(14)
+    expect(desktop.locator(".faces .card")).to_have_count(6)
     press(desktop, "Next move")
     expect(desktop.locator(".bar small")).to_contain_text("Move 1 of")
-    step, mark = next(item for item in game.review(1).marks.items() if item[0] > 1)
     expect(desktop.locator(".idle, .legal")).to_have_count(0)
     press(desktop, "Next mark")
-    expect(desktop.locator(".prompt")).to_have_text(mark["text"])
+    expect(desktop.locator(".prompt")).to_contain_text("would play the 4 of hearts (100%)")
+    expect(card(desktop, "8S").locator(".played")).to_have_text("0%")
     desktop.reload()
-    expect(desktop.locator(".bar small")).to_contain_text(f"Move {step} of")
+    expect(desktop.locator(".bar small")).to_contain_text("Move 3 of")
     press(desktop, "Back to the game")
     expect(desktop.locator(".result")).to_be_visible()
 
