@@ -29,6 +29,10 @@ class Agent:
     def __repr__(self) -> str:
         return f"<Agent {self.name}>"
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A copy needs luck of its own, and Ray hands arrays over read-only.
+        vars(self).update(state, luck=state["luck"].copy())
+
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh."""
         self.luck = lucks(seed, Purpose.AGENTS, np.zeros(1))[0]

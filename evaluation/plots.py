@@ -44,7 +44,7 @@ def intervals(
     axes.vlines(np.resize(par, len(rows)), rows - 0.5, rows + 0.5, GREY, "dashed", linewidth=1)
     axes.set_yticks(rows, map(literal, labels))
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_xlabel(unit)
+    axes.figure.supxlabel(unit, fontsize="medium")  # Long names leave the axes too narrow for it.
     if percent:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     return axes

@@ -58,7 +58,7 @@ class Search(Agent):
 
     def repeatable(self) -> Self:
         twin = copy.copy(self)
-        twin.luck, twin._watch_clock = self.luck.copy(), False
+        twin._watch_clock = False
         return twin
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:

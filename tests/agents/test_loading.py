@@ -42,7 +42,9 @@ def test_a_name_a_file_and_a_folder_give_the_same_agent(batch, tmp_path):
 def test_a_seed_fixes_an_agent_and_a_copy_goes_on_alike(batch):
     agent = load_agent("random", batch, seed=3)
     assert moves(agent, batch) == moves(load_agent("random", batch, seed=3), batch)
-    twins = copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))
+    buffers = []
+    pickled = pickle.dumps(agent, protocol=5, buffer_callback=buffers.append)
+    twins = copy.copy(agent), pickle.loads(pickled, buffers=map(bytes, buffers))  # Read-only.
     assert moves(twins[0], batch) == moves(twins[1], batch) == moves(agent, batch)
     assert moves(load_agent("random", batch, seed=4), batch) != moves(agent, batch)
 
