@@ -3,7 +3,6 @@
 import numpy as np
 
 from cardnight.agents.crazy_eights.counting import (
-    hidden_copies,
     marked,
     ruled_out,
     top_of,
@@ -24,12 +23,12 @@ from cardnight.errors import InputError
 
 # How much likelier a card is to be in a hand, given how its holder has played. The values make
 # imagined hands match the real ones, on average, in two-player games of champion against itself.
-IN_NAMED_SUIT = 2.0
-PER_CARD_PLAYED_IN_SUIT = 0.75
-IN_SUIT_LEFT_BY_RANK = 0.42
-IN_SUIT_LEFT_BY_WILD_CARD = 0.3
-IN_SUIT_DRAWN_ON = 0.3
-WILD_CARD_POWER = -0.3  # Of the cards that the hand has had, over the cards that it has now.
+IN_NAMED_SUIT = 1.8
+PER_CARD_PLAYED_IN_SUIT = 0.77
+IN_SUIT_LEFT_BY_RANK = 0.6
+IN_SUIT_LEFT_BY_WILD_CARD = 0.37
+IN_SUIT_DRAWN_ON = 0.22
+WILD_CARD_POWER = -0.2  # Of the cards that the hand has had, over the cards that it has now.
 
 _IMPOSSIBLE = 1e-9  # Not zero, so that a first deal that breaks a rule can be mended.
 _SWAPS_PER_CARD = 12  # Between one deal and the next.
@@ -46,10 +45,12 @@ class Imagination:
     def __init__(self, observation: Floats, mask: Masks, luck: Array) -> None:
         view, self._luck = VIEW.read(observation), luck
         self.options = _options_in(view)
-        hidden = [hidden_copies(view, card) for card in range(CARDS)]
+        deck = np.bincount(CRAZY_EIGHTS.deck(self.options), minlength=CARDS)
+        hidden = deck - view.hand.astype(np.int64) - view.discards.astype(np.int64)
         sizes = view.hand_sizes[1 : self.options.players].astype(np.int64)
         if min(hidden) < 0 or sizes.min() < 1 or sum(hidden) != sizes.sum() + int(view.stock_size):
             raise _impossible()
+        self.cards_held = int(view.hand_sizes.sum())
         self._known = _known_table(self.options, view, mask)
         self._cards = np.repeat(np.arange(CARDS), hidden)
         self._owners = np.repeat(np.arange(1, self.options.players), sizes)

@@ -1,35 +1,47 @@
-"""`search`: plays each promising move out many times, on imagined tables, with the champion."""
+"""`search`: plays each promising move out many times, on imagined tables."""
 
 import copy
 import math
 import time
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from cardnight.agents.agent import Agent
+from cardnight.agents.bots import Bot
+from cardnight.agents.crazy_eights.expert import expert
 from cardnight.agents.crazy_eights.imagining import Imagination
 from cardnight.envs.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.crazy_eights.options import CrazyEightsOptions
 from cardnight.envs.episode import TERMINATED
 from cardnight.envs.seating import Seating
 from cardnight.envs.tables import Tables
 
-DEFAULT_SECONDS = 0.3
+DEFAULT_SECONDS = 0.1
 
 # Before any playout, the champion's logits say how much worse than its favourite a move is,
 # and how far off that may be: all in win probability, as measured by long playouts.
-LOSS_PER_LOGIT = 0.006
-DOUBT, DOUBT_PER_LOGIT = 0.015, 0.005
-MOST_LOGITS_BEHIND = 6.0
+LOSS_PER_LOGIT = 0.004
+DOUBT, DOUBT_PER_LOGIT = 0.014, 0.004
+MOST_LOGITS_BEHIND = 5.0
 MOST_MOVES = 4
-HOPELESS = 2.0  # Standard deviations behind the best, at which a move is dropped.
+HOPELESS = 1.5  # Standard deviations behind the best, at which a move is dropped.
 
-# The budget is spent by this tariff, not by the clock, so that a seed fixes the moves.
-# It is about half as much again as one laptop core takes.
-SECONDS_PER_DECISION = 6e-6
-SECONDS_PER_PASS = 2.5e-4
+# The budget is spent by a tariff, not by the clock, so that a seed fixes the moves.
+SECONDS_PER_PASS = 1.5e-4
 
-_FIRST_DEALS, _MOST_DEALS, _FEWEST_DEALS = 24, 192, 8
+
+class Playouts(NamedTuple):
+    """Who plays the imagined tables out."""
+
+    agent: Agent
+    seconds_per_decision: float
+    bias: float  # How far its verdict on a move may be from the champion's, however long it plays.
+
+
+_FIRST_SHARE = 1 / 4  # Of the budget, for the first wave of deals, by a guess at their length.
+_DECISIONS_PER_CARD = 1.5
+_FEWEST_DEALS, _MOST_DEALS = 8, 512  # In a wave.
 _LONGEST_PLAYOUT = 400  # Steps. One that is cut off is nobody's win.
 _SAFETY = 0.9  # The share of the time after which no more playing is done.
 _LEAD_PER_ROOT_POINT = 4.4  # With 100 points to go, a lead of 44 multiplies the odds by e.
@@ -40,9 +52,9 @@ class _Budget:
         self.left = seconds
         self._deadline = time.perf_counter() + _SAFETY * seconds if watch_clock else math.inf
 
-    def spend(self, decisions: int) -> bool:
+    def spend(self, on_decisions: float) -> bool:
         """Pay for one pass over the tables. Says whether another may follow."""
-        self.left -= SECONDS_PER_PASS + decisions * SECONDS_PER_DECISION
+        self.left -= SECONDS_PER_PASS + on_decisions
         return self.left > 0 and time.perf_counter() < self._deadline
 
 
@@ -50,11 +62,26 @@ class Search(Agent):
     """Leaves the champion's move only where the playouts outweigh the champion's opinion."""
 
     slow = True
+    _warm = False
 
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
         super().__init__(name, champion.game, seed)
         self._champion, self._seconds = champion, seconds or DEFAULT_SECONDS
         self._watch_clock = True
+        if not Search._warm:
+            self._warm_up()
+            Search._warm = True
+
+    def _warm_up(self) -> None:
+        """Load the compiled code now, so that the first move keeps to its budget."""
+        tables = Tables(self.game, [CrazyEightsOptions()], 1)
+        tables.start(tables.all)
+        views, masks = tables.observe(tables.all, tables.seats_to_act(tables.all))
+        imagined = Imagination(views[0], masks[0], self.luck.copy()).tables(4)
+        players = [copy.copy(self._champion), Bot("expert", self.game, 0, expert)]
+        seating = Seating(imagined, players)
+        seating.lineups[:, :2] = 0, 1
+        seating.play(imagined.all, masks.argmax(axis=1).repeat(4))
 
     def repeatable(self) -> Self:
         twin = copy.copy(self)
@@ -86,14 +113,17 @@ class Search(Agent):
         if len(moves) == 1:
             return moves, gains
         imagination = Imagination(observation, mask, self.luck)
-        results, deals = np.empty((0, len(moves))), _FIRST_DEALS
-        while deals >= _FEWEST_DEALS and len(moves) > 1:
+        playouts, results = self._playouts(imagination.options), np.empty((0, len(moves)))
+        per_playout = _DECISIONS_PER_CARD * imagination.cards_held * playouts.seconds_per_decision
+        deals = max(int(_FIRST_SHARE * budget.left / per_playout / len(moves)), _FEWEST_DEALS)
+        while deals >= _FEWEST_DEALS:
             before = budget.left
-            wave = self._play_out(imagination.tables(deals, len(moves)), moves, budget)
+            tables = imagination.tables(min(deals, _MOST_DEALS), len(moves))
+            wave = _play_out(tables, moves, playouts, budget)
             if wave is None:
                 break
             results = np.vstack([results, wave])
-            gains, spreads = _weigh_up(results, behind)
+            gains, spreads = _weigh_up(results, behind, playouts.bias)
             # The favourite stays in as the yardstick while anything else is in doubt.
             in_running = gains + HOPELESS * spreads >= gains.max()
             if in_running.sum() == 1:
@@ -102,7 +132,7 @@ class Search(Agent):
             moves, behind, gains = moves[in_running], behind[in_running], gains[in_running]
             results = results[:, in_running]
             affordable = budget.left / (before - budget.left) * wave.size / len(moves)
-            deals = min(int(_SAFETY * affordable), _MOST_DEALS)
+            deals = int(_SAFETY * affordable)
         return moves, gains
 
     def _promising(self, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
@@ -112,19 +142,27 @@ class Search(Agent):
         moves = moves[shares[moves] > shares.max() * math.exp(-MOST_LOGITS_BEHIND)]
         return moves, np.log(shares.max() / shares[moves])
 
-    def _play_out(self, tables: Tables, moves: Ints, budget: _Budget) -> Array | None:
-        """How well each move did on each deal, or `None` if the budget ran out first."""
-        tables.records["max_steps"] = _LONGEST_PLAYOUT
-        seating = Seating(tables, [self._champion])
-        seating.lineups[:] = 0
-        indices, actions = tables.all, np.resize(moves, len(tables))
-        while len(indices):
-            if not budget.spend(len(indices)):
-                return None
-            indices, actions = seating.play_once(indices, actions)
-            same_round = tables.records["rounds"][indices] == 1
-            indices, actions = indices[same_round], actions[same_round]
-        return _worth(tables.records, seating.earned).reshape(-1, len(moves))
+    def _playouts(self, options: CrazyEightsOptions) -> Playouts:
+        """In a basic round `expert` judges moves almost as the champion does, and far sooner."""
+        if options.special or options.match or options.reward == "points":
+            return Playouts(self._champion, seconds_per_decision=5e-6, bias=0)
+        bot = Bot("expert", self.game, int(self.luck[0]), expert)
+        return Playouts(bot, seconds_per_decision=1.2e-6, bias=0.01)
+
+
+def _play_out(tables: Tables, moves: Ints, playouts: Playouts, budget: _Budget) -> Array | None:
+    """How well each move did on each deal, or `None` if the budget ran out first."""
+    tables.records["max_steps"] = _LONGEST_PLAYOUT
+    seating = Seating(tables, [playouts.agent])
+    seating.lineups[:] = 0
+    indices, actions = tables.all, np.resize(moves, len(tables))
+    while len(indices):
+        if not budget.spend(len(indices) * playouts.seconds_per_decision):
+            return None
+        indices, actions = seating.play_once(indices, actions)
+        same_round = tables.records["rounds"][indices] == 1
+        indices, actions = indices[same_round], actions[same_round]
+    return _worth(tables.records, seating.earned).reshape(-1, len(moves))
 
 
 def _worth(records: Array, earned: Array) -> Array:
@@ -143,15 +181,15 @@ def _worth(records: Array, earned: Array) -> Array:
     return np.where(records["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
 
 
-def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
-    """Each move's gain over the first, with its standard deviation: a normal prior, updated."""
+def _weigh_up(results: Array, behind: Array, bias: float) -> tuple[Array, Array]:
+    """Each move's gain over the first, and how far more playouts might move that."""
     gaps, deals = results - results[:, :1], len(results)
     # One imagined deal that differs keeps a short run of equal results from looking certain.
     noise = (gaps.var(axis=0) + 1 / deals) / deals
     doubt = (DOUBT + DOUBT_PER_LOGIT * behind) ** 2
-    trust = doubt / (doubt + noise)
-    spreads = np.sqrt(trust * noise)
-    # The first move's own gain is exactly zero, so its doubt is that of the move that leads.
+    trust = doubt / (doubt + noise + bias**2)
+    spreads = trust * np.sqrt(noise + noise**2 / doubt)
     gains = trust * gaps.mean(axis=0) - (1 - trust) * LOSS_PER_LOGIT * behind
+    # The first move's own gain is exactly zero, so its doubt is that of the move that leads.
     spreads[0] = spreads[gains.argmax()]
     return gains, spreads

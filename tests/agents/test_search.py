@@ -54,7 +54,7 @@ def test_search_finds_a_sure_win_that_its_policy_misses():
     # The jack skips the other player, and then the five goes out.
     env = dealt("JC 5C", "9S TS", "4C", special="skip")
     careless = load_agent("random", env, seed=0)
-    search = Search("search", 0, careless, 0.05).repeatable()
+    search = Search("search", 0, careless, 0.1).repeatable()
     assert {ACTION_NAMES[search.act(env.last()[0])] for _ in range(5)} == {"JC"}
 
 
