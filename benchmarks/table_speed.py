@@ -20,7 +20,7 @@ from typing import Any
 
 import httpx
 import numpy as np
-import psutil  # type: ignore[import-untyped]
+import psutil
 from playwright.sync_api import sync_playwright
 
 PLAY = Path(__file__).resolve().parent.parent / "play.py"
@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("--starts", type=int, default=5, help="starts timed")
     arguments = parser.parse_args()
     with running_table() as (address, pid):
-        Player(address, *TABLES[0], "search").play(30)  # It is the last agent to be compiled.
+        Player(address, *TABLES[0], "search").play(100)  # It is the last agent to be compiled.
         for game, options in TABLES:
             times = Player(address, game, options, "champion").play(arguments.moves).times
             report_moves(f"A move against champion, {game} {options}", times)

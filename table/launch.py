@@ -6,11 +6,14 @@ import os
 import socket
 import sys
 import threading
+import time
 import webbrowser
+from collections.abc import Iterator
 
 import uvicorn
 
 from cardnight.agents import agent_names, load_agent
+from cardnight.envs.arrays import Array
 from cardnight.envs.game import Rules
 from cardnight.envs.games import GAMES
 from cardnight.envs.options import whole_number
@@ -23,6 +26,7 @@ from cardnight.table.server import new_app
 
 DEFAULT_PORT = 8808
 _ANY_PORT = 0
+_A_THOUGHT_SECONDS = 0.02
 
 
 def listen(address: str, port: int) -> socket.socket:
@@ -71,24 +75,33 @@ def serve(host: Host, plan: Plan, address: str, port: int, open_browser: bool) -
 
 
 def _warm_up(first: Rules) -> None:
-    """Have every agent choose once, so that nobody waits for its code in the middle of a game."""
-    others = [Rules(game, game.options()) for game in GAMES.values() if game is not first.game]
+    """Have every agent choose, so that nobody waits for its code in the middle of a game."""
     slow = []
-    for rules in (first, *others):
-        seats = (Seat("Anyone", "any"),) * rules.options.players
-        board = GameRecord(rules, 0, seats).deal(open_hands=True)
-        while len(board.legal) == 1:
-            board.fast_forward(board.legal)
-        if board.over:
-            continue
-        observation = board.observation()
-        board.step(board.legal[0])
-        for name in reversed(agent_names(rules.game)):
+    for game in sorted(GAMES.values(), key=lambda game: game is not first.game):
+        rules = Rules(game, game.options())
+        for name in reversed(agent_names(game)):
             agent = load_agent(name, rules)
             if agent.slow:
-                slow.append((agent, observation))
+                slow.append((agent, rules))
             else:
-                agent.act(observation)
+                agent.act(observation := next(_choices(rules)))
                 agent.preferences(observation)
-    for agent, observation in slow:
-        agent.act(observation)
+    for agent, rules in slow:
+        # A slow agent answers an obvious choice without the code that it thinks with.
+        for observation in _choices(rules):
+            started = time.thread_time()
+            agent.act(observation)
+            if time.thread_time() - started > _A_THOUGHT_SECONDS:
+                break
+
+
+def _choices(rules: Rules) -> Iterator[dict[str, Array]]:
+    """What each seat sees in one game, whenever it has more than one move."""
+    board = GameRecord(rules, 0, (Seat("Anyone", "any"),) * rules.options.players).deal(
+        open_hands=True
+    )
+    while not board.over:
+        observation, legal = board.observation(), board.legal
+        board.step(legal[0])
+        if legal[1:]:
+            yield observation

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import ClassVar, cast
 
 from cardnight.envs.old_maid.options import OldMaidOptions
@@ -30,6 +31,17 @@ class OldMaidPresenter(Presenter):
     def options(self) -> OldMaidOptions:
         return cast(OldMaidOptions, self.rules.options)
 
+    @cached_property
+    def _deck(self) -> Counter[str]:
+        names = card_names(self.options)
+        return Counter(names[card] for card in deck(self.options))
+
+    @cached_property
+    def _kinds(self) -> dict[str, int]:
+        """Two cards of one kind make a pair."""
+        names = card_names(self.options)
+        return {name: kind_of(self.table, card) for card, name in enumerate(names)}
+
     def rules_in_force(self) -> list[str]:
         options = self.options
         lines = []
@@ -45,9 +57,8 @@ class OldMaidPresenter(Presenter):
         return int(state["seat"])
 
     def middle(self, state: State, eyes: Onlooker) -> Shown:
-        names = card_names(self.options)
         held = Counter(card for hand in state["hands"] for card in hand)
-        down = Counter(names[card] for card in deck(self.options)) - held
+        down = self._deck - held
         playing = state["phase"] != "over"
         return {
             "pairs": self._pairs(down.elements()),
@@ -55,12 +66,11 @@ class OldMaidPresenter(Presenter):
             "raised": state["raised"] if playing else None,
             "offerer": state["offerer"] if playing else None,
             "taker": state["taker"] if playing else None,
-            "old_maid": None if self.options.any_queen else "OM" if "OM" in names else "QS",
+            "old_maid": None if self.options.any_queen else "OM" if "OM" in self._deck else "QS",
         }
 
     def _pairs(self, cards: Iterable[str]) -> list[list[str]]:
-        names = card_names(self.options)
-        ordered = sorted(cards, key=lambda card: kind_of(self.table, names.index(card)))
+        ordered = sorted(cards, key=self._kinds.__getitem__)
         return [ordered[first : first + 2] for first in range(0, len(ordered), 2)]
 
     def prompt(self, state: State, eyes: Onlooker) -> str:

@@ -84,7 +84,7 @@ class _Api:
     def __init__(self, host: Host, plan: Plan, room: Room) -> None:
         self._host, self._plan, self._room = host, plan, room
         # Slow agents queue among themselves, and leave a core and the other threads free.
-        self._thinkers = CapacityLimiter(max(1, (os.cpu_count() or 1) - 1))
+        self._thinkers = CapacityLimiter(2 if (os.cpu_count() or 1) > 2 else 1)
 
     async def ping(self, _: Request) -> Response:
         return JSONResponse({})

@@ -6,12 +6,14 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from table_helpers import NO_RUNS, eights
 
 from cardnight import commandline
+from cardnight.agents import agent_names
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, load_weights, save_weights
 from cardnight.envs.games import GAMES
@@ -77,6 +79,22 @@ def test_the_start_screen_offers_every_rule_of_play():
 def test_a_wrong_flag_is_refused(words, message):
     with pytest.raises(InputError, match=message):
         command.play(parsed(*words.split()))
+
+
+def test_warming_up_asks_every_agent_and_the_slow_ones_last(monkeypatch):
+    asked = []
+
+    def load(name, _rules):
+        def act(observation):
+            assert observation["action_mask"].sum() > 1
+            asked.append(name)
+
+        return SimpleNamespace(slow=name == "search", act=act, preferences=act)
+
+    monkeypatch.setattr(launch, "load_agent", load)
+    launch._warm_up(eights())
+    assert set(asked) == {name for game in GAMES.values() for name in agent_names(game)}
+    assert set(asked[asked.index("search") :]) == {"search"}
 
 
 def test_before_installing_it_says_how_to(tmp_path):
