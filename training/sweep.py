@@ -61,9 +61,16 @@ def with_flags(values: Values, flags: Values) -> Values:
     values = {name: value for name, value in values.items() if dropped.get(name) not in flags}
     if isinstance(grid := values.get("grid"), dict):
         values["grid"] = {
-            name: axis for name, axis in overridden(grid, flags).items() if name not in flags
+            name: [_unflagged(point, flags) for point in axis] if isinstance(axis, list) else axis
+            for name, axis in _unflagged(grid, flags).items()
         }
     return overridden(values, flags)
+
+
+def _unflagged(values: Any, flags: Values) -> Any:
+    if not isinstance(values, dict):
+        return values
+    return {name: value for name, value in overridden(values, flags).items() if name not in flags}
 
 
 def plan(values: Values) -> list[Planned]:

@@ -51,12 +51,12 @@ def test_flags_win():
         "decay_from": 5,
         "players": 4,
         "seeds": [1, 2],
-        "grid": {"units": [8, 16]},
+        "grid": {"units": [8, 16], "size": [{"units": 4, "epochs": 3}]},
     }
     (run,) = sweep.plan(sweep.with_flags(values, {"minutes": 1, "units": 32, "seed": 7}))
     settings = run.config.settings
     assert (settings.minutes, settings.steps, settings.units, settings.seed) == (1, None, 32, 7)
-    assert run.config.rules.options.players == 4
+    assert (run.config.rules.options.players, settings.epochs) == (4, 3)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.name)
