@@ -17,13 +17,15 @@ function formFor(game, setup, chosen) {
   return { options: structuredClone(game.defaults), lineup: [null, ...others] };
 }
 
+const withPerson = (lineup) => (lineup.includes(null) ? lineup : [null, ...lineup.slice(1)]);
+
 export function startScreen(setup, chosen, go) {
   const forms = new Map(setup.games.map((game) => [game, formFor(game, setup, chosen)]));
   let game = setup.games.find((each) => each.name === chosen.game);
   let name = chosen.name;
   let starting = false;
   const element = el("form.start", {
-    onsubmit: (event) => (event.preventDefault(), begin(form().lineup)),
+    onsubmit: (event) => (event.preventDefault(), begin(withPerson(form().lineup))),
   });
   const problem = el("p.problem", { role: "alert" });
 
@@ -300,8 +302,7 @@ export function startScreen(setup, chosen, go) {
         "div.go",
         {},
         problem,
-        lineup.includes(null) &&
-          button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
+        button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
         button("Watch", watch, { picture: "eye" }),
         button("Replay…", () => file.click(), { "aria-label": "Replay a saved game" }),
         file,

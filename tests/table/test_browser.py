@@ -375,6 +375,8 @@ def test_watching_and_a_damaged_record(desktop, address, room, next_seed):
     press(desktop, "Watch")
     expect(desktop.locator(".result")).to_contain_text("wins the round!")
     assert game_on(desktop, room).me is None
+    press(desktop, "Leave"), press(desktop, "Play")
+    assert (settled(desktop), game_on(desktop, room).me) == ("person", 0)
 
 
 def test_the_page_goes_straight_to_a_game_and_says_when_the_server_has_gone(desktop):
