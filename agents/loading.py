@@ -51,7 +51,9 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
         if name == rule.__name__:
             return Bot(name, game, seed, rule)
     if name == CHAMPION:
-        return Network(name, game, seed, _champion_weights(game))
+        files = ROSTERS[game].champions
+        fewest = max(players for players in files if players <= rules.options.players)
+        return Network(name, game, seed, _shipped_weights(files[fewest]))
     if name.partition(":")[0] == SEARCH and not _FACTORY.fullmatch(name):
         search = ROSTERS[game].search
         if search is not None:
@@ -88,8 +90,8 @@ def _seconds_in(name: str) -> float | None:
 
 
 @cache
-def _champion_weights(game: Game) -> Weights:
-    return load_weights(SHIPPED_WEIGHTS / f"{game.name}.safetensors").weights
+def _shipped_weights(name: str) -> Weights:
+    return load_weights(SHIPPED_WEIGHTS / f"{name}.safetensors").weights
 
 
 def _adopt(player: Any, rules: Rules, seed: int | None) -> Agent:

@@ -20,6 +20,7 @@ from cardnight.envs.old_maid import OLD_MAID
 class Roster(NamedTuple):
     bots: tuple[bots.Rule, ...]  # The weakest first. Each goes by the name of its function.
     sparring: tuple[str, ...]  # Whom a run trains against and is measured by, unless told.
+    champions: dict[int, str]  # Each shipped weights file, by the fewest players that it is for.
     features: Features
     bluffs: bool  # A network draws its move from its policy, and does not just take the best.
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
@@ -30,6 +31,7 @@ ROSTERS = {
     CRAZY_EIGHTS: Roster(
         bots=(bots.random, baselines.greedy, baselines.heuristic, expert),
         sparring=("heuristic",),
+        champions={2: "crazy-eights", 3: "crazy-eights-crowd"},
         features=crazy_eights_features.FEATURES,
         bluffs=False,
         peek=peek,
@@ -38,6 +40,7 @@ ROSTERS = {
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
         sparring=("hopeful", "wary", "bluffer", "sly"),
+        champions={3: "old-maid"},
         features=old_maid_features.FEATURES,
         bluffs=True,
     ),
