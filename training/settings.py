@@ -27,7 +27,7 @@ class Settings(Declared):
     games: int = option(100_000, int, "games in the final evaluation", low=1)
     device: str = option("cpu", str, "cpu, cuda, cuda:N, mps, or auto for a GPU if there is one")
     threads: int = option(1, int, "torch's threads", low=1, high=256)
-    units: int = option(64, int, "the width of the network", low=2, high=1024)
+    units: int = option(128, int, "the width of the network", low=2, high=1024)
     hide: tuple[str, ...] = option((), list, "features to leave out of the network")
     critic_sees_hands: bool = option(False, bool, "show the critic the hidden hands")
     tables: int = option(2048, int, "tables played at once", low=2, high=65_536)
@@ -38,7 +38,7 @@ class Settings(Declared):
     decay_from: int | None = option(
         None, int, "the step from which it falls, to zero at twice that (default: half-way)", low=1
     )
-    entropy: float = option(0.02, float, "the entropy bonus", high=10)
+    entropy: float = option(0.1, float, "the entropy bonus", high=10)
     gae_lambda: float = option(0.8, float, "GAE's lambda", high=1)
 
     def __post_init__(self) -> None:
