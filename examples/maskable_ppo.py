@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import gymnasium
+import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
@@ -27,6 +28,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--subprocesses", action="store_true")
     args = parser.parse_args()
+    torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 
     envs = SubprocVecEnv([make_env] * 2) if args.subprocesses else DummyVecEnv([make_env] * 16)
     model = MaskablePPO(

@@ -21,6 +21,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=80_000)
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
+torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1")

@@ -49,6 +49,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=100_000)
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
+torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 torch.manual_seed(args.seed)
 np.random.seed(args.seed)
 

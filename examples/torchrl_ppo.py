@@ -33,6 +33,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=60_000)
 parser.add_argument("--seed", type=int, default=0)
 args = parser.parse_args()
+torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 torch.manual_seed(args.seed)
 
 table = crazy_eights_v0.env(players=2, illegal="raise")
