@@ -6,7 +6,7 @@ from cardnight.envs.options import Declared, option
 from cardnight.errors import InputError
 
 # With a first compile before it and the evaluation after it, this stays under three minutes.
-DEFAULT_MINUTES = 2.2
+DEFAULT_MINUTES = 2.0
 LENGTH = ("minutes", "steps", "decay_from")
 
 
