@@ -113,7 +113,11 @@ class Evaluation:
             ]
             for each in self.results
         ]
-        return TextTable("Win rates", [*columns, "points", "round length", "truncated"], rows, 2)
+        columns += ["points", "round length", "truncated"]
+        if len({each.agent for each in self.results}) > 1:
+            return TextTable("Win rates", columns, rows, 2)
+        # A run's name is long, and would push the figures off a terminal.
+        return TextTable(f"Win rates of {rows[0][0]}", columns[1:], [row[1:] for row in rows])
 
     def _by_seat(self) -> TextTable:
         rows = [
