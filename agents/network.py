@@ -42,7 +42,6 @@ class Network(Agent):
         self.use(weights)
 
     def use(self, weights: Weights) -> None:
-        self.weights = weights
         self._columns = {name: np.ascontiguousarray(array.T) for name, array in weights.items()}
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:

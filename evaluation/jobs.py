@@ -26,6 +26,7 @@ T = TypeVar("T")
 Job = Callable[[], T]
 
 TRIES = 4  # For a job whose worker is lost.
+_MOST_PROCESSES = 61  # Windows allows no more.
 _WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
 
 
@@ -38,7 +39,7 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.processes is not None:
-            whole_number("workers", self.processes, low=1, high=61)  # Windows allows no more.
+            whole_number("workers", self.processes, low=1, high=_MOST_PROCESSES)
 
     def run(self, jobs: Iterable[Job[T]], count: int, long: bool = False) -> Iterator[T]:
         """Each job's result, once, as it finishes. `long` says that every job takes a while."""
@@ -62,7 +63,7 @@ IN_PROCESS = Workers(1)
 
 def available_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 61)
+    return min(cores or 1, _MOST_PROCESSES)
 
 
 def run_pickled(job: bytes) -> Any:
