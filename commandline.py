@@ -10,7 +10,7 @@ from typing import Any
 
 from cardnight.envs.compiling import on_first_compile
 from cardnight.envs.game import Rules
-from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named
+from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named, option_specs, with_changes
 from cardnight.envs.options import Spec
 from cardnight.errors import AgentError, InputError, WorkerError
 
@@ -48,10 +48,6 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
         group = groups[games[0]] if len(games) == 1 else common
         add_flag(group, name, spec, " or ".join(dict.fromkeys(str(d) for d in defaults if d)))
     return parser
-
-
-def option_specs() -> dict[str, Spec]:
-    return {name: spec for game in GAMES.values() for name, spec in game.options.specs().items()}
 
 
 def flag_of(name: str) -> str:
@@ -94,7 +90,7 @@ def rules_from(arguments: argparse.Namespace, base: Rules | None = None) -> Rule
             f"{flag_of(name)} is an option of {owner.title} (--game {owner.name}). "
             f"{game.title} takes {', '.join(map(flag_of, game.options.specs()))}"
         )
-    return Rules(game, game.options_from(inherited | given))
+    return Rules(game, game.options_from(with_changes(inherited, given)))
 
 
 def command_line(script: str, *words: object) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -24,6 +24,12 @@ def real_number(name: str, value: object, low: float, high: float = math.inf) ->
     return float(value)  # type: ignore[arg-type]
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: object, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise unknown(name, value, choices)
@@ -32,6 +38,14 @@ def one_of(name: str, value: object, choices: Sequence[str]) -> str:
 
 def _span(low: float, high: float) -> str:
     return f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+
+
+class Need(NamedTuple):
+    """The value that another option must have, for this one to leave its default."""
+
+    option: str
+    value: object
+    in_words: str
 
 
 @dataclass(frozen=True)
@@ -47,9 +61,12 @@ class Spec:
     low: float = 0
     high: float = math.inf
     choices: tuple[str, ...] = ()
+    needs: Need | None = None
 
     def checked(self, name: str, value: object) -> object:
         """The value in its plain form, or an error that says what is allowed."""
+        if self.kind is bool:
+            return flag(name, value)
         if self.kind is int:
             return whole_number(name, value, self.low, self.high)
         if self.kind is float:
@@ -60,11 +77,9 @@ class Spec:
             return _names(name, value, "a name or a list of names")
         if self.choices:
             return one_of(name, value, self.choices)
-        plain = value.item() if isinstance(value, np.generic) else value
-        if not isinstance(plain, self.kind):
-            wanted = "true or false" if self.kind is bool else "text"
-            raise InputError(f"{name} must be {wanted}, not {value!r}")
-        return plain
+        if not isinstance(value, str):
+            raise InputError(f"{name} must be text, not {value!r}")
+        return str(value)
 
     def _chosen(self, name: str, value: object) -> tuple[str, ...]:
         if isinstance(value, bool | np.bool_):
@@ -97,6 +112,10 @@ class Declared:
             value = getattr(self, each.name)
             if value is not None or each.default is not None:
                 object.__setattr__(self, each.name, each.metadata["spec"].checked(each.name, value))
+        for each in fields(self):
+            need, is_set = each.metadata["spec"].needs, getattr(self, each.name) != each.default
+            if need and is_set and getattr(self, need.option) != need.value:
+                raise InputError(f"{each.name} needs {need.in_words}")
 
     @classmethod
     def specs(cls) -> dict[str, Spec]:

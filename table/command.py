@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import rules_of
+from cardnight.envs.games import option_specs
 from cardnight.envs.options import whole_number
 from cardnight.errors import InputError
 from cardnight.table.guards import LOOPBACK
@@ -51,7 +52,7 @@ def _check_flags(arguments: argparse.Namespace) -> None:
                 raise InputError(f"{commandline.flag_of(name)} {why}")
 
     if arguments.replay:
-        refuse((*_GAME_FLAGS, *commandline.option_specs()), "cannot change a saved game")
+        refuse((*_GAME_FLAGS, *option_specs()), "cannot change a saved game")
     if arguments.watch:
         refuse(("seat", "name"), "is for a person, and --watch seats none")
     if arguments.terminal:

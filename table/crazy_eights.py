@@ -48,7 +48,6 @@ class CrazyEightsPresenter(Presenter):
         "until_playable": "Until one fits",
         "free_draw": "Free draw",
     }
-    needs: ClassVar = {"target": ("match", True)}
 
     @property
     def options(self) -> CrazyEightsOptions:

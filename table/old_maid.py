@@ -25,7 +25,6 @@ class OldMaidPresenter(Presenter):
         "tease": "Tease",
         "any_queen": "Any queen",
     }
-    needs: ClassVar = {"any_queen": ("deck", "standard")}
 
     @property
     def options(self) -> OldMaidOptions:

@@ -65,7 +65,7 @@ def _field(game: Game, name: str, spec: Spec) -> Shown:
         "title": presenter.titles[name],
         "help": f"{spec.help[0].upper()}{spec.help[1:]}.",
         "kind": spec.kind.__name__,
-        "needs": presenter.needs.get(name),
+        "needs": spec.needs._asdict() if spec.needs else None,
         "choices": [
             {"name": choice, "title": presenter.titles[choice], "help": SPECIAL_RULES.get(choice)}
             for choice in spec.choices

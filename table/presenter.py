@@ -32,8 +32,6 @@ class Presenter(ABC):
     how_to_play: ClassVar[tuple[str, ...]]
     # The options that the start screen offers, and friendly names for them and their choices.
     titles: ClassVar[Mapping[str, str]]
-    # An option that is offered only while another has this value.
-    needs: ClassVar[Mapping[str, tuple[str, object]]]
 
     def __init__(self, rules: Rules, table: Record) -> None:
         self.rules = rules

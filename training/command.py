@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cardnight import commandline
 from cardnight.commandline import command_line
+from cardnight.envs.games import option_specs
 from cardnight.errors import InputError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.command import add_worker_arguments
@@ -38,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def train(arguments: argparse.Namespace) -> None:
-    flags = commandline.given_values(arguments, commandline.option_specs() | Settings.specs())
+    flags = commandline.given_values(arguments, option_specs() | Settings.specs())
     flags |= {name: value for name in ("game", "seeds") if (value := vars(arguments)[name])}
     workers = Workers(arguments.workers, arguments.ray)
     if arguments.resume:

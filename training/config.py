@@ -11,7 +11,7 @@ import tomli_w
 
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.game import Game, Rules
-from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named
+from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named, with_changes
 from cardnight.envs.options import Options, one_of
 from cardnight.errors import InputError, unknown
 from cardnight.training.settings import LENGTH, Settings
@@ -52,7 +52,8 @@ class Config:
     @property
     def rule_sets(self) -> list[Options]:
         game, main = self.rules.game, self.rules.options
-        return [main, *(game.options_from(main.as_dict() | changes) for changes in self.mix)]
+        mixed = (with_changes(main.as_dict(), changes) for changes in self.mix)
+        return [main, *map(game.options_from, mixed)]
 
     @property
     def opponents(self) -> tuple[str, ...]:
@@ -84,9 +85,8 @@ def _check_keys(game: Game, values: Mapping[str, Any]) -> None:
 def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
     """`changes` win. A new length, in minutes or in steps, replaces the whole of the old one."""
     replaced = set(LENGTH) if {"minutes", "steps"} & changes.keys() else set()
-    if changes.get("match") is False:
-        replaced.add("target")
-    return {name: value for name, value in values.items() if name not in replaced} | dict(changes)
+    kept = {name: value for name, value in values.items() if name not in replaced}
+    return with_changes(kept, changes)
 
 
 def read_toml(path: Path) -> Values:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.options import Options, option
-from cardnight.errors import InputError
+from cardnight.envs.options import Need, Options, option
 
 MAX_PLAYERS = 8
 MAX_TARGET = 10_000
@@ -30,7 +29,12 @@ class CrazyEightsOptions(Options):
     )
     match: bool = option(False, bool, "play rounds until someone reaches the target")
     target: int | None = option(
-        None, int, "points that win a match, if not 50 for each player", low=1, high=MAX_TARGET
+        None,
+        int,
+        "points that win a match, if not 50 for each player",
+        low=1,
+        high=MAX_TARGET,
+        needs=Need("match", True, "match: a single round has no target"),
     )
     hand_size: int = option(7, int, "cards dealt to each player", low=2, high=MAX_HAND_SIZE)
     draw: str = option(
@@ -40,11 +44,6 @@ class CrazyEightsOptions(Options):
     reward: str = option(
         "win", str, "pay for the win, or for each round's points", choices=("win", "points")
     )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.target is not None and not self.match:
-            raise InputError("target needs match: a single round has no target")
 
     @property
     def decks(self) -> int:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.options import Options, option
-from cardnight.errors import InputError
+from cardnight.envs.options import Need, Options, option
 
 MAX_PLAYERS = 12
 
@@ -14,13 +13,13 @@ class OldMaidOptions(Options):
     deck: str = option(
         "standard", str, "playing cards, or a children's deck", choices=("standard", "picture")
     )
-    any_queen: bool = option(False, bool, "any two queens pair, and the odd queen loses")
+    any_queen: bool = option(
+        False,
+        bool,
+        "any two queens pair, and the odd queen loses",
+        needs=Need("deck", "standard", "the standard deck: the picture deck has no queens"),
+    )
     tease: bool = option(False, bool, "push one card up out of the fan before each offer")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.any_queen and self.deck == "picture":
-            raise InputError("any_queen needs the standard deck: the picture deck has no queens")
 
     @property
     def par(self) -> float:

@@ -30,7 +30,7 @@ export function startScreen(setup, chosen, go) {
   const problem = el("p.problem", { role: "alert" });
 
   const form = () => forms.get(game);
-  const offered = (field) => !field.needs || form().options[field.needs[0]] === field.needs[1];
+  const offered = ({ needs }) => !needs || form().options[needs.option] === needs.value;
   const changing = (change) => (event) => {
     change(event.target);
     draw();

@@ -9,7 +9,9 @@ import pytest
 from commands import refusal, run, scores, succeed
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import Trained, load_weights, save_weights
 from cardnight.envs import crazy_eights_v0
+from cardnight.envs.game import Rules
 from cardnight.evaluation import Contest
 
 OWN_AGENTS = """
@@ -54,6 +56,15 @@ def test_with_no_run_it_scores_champion_against_each_bot():
     for row in rows:
         assert (row["agent"], row["games"], row["par"]) == ("champion", 102, 0.5)
         assert row["ci95"][0] < row["win_rate"] < row["ci95"][1]
+
+
+def test_a_run_trained_on_matches_can_be_scored_on_rounds(tmp_path):
+    rules = Rules.of(crazy_eights_v0.env(match=True, target=30))
+    weights = load_weights(SHIPPED_WEIGHTS / "crazy-eights.safetensors").weights
+    save_weights(tmp_path / "a.safetensors", Trained(rules, weights), steps=1)
+    asked = "a.safetensors", "--vs", "random", "--games", 10
+    assert "2 players, match, target 30" in succeed("evaluate", *asked)
+    assert "match" not in succeed("evaluate", *asked, "--no-match")
 
 
 def test_it_scores_the_newest_run_under_that_runs_rules(tmp_path):

@@ -59,6 +59,20 @@ def test_flags_win():
     assert (run.config.rules.options.players, settings.epochs) == (4, 3)
 
 
+@pytest.mark.parametrize(
+    ("values", "change"),
+    [
+        ({"match": True, "target": 30}, {"match": False}),
+        ({"game": "old-maid", "any_queen": True}, {"deck": "picture"}),
+    ],
+)
+def test_an_option_goes_with_what_it_needs(values, change):
+    wanted = Config.of({"game": values.get("game", "crazy-eights"), **change}).rules.options
+    (flagged,) = sweep.plan(sweep.with_flags(values, change))
+    assert flagged.config.rules.options == wanted
+    assert Config.of(values | {"mix": [change]}).rule_sets[1] == wanted
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.name)
 def test_the_committed_configs_are_valid(path):
     assert all(run.config.settings.steps for run in sweep.plan(read_toml(path)))
