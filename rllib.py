@@ -9,7 +9,6 @@ from gymnasium import spaces
 from cardnight.envs import faces
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.games import DEFAULT_GAME, game_named
-from cardnight.envs.options import Spec
 from cardnight.errors import InputError
 
 try:
@@ -28,16 +27,14 @@ ByAgent = dict[str, Any]
 class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
     """One table, observed as `{"observations", "action_mask"}`, the keys that RLlib masks by.
 
-    `config` takes `game`, `skip_forced`, and whatever the PettingZoo env takes. Only the seat
-    to act gets an observation, until the episode ends for all seats at once.
+    `config` takes `game`, and whatever the PettingZoo env takes. Only the seat to act gets an
+    observation, until the episode ends for all seats at once.
     """
 
     def __init__(self, config: Mapping[str, Any] | None = None) -> None:
         super().__init__()
         arguments = dict(config or {})
         self.game = game_named(arguments.pop("game", DEFAULT_GAME.name))
-        self._skip_forced = arguments.pop("skip_forced", False)
-        Spec(bool, "").checked("skip_forced", self._skip_forced)
         self._env = env = CardEnv(self.game, **arguments)
         self.options, self.metadata, self.render_mode = env.options, env.metadata, env.render_mode
         self.possible_agents, self.agents = env.possible_agents[:], env.possible_agents[:]
@@ -63,20 +60,12 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
         if (agent := env.agent_selection) not in action_dict:
             raise InputError(f"step() needs a dict with an action for {agent}, who is to act")
         env.step(action_dict[agent])
-        rewards = dict(env.rewards)
-        while self._skip_forced and (move := self._forced_move()) is not None:
-            env.step(move)
-            rewards = {each: earned + env.rewards[each] for each, earned in rewards.items()}
         terminated, truncated = env.terminations[agent], env.truncations[agent]
         self._in_play = not (terminated or truncated)
         observations, infos = self._show()
         everyone = [*observations, "__all__"]
         ends = dict.fromkeys(everyone, terminated), dict.fromkeys(everyone, truncated)
-        return observations, rewards, *ends, infos
-
-    def _forced_move(self) -> int | None:
-        legal = self._env.observe(self._env.agent_selection)["action_mask"].nonzero()[0]
-        return int(legal[0]) if len(legal) == 1 else None
+        return observations, dict(env.rewards), *ends, infos
 
     def _show(self) -> tuple[ByAgent, ByAgent]:
         env = self._env

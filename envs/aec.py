@@ -12,6 +12,8 @@ from cardnight.envs.arrays import Array, Floats
 from cardnight.envs.game import Game
 from cardnight.envs.kernels import ILLEGAL, UNPAID
 from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.envs.options import flag
+from cardnight.envs.seating import Seating
 from cardnight.envs.tables import Tables
 from cardnight.errors import unknown
 
@@ -20,7 +22,12 @@ class CardEnv(AECEnv):  # type: ignore[misc]
     """One table. It checks its own use, so it needs none of PettingZoo's slow wrappers."""
 
     def __init__(
-        self, game: Game, render_mode: str | None = None, illegal: str = "forfeit", **options: Any
+        self,
+        game: Game,
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        skip_forced: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__()
         self.game = game
@@ -43,6 +50,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._referee = faces.Referee(illegal)
         self._tables = Tables(game, [self.options], 1)
         self._tables.seed(None, Purpose.DEALS)
+        self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
         self._dealt = False
         self._paid = False
 
@@ -112,10 +120,12 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
-        if result != UNPAID:
-            self._settle()
+        if self._skipper:
+            seat = self._play_forced_steps(self._skipper)
+        elif result != UNPAID:
+            self._settle(self._tables.records[0]["rewards"])
         elif self._paid:
-            self._clear_rewards()
+            self.rewards = dict.fromkeys(self.agents, 0.0)
             self._paid = False
         self.agent_selection = self.possible_agents[seat]
         if self.render_mode == "human":
@@ -127,10 +137,17 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         episode.forfeit(table)
         self.infos = {each: {"illegal_action": each == agent} for each in self.agents}
 
-    def _settle(self) -> None:
+    def _play_forced_steps(self, skipper: Seating) -> int:
+        """Pay for them together with the move before. Returns the seat to act."""
         table = self._tables.records[0]
-        status = int(table["status"])
-        self.rewards = dict(zip(self.agents, table["rewards"].tolist(), strict=False))
+        skipper.earned[0] = table["rewards"]
+        skipper.play_on(self._tables.all)
+        self._settle(skipper.earned[0])
+        return int(table["seat"])
+
+    def _settle(self, rewards: Array) -> None:
+        status = int(self._tables.records[0]["status"])
+        self.rewards = dict(zip(self.agents, rewards.tolist(), strict=False))
         self._accumulate_rewards()
         self._paid = True
         self.terminations = dict.fromkeys(self.agents, status == episode.TERMINATED)

@@ -14,7 +14,7 @@ from cardnight.envs import faces
 from cardnight.envs.arrays import Array, Flags, Floats, Masks
 from cardnight.envs.games import game_named
 from cardnight.envs.lone_seats import FixedOpponents, LoneSeats
-from cardnight.envs.options import Spec, whole_number
+from cardnight.envs.options import flag, whole_number
 from cardnight.errors import AgentError
 
 Info = dict[str, Any]
@@ -38,8 +38,8 @@ class _AgainstAgents:
         self.game = game_named(game)
         self.options = self.game.options_from(options)
         self.render_mode = faces.checked_render_mode(render_mode)
-        Spec(bool, "").checked("skip_forced", skip_forced)
-        self._seats = LoneSeats(self.game, [self.options], count, illegal, bool(skip_forced))
+        skip_forced = flag("skip_forced", skip_forced)
+        self._seats = LoneSeats(self.game, [self.options], count, illegal, skip_forced)
         self._opponents = FixedOpponents(self.game, self.options, opponents)
         self._masks: Masks | None = None
 

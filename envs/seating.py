@@ -36,13 +36,17 @@ class Seating:
         self.earned, self.lineups = self.earned.copy(), self.lineups.copy()
 
     def deal(self, indices: Ints) -> None:
-        """Start episodes, and play until an open seat is to move or the episode is over."""
+        """Start episodes, and play on."""
         self.tables.start(indices)
         self.earned[indices] = 0
+        self.play_on(indices)
+
+    def play_on(self, indices: Ints) -> None:
+        """Play until an open seat is to move or the episode is over."""
         self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
 
     def play(self, indices: Ints, actions: Ints) -> None:
-        """Make these legal moves, and play on as `deal` does."""
+        """Make these legal moves, and play on."""
         while len(indices):
             indices, actions = self.play_once(indices, actions)
 

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import torch
-from pettingzoo.utils import BaseWrapper
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
 from torchrl.envs import MarlGroupMapType, PettingZooWrapper
@@ -19,16 +18,6 @@ from cardnight.evaluation import Contest
 VIEW = ("observation", "observation")
 STEPS_PER_UPDATE = 2000
 
-
-class SkipForced(BaseWrapper):  # type: ignore[misc]
-    """Plays the steps with one legal move, which teach nothing. Fit for single rounds only."""
-
-    def step(self, action: Any) -> None:
-        super().step(action)
-        while (mask := self.observe(self.agent_selection)["action_mask"]).sum() == 1:
-            super().step(mask.argmax())
-
-
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=60_000)
 parser.add_argument("--seed", type=int, default=0)
@@ -36,9 +25,9 @@ args = parser.parse_args()
 torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 torch.manual_seed(args.seed)
 
-table = crazy_eights_v0.env(players=2, illegal="raise")
+table = crazy_eights_v0.env(players=2, illegal="raise", skip_forced=True)
 env = PettingZooWrapper(
-    SkipForced(table),
+    table,
     group_map=MarlGroupMapType.ALL_IN_ONE_GROUP,
     use_mask=True,
     categorical_actions=True,

@@ -29,6 +29,12 @@ def test_pettingzoo_accepts_the_parallel_env(game, options):
 
 
 @each_game
+def test_pettingzoo_accepts_the_envs_that_skip_forced_steps(game):
+    api_test(game.env(skip_forced=True), num_cycles=50)
+    parallel_api_test(game.parallel_env(skip_forced=True), num_cycles=50)
+
+
+@each_game
 def test_pettingzoo_accepts_the_rendering(game):
     render_test(game.env)
 

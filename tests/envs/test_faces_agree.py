@@ -63,6 +63,21 @@ def test_the_parallel_env_agrees_and_ignores_off_turn_actions(game, options):
 
 
 @each_setting
+def test_skipping_forced_steps_plays_and_pays_the_same_game(game, options):
+    env, skipping = started(game, options, 5), started(game, options | {"skip_forced": True}, 5)
+    for action in random_moves(skipping, Random(0)):
+        env.step(action)
+        paid = np.array(list(env.rewards.values()))
+        while not is_over(env) and len(legal_actions(env)) == 1:
+            env.step(legal_actions(env)[0])
+            paid += list(env.rewards.values())
+        assert_allclose(list(skipping.rewards.values()), paid)
+        assert skipping.describe() == env.describe()
+        assert skipping.agent_selection == env.agent_selection
+        assert (skipping.terminations, skipping.truncations) == (env.terminations, env.truncations)
+
+
+@each_setting
 @pytest.mark.parametrize("skip_forced", [False, True])
 def test_the_one_seat_env_agrees_with_the_aec_env(game, options, skip_forced):
     one = gymnasium.make(IDS[game], opponents=ByView(), skip_forced=skip_forced, **options)
