@@ -20,10 +20,11 @@ from cardnight.envs.tables import Tables
 DEFAULT_SECONDS = 0.1
 
 # Before any playout, the champion's logits say how much worse than its favourite a move is,
-# and how far off that may be: all in win probability, as measured by long playouts.
-LOSS_PER_LOGIT = 0.004
-DOUBT, DOUBT_PER_LOGIT = 0.014, 0.004
-MOST_LOGITS_BEHIND = 5.0
+# and how far off that may be: all in win probability, from benchmarks/search_constants.py.
+LOSS_PER_LOGIT = 0.008
+DOUBT, DOUBT_PER_LOGIT = 0.021, 0.005
+EXPERT_BIAS = 0.023
+MOST_LOGITS_BEHIND = 4.0
 MOST_MOVES = 4
 HOPELESS = 1.5  # Standard deviations behind the best, at which a move is dropped.
 
@@ -108,7 +109,7 @@ class Search(Agent):
     def _think(self, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
         """The moves still in the running, and what each gains over the champion's favourite."""
         budget = _Budget(self._seconds, self._watch_clock)
-        moves, behind = self._promising(observation, mask)
+        moves, behind = promising(self._champion, observation, mask)
         gains = -LOSS_PER_LOGIT * behind
         if len(moves) == 1:
             return moves, gains
@@ -135,19 +136,20 @@ class Search(Agent):
             deals = int(_SAFETY * affordable)
         return moves, gains
 
-    def _promising(self, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
-        """The champion's best few moves, and how many logits each is behind the first."""
-        shares = self._champion.weigh(observation[None], mask[None])
-        moves = np.argsort(-shares, kind="stable")[:MOST_MOVES]
-        moves = moves[shares[moves] > shares.max() * math.exp(-MOST_LOGITS_BEHIND)]
-        return moves, np.log(shares.max() / shares[moves])
-
     def _playouts(self, options: CrazyEightsOptions) -> Playouts:
-        """In a basic round `expert` judges moves almost as the champion does, and far sooner."""
+        """In a basic round `expert` makes up for its bias by playing far more deals."""
         if options.special or options.match or options.reward == "points":
             return Playouts(self._champion, seconds_per_decision=5e-6, bias=0)
         bot = Bot("expert", self.game, int(self.luck[0]), expert)
-        return Playouts(bot, seconds_per_decision=1.2e-6, bias=0.01)
+        return Playouts(bot, seconds_per_decision=1.2e-6, bias=EXPERT_BIAS)
+
+
+def promising(champion: Agent, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
+    """The champion's best few moves, and how many logits each is behind the first."""
+    shares = champion.weigh(observation[None], mask[None])
+    moves = np.argsort(-shares, kind="stable")[:MOST_MOVES]
+    moves = moves[shares[moves] > shares.max() * math.exp(-MOST_LOGITS_BEHIND)]
+    return moves, np.log(shares.max() / shares[moves])
 
 
 def _play_out(tables: Tables, moves: Ints, playouts: Playouts, budget: _Budget) -> Array | None:

@@ -1,0 +1,80 @@
+"""Measure what `search` assumes of the champion's logits, by long playouts of real decisions.
+
+Run it after retraining the champion, and copy the figures into agents/crazy_eights/search.py.
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+
+from cardnight.agents import load_agent
+from cardnight.agents.agent import Agent
+from cardnight.agents.crazy_eights.imagining import Imagination
+from cardnight.agents.crazy_eights.search import promising
+from cardnight.envs import crazy_eights_v0
+from cardnight.envs.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.seating import Seating
+
+ENV = crazy_eights_v0.env()
+STEPS_BETWEEN_SAMPLES = 7
+
+
+def decisions(champion: Agent, seed: int) -> Iterator[tuple[Floats, Masks]]:
+    """Observations and masks from the champion's games against itself."""
+    batch = crazy_eights_v0.batch(64, seed=seed)
+    while True:
+        for _ in range(STEPS_BETWEEN_SAMPLES):
+            batch.step(champion.act_batch(batch.observations, batch.masks))
+        yield from zip(batch.observations, batch.masks, strict=True)
+
+
+def losses(imagination: Imagination, moves: Ints, player: Agent, deals: int) -> Array:
+    """What each later move loses to the first: a row of means, and a row of their variances."""
+    tables = imagination.tables(deals, len(moves))
+    seating = Seating(tables, [player])
+    seating.lineups[:] = 0
+    seating.play(tables.all, np.resize(moves, len(tables)))
+    won = tables.records["won"][:, 0].astype(float).reshape(deals, len(moves))
+    gaps = won[:, :1] - won[:, 1:]
+    return np.array([gaps.mean(axis=0), gaps.var(axis=0) / deals])
+
+
+def spread(errors: Array, noise: Array) -> float:
+    """The size of the errors, less the part that is the playouts' own luck."""
+    return float(np.sqrt(max(np.mean(errors**2 - noise), 0)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("agent", nargs="?", default="champion")
+    parser.add_argument("--moves", type=int, default=1500, help="how many moves to measure")
+    parser.add_argument("--deals", type=int, default=2000, help="playouts of each move")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    champion = load_agent(arguments.agent, ENV, arguments.seed)
+    players = champion, load_agent("expert", ENV, arguments.seed)
+
+    measured: list[Array] = []
+    for observation, mask in decisions(champion, arguments.seed):
+        moves, behind = promising(champion, observation, mask)
+        if len(moves) > 1:
+            imagination = Imagination(observation, mask, champion.luck)
+            verdicts = [losses(imagination, moves, player, arguments.deals) for player in players]
+            measured.extend(np.vstack([behind[1:], *verdicts]).T)
+        if len(measured) >= arguments.moves:
+            break
+
+    behind, loss, noise, expert_loss, expert_noise = np.array(measured).T
+    per_logit = behind @ loss / (behind @ behind)
+    errors, logits = loss - per_logit * behind, np.unique(behind.astype(int))
+    bands = [behind.astype(int) == logit for logit in logits]
+    doubts = [spread(errors[band], noise[band]) for band in bands]
+    doubt_per_logit, doubt = np.polyfit([behind[band].mean() for band in bands], doubts, 1)
+    print(f"LOSS_PER_LOGIT = {per_logit:.4f}")
+    print(f"DOUBT, DOUBT_PER_LOGIT = {doubt:.4f}, {doubt_per_logit:.4f}")
+    print(f"EXPERT_BIAS = {spread(expert_loss - loss, noise + expert_noise):.4f}")
+
+
+if __name__ == "__main__":
+    main()
