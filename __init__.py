@@ -1,3 +1,9 @@
 """Crazy Eights and Old Maid as reinforcement-learning environments."""
 
+import sys
+
+from cardnight.aliases import OldPaths
+
 __version__ = "0.1.0"
+
+sys.meta_path.append(OldPaths())

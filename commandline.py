@@ -8,10 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardnight.envs.compiling import on_first_compile
-from cardnight.envs.game import Rules
-from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named, option_specs, with_changes
-from cardnight.envs.options import Spec
+from cardnight.envs.compiled.compiling import on_first_compile
+from cardnight.envs.engine.options import Spec
+from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs, with_changes
 from cardnight.errors import AgentError, InputError, WorkerError
 
 INTERRUPTED = 130

@@ -6,18 +6,25 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiling import compiled, kernel
-from cardnight.envs.game import Game
-from cardnight.envs.luck import Purpose, lucks
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import compiled, kernel
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
 
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 
 
 class Agent:
-    """Picks moves from a seat's observation and mask, and from nothing else."""
+    """Picks moves from a seat's observation and mask, and from nothing else.
+
+    `load_agent` makes one. A subclass passes on its `name`, `game` and `seed`, and writes `choose`.
+
+    >>> batch = crazy_eights_v0.batch(8, seed=0)
+    >>> agent = load_agent("heuristic", batch)
+    >>> seen = {"observation": batch.observations[0], "action_mask": batch.masks[0]}
+    """
 
     slow = False  # Takes a noticeable part of a second over each move.
 
@@ -30,27 +37,46 @@ class Agent:
         return f"<Agent {self.name}>"
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A copy needs luck of its own, and Ray hands arrays over read-only.
-        vars(self).update(state, luck=state["luck"].copy())
+        vars(self).update(state)
+        # A copy needs a generator of its own, and Ray hands arrays over read-only.
+        self.rng = vars(self).pop("luck" if "luck" in state else "rng").copy()
+
+    # The generator's name in 0.1.0.
+    luck = property(lambda self: self.rng, lambda self, rng: setattr(self, "rng", rng))
 
     def reseed(self, seed: int | None) -> None:
-        """Start the agent's random choices afresh."""
-        self.luck = lucks(seed, Purpose.AGENTS, np.zeros(1))[0]
+        """Start the agent's random choices afresh from `seed`.
+
+        >>> agent.reseed(1)
+        """
+        self.rng = generators(seed, Purpose.AGENTS, np.zeros(1))[0]
 
     def repeatable(self) -> Self:
-        """This agent, or a copy of it, whose moves do not depend on the machine's speed."""
+        """This agent, or a copy of it, whose moves do not depend on the machine's speed.
+
+        >>> agent = agent.repeatable()
+        """
         return self
 
     def act(self, observation: Mapping[str, Array]) -> int:
-        """The move for `{"observation": …, "action_mask": …}`."""
+        """The move for an `observation`: a dict with "observation" and "action_mask".
+
+        >>> action = agent.act(seen)
+        """
         return int(self.choose(*self._checked_one(observation))[0])
 
     def act_batch(self, observations: Any, masks: Any) -> Ints:
-        """One move for each row."""
+        """One move for each row of `observations` and `masks`.
+
+        >>> batch.step(agent.act_batch(batch.observations, batch.masks))
+        """
         return self.choose(*self._checked(observations, masks))
 
     def preferences(self, observation: Mapping[str, Array]) -> Floats:
-        """How much it likes each action: shares that sum to one over the legal moves."""
+        """How much it likes each action, given an `observation`: shares that sum to one.
+
+        >>> favourite = agent.preferences(seen).argmax()
+        """
         return self.weigh(*self._checked_one(observation))
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 
 from cardnight.agents.agent import Agent, legal_set
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiling import compiled, kernel
-from cardnight.envs.game import Game
-from cardnight.envs.luck import pick
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import compiled, kernel
+from cardnight.envs.compiled.rng import pick
+from cardnight.envs.engine.game import Game
 
-# Takes an observation, two or more legal moves as a bit set, and the bot's luck.
+# Takes an observation, two or more legal moves as a bit set, and the bot's generator.
 Rule = Callable[[Floats, int, Array], int]
 
 
@@ -23,24 +23,24 @@ class Bot(Agent):
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         actions = np.empty(len(masks), np.int64)
-        _loop_over(self._rule)(observations, masks, self.luck, actions)
+        _loop_over(self._rule)(observations, masks, self.rng, actions)
         return actions
 
 
 @cache
 def _loop_over(rule: Rule) -> Callable[..., None]:
-    def choose(observations: Floats, masks: Masks, luck: Array, actions: Ints) -> None:
+    def choose(observations: Floats, masks: Masks, rng: Array, actions: Ints) -> None:
         for row in range(len(actions)):
             legal = legal_set(masks[row])
             forced = bitset.size(legal) == 1
-            actions[row] = bitset.lowest(legal) if forced else rule(observations[row], legal, luck)
+            actions[row] = bitset.lowest(legal) if forced else rule(observations[row], legal, rng)
 
     return kernel(choose, rule.__name__)
 
 
 @compiled
-def random(_observation: Floats, legal: int, luck: Array) -> int:
-    return pick(luck, legal)
+def random(_observation: Floats, legal: int, rng: Array) -> int:
+    return pick(rng, legal)
 
 
 @compiled

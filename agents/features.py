@@ -1,6 +1,6 @@
-"""What a network is given: a description of the situation, and one of each legal move.
+"""What a network is given: the features of the situation, and those of each legal move.
 
-The descriptions never name a suit, a rank or a position, so one small set of weights serves
+The features never name a suit, a rank or a position, so one small set of weights serves
 them all. Stored weights depend on every detail of them: a change needs a new format version.
 """
 
@@ -11,17 +11,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiling import kernel
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import kernel
 
 
-class Described(NamedTuple):
+class Encoded(NamedTuple):
     """A batch of decisions. The legal moves of all of them are in one list, in order."""
 
     situations: Floats
     moves: Floats
     rows: Ints  # The decision that each move belongs to.
     actions: Ints
+
+
+Described = Encoded  # Its name in 0.1.0.
 
 
 def feature_record(scalars: str, **arrays: int) -> np.dtype[Any]:
@@ -43,18 +46,20 @@ class Features:
     # situation and an array with a move for each action.
     write: Callable[[Floats, Ints, Any, Array], None]
 
-    def describe(self, observations: Floats, masks: Masks) -> Described:
+    def encode(self, observations: Floats, masks: Masks) -> Encoded:
         """The arrays must have been checked."""
         count = np.count_nonzero(masks)
         situations, moves = np.zeros(len(masks), self.situation), np.zeros(count, self.move)
         rows, actions = np.empty(count, np.int64), np.empty(count, np.int64)
         self._loop(observations, masks, situations, moves, rows, actions)
-        return Described(
+        return Encoded(
             situations.view(np.float32).reshape(-1, width(self.situation)),
             moves.view(np.float32).reshape(-1, width(self.move)),
             rows,
             actions,
         )
+
+    describe = encode  # Its name in 0.1.0.
 
     @property
     def names(self) -> list[str]:
@@ -72,7 +77,7 @@ class Features:
     def _loop(self) -> Callable[..., None]:
         write = self.write
 
-        def describe(
+        def encode(
             observations: Floats,
             masks: Masks,
             situations: Array,
@@ -89,4 +94,4 @@ class Features:
                         end += 1
                 write(observations[row], actions[start:end], situations[row], moves[start:end])
 
-        return kernel(describe, self.name)
+        return kernel(encode, self.name)

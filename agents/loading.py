@@ -13,9 +13,9 @@ from cardnight.agents.network import Network, Weights
 from cardnight.agents.own import OwnAgent
 from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import load_weights
-from cardnight.envs.game import Game, Rules
-from cardnight.envs.games import GAMES
-from cardnight.envs.options import real_number
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import real_number
+from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError, unknown
 
 CHAMPION, SEARCH = "champion", "search"
@@ -25,11 +25,20 @@ _FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*")
 
 
 def bot_names(game: Game) -> list[str]:
+    """The rule bots of a `game`, the weakest first.
+
+    >>> bot_names(crazy_eights_v0.GAME)
+    ['random', 'greedy', 'heuristic', 'expert']
+    """
     return [rule.__name__ for rule in ROSTERS[game].bots]
 
 
 def agent_names(game: Game) -> list[str]:
-    """Every agent that comes with the package, the weakest first."""
+    """Every agent that comes with a `game`, the weakest first.
+
+    >>> agent_names(crazy_eights_v0.GAME)[-2:]
+    ['champion', 'search']
+    """
     return [*bot_names(game), CHAMPION, *[SEARCH] * (ROSTERS[game].search is not None)]
 
 
@@ -37,7 +46,10 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game and options of `env`, which may be any env or batch of this package.
 
     `agent` is a name, a run folder, a weights file, `"module:factory"`, or an object with an
-    `act` or `act_batch` method. No file is ever unpickled.
+    `act` or `act_batch` method. No file is ever unpickled. A `seed` fixes its random choices.
+
+    >>> load_agent("champion", crazy_eights_v0.env(players=3), seed=0)
+    <Agent champion>
     """
     rules = Rules.of(env)
     if not isinstance(agent, str | os.PathLike):
@@ -75,7 +87,11 @@ def is_stored(agent: str | os.PathLike[str]) -> bool:
 
 
 def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
-    """The rules that a run folder or weights file was trained under, or `None` for others."""
+    """The rules that an `agent` in a run folder or weights file was trained under, or `None`.
+
+    >>> rules_of("heuristic") is None
+    True
+    """
     return load_weights(Path(agent)).rules if is_stored(agent) else None
 
 

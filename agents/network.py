@@ -8,12 +8,12 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from cardnight.agents.agent import Agent
-from cardnight.agents.features import Described, Features, width
+from cardnight.agents.features import Encoded, Features, width
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiling import kernel
-from cardnight.envs.game import Game
-from cardnight.envs.luck import uniform
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.compiled.rng import uniform
+from cardnight.envs.engine.game import Game
 
 Weights = Mapping[str, Floats]
 
@@ -45,24 +45,24 @@ class Network(Agent):
         self._columns = {name: np.ascontiguousarray(array.T) for name, array in weights.items()}
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        described = ROSTERS[self.game].features.describe(observations, masks)
-        scores, chosen = self._scores(described), np.empty(len(masks), np.int64)
-        _pick(scores, described.rows, described.actions, self.samples, self.luck, chosen)
+        encoded = ROSTERS[self.game].features.encode(observations, masks)
+        scores, chosen = self._scores(encoded), np.empty(len(masks), np.int64)
+        _pick(scores, encoded.rows, encoded.actions, self.samples, self.rng, chosen)
         return chosen
 
     def weigh(self, observations: Floats, masks: Masks) -> Floats:
-        described = ROSTERS[self.game].features.describe(observations, masks)
-        scores, shares = self._scores(described), np.zeros(self.game.actions, np.float32)
-        shares[described.actions] = np.exp(scores - scores.max())
+        encoded = ROSTERS[self.game].features.encode(observations, masks)
+        scores, shares = self._scores(encoded), np.zeros(self.game.actions, np.float32)
+        shares[encoded.actions] = np.exp(scores - scores.max())
         shares /= shares.sum()
         return shares
 
-    def _scores(self, described: Described) -> Floats:
+    def _scores(self, encoded: Encoded) -> Floats:
         # On matrices this small more threads gain nothing, and on a busy machine they stall.
         with _blas().limit(limits=1):
-            situations = _relu(self._layer("situation", described.situations))
-            moves = self._layer("move", described.moves)
-            moves += self._layer("context", situations)[described.rows]
+            situations = _relu(self._layer("situation", encoded.situations))
+            moves = self._layer("move", encoded.moves)
+            moves += self._layer("context", situations)[encoded.rows]
             return self._layer("score", _relu(self._layer("hidden", _relu(moves)))).ravel()
 
     def _layer(self, name: str, inputs: Floats) -> Floats:
@@ -81,10 +81,10 @@ def _relu(values: Floats) -> Floats:
 
 
 @kernel
-def _pick(scores: Floats, rows: Ints, actions: Ints, samples: bool, luck: Array, out: Ints) -> None:
+def _pick(scores: Floats, rows: Ints, actions: Ints, samples: bool, rng: Array, out: Ints) -> None:
     best = 0.0
     for move in range(len(scores)):
         # With Gumbel noise added, the best score is a draw from the softmax.
-        score = scores[move] - np.log(-np.log(uniform(luck))) if samples else scores[move]
+        score = scores[move] - np.log(-np.log(uniform(rng))) if samples else scores[move]
         if move == 0 or rows[move] != rows[move - 1] or score > best + TIE:
             best, out[rows[move]] = score, actions[move]

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from cardnight.agents.agent import Agent
-from cardnight.envs.arrays import Floats, Ints, Masks
-from cardnight.envs.game import Rules
+from cardnight.envs.compiled.arrays import Floats, Ints, Masks
+from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 
 Factory = Callable[..., Any]

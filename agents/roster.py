@@ -12,7 +12,7 @@ from cardnight.agents.crazy_eights.search import Search
 from cardnight.agents.features import Features
 from cardnight.agents.old_maid import features as old_maid_features
 from cardnight.agents.old_maid import tells
-from cardnight.envs.arrays import Floats
+from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.old_maid import OLD_MAID
 

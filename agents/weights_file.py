@@ -11,9 +11,8 @@ from safetensors.numpy import save
 
 from cardnight.agents.network import Weights, layer_shapes
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.arrays import Array
-from cardnight.envs.game import Rules
-from cardnight.envs.games import game_named
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.games import Rules, game_named
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 
@@ -99,6 +98,9 @@ def _check_shapes(rules: Rules, weights: Weights) -> None:
 
 
 def find_runs(folder: Path = RUNS_FOLDER) -> list[Path]:
-    """The run folders in `folder` that hold weights, the newest first."""
+    """The run folders in `folder` that hold weights, the newest first.
+
+    >>> newest = find_runs(Path("runs"))[:1]
+    """
     files = sorted(folder.glob(f"*/{WEIGHTS_FILE}"), key=lambda file: file.stat().st_mtime_ns)
     return [file.parent for file in reversed(files)]

@@ -15,7 +15,7 @@ from typing import Any
 
 from cardnight.envs import GAMES
 from cardnight.envs.batch import Batch
-from cardnight.envs.game import Game
+from cardnight.envs.engine.game import Game
 
 TABLE_COUNTS = (1_000, 3_000, 10_000, 30_000, 100_000)
 SETTINGS: tuple[tuple[str, dict[str, Any]], ...] = (

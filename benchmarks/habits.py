@@ -11,8 +11,8 @@ import numpy as np
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0
-from cardnight.envs.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.cards import RANKS, SUITS
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.crazy_eights import table
 from cardnight.evaluation import Contest
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from cardnight.agents import load_agent
 from cardnight.agents.agent import Agent
-from cardnight.agents.crazy_eights.imagining import Imagination
+from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.search import promising
 from cardnight.envs import crazy_eights_v0
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.seating import Seating
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.engine.seating import Seating
 
 ENV = crazy_eights_v0.env()
 STEPS_BETWEEN_SAMPLES = 7
@@ -29,9 +29,9 @@ def decisions(champion: Agent, seed: int) -> Iterator[tuple[Floats, Masks]]:
         yield from zip(batch.observations, batch.masks, strict=True)
 
 
-def losses(imagination: Imagination, moves: Ints, player: Agent, deals: int) -> Array:
+def losses(determinizer: Determinizer, moves: Ints, player: Agent, deals: int) -> Array:
     """What each later move loses to the first: a row of means, and a row of their variances."""
-    tables = imagination.tables(deals, len(moves))
+    tables = determinizer.tables(deals, len(moves))
     seating = Seating(tables, [player])
     seating.lineups[:] = 0
     seating.play(tables.all, np.resize(moves, len(tables)))
@@ -41,7 +41,7 @@ def losses(imagination: Imagination, moves: Ints, player: Agent, deals: int) -> 
 
 
 def spread(errors: Array, noise: Array) -> float:
-    """The size of the errors, less the part that is the playouts' own luck."""
+    """The size of the errors, less the part that is the playouts' own noise."""
     return float(np.sqrt(max(np.mean(errors**2 - noise), 0)))
 
 
@@ -59,8 +59,8 @@ def main() -> None:
     for observation, mask in decisions(champion, arguments.seed):
         moves, behind = promising(champion, observation, mask)
         if len(moves) > 1:
-            imagination = Imagination(observation, mask, champion.luck)
-            verdicts = [losses(imagination, moves, player, arguments.deals) for player in players]
+            determinizer = Determinizer(observation, mask, champion.rng)
+            verdicts = [losses(determinizer, moves, player, arguments.deals) for player in players]
             measured.extend(np.vstack([behind[1:], *verdicts]).T)
         if len(measured) >= arguments.moves:
             break

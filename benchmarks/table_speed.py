@@ -60,7 +60,7 @@ class Player:
         self._client = httpx.Client(base_url=address, trust_env=False, timeout=600)
         lineup = [None, *[agent] * (options["players"] - 1)]
         self._setup = {"game": game, "options": options, "lineup": lineup}
-        self._luck = random.Random(0)
+        self._rng = random.Random(0)
         self._table = self._post("/api/games", self._setup)
         self.times: list[float] = []
 
@@ -74,7 +74,7 @@ class Player:
                 self._post(f"/api/games/{self._table['id']}/leave", {})
                 self._table = self._post("/api/games", self._setup)
             view = self._table["view"]
-            move = self._luck.choice(view["choices"])["move"] if view["choices"] else "go on"
+            move = self._rng.choice(view["choices"])["move"] if view["choices"] else "go on"
             started = time.perf_counter()
             body = {"move": move, "version": view["version"]}
             self._table = self._post(f"/api/games/{self._table['id']}/moves", body)

@@ -1,13 +1,16 @@
-"""The games and their faces. Importing this package registers the ids."""
+"""The games and their APIs. Importing this package registers the ids."""
 
 import gymnasium
 import pettingzoo
 
+from cardnight.aliases import keep_old_attributes
 from cardnight.envs import crazy_eights_v0, old_maid_v0
-from cardnight.envs.game import Game
+from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES
 
 __all__ = ["GAMES", "crazy_eights_v0", "old_maid_v0"]
+
+keep_old_attributes(__name__)
 
 
 def _register(game: Game) -> None:

@@ -1,4 +1,4 @@
-"""The PettingZoo turn-by-turn face."""
+"""PettingZoo's AEC API: every seat, in turn."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,19 +7,30 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cardnight.envs import episode, faces
-from cardnight.envs.arrays import Array, Floats
-from cardnight.envs.game import Game
-from cardnight.envs.kernels import ILLEGAL, UNPAID
-from cardnight.envs.luck import Purpose, derive_seed
-from cardnight.envs.options import flag
-from cardnight.envs.seating import Seating
-from cardnight.envs.tables import Tables
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.engine import api, episode
+from cardnight.envs.engine.events import Event
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.history import checked_length
+from cardnight.envs.engine.kernels import ILLEGAL, UNPAID
+from cardnight.envs.engine.options import flag
+from cardnight.envs.engine.seating import Seating
+from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.engine.tables import Tables
 from cardnight.errors import unknown
+
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy takes these faster than types.
 
 
 class CardEnv(AECEnv):  # type: ignore[misc]
-    """One table. It checks its own use, so it needs none of PettingZoo's slow wrappers."""
+    """One table. It checks its own use, so it needs none of PettingZoo's slow wrappers.
+
+    It takes a `game`, and `render_mode`, `illegal`, `skip_forced`, `history` and `options` as
+    each game's `env()` does.
+
+    >>> env = crazy_eights_v0.env(render_mode="ansi")
+    >>> env.reset(seed=0)
+    """
 
     def __init__(
         self,
@@ -27,36 +38,44 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         illegal: str = "forfeit",
         skip_forced: bool = False,
+        history: int = 0,
         **options: Any,
     ) -> None:
         super().__init__()
         self.game = game
         self.options = game.options_from(options)
-        self.render_mode = faces.checked_render_mode(render_mode)
+        self.render_mode = api.checked_render_mode(render_mode)
         self.metadata = {
             "name": game.env_name,
-            "render_modes": faces.RENDER_MODES,
-            "render_fps": faces.RENDER_FPS,
+            "render_modes": api.RENDER_MODES,
+            "render_fps": api.RENDER_FPS,
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
         self.agents: list[str] = []
+        self._tables = Tables(game, [self.options], 1)
+        self._tables.keep_events(checked_length(history), whole_episode=True)
         self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
         self.action_spaces = {
             agent: spaces.Discrete(game.actions) for agent in self.possible_agents
         }
         self.state_space = game.state.space()
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._referee = faces.Referee(illegal)
-        self._tables = Tables(game, [self.options], 1)
+        self._referee = api.Referee(illegal)
         self._tables.seed(None, Purpose.DEALS)
         self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
         self._dealt = False
         self._paid = False
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if self._tables.logs is None:  # Pickled by 0.1.0.
+            self._tables.keep_events(whole_episode=True)
+
     def _new_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.game.actions,), np.int8)
-        return spaces.Dict({"observation": self.game.view.space(), "action_mask": mask})
+        seen = api.observation_spaces(self.game, self.options, self._tables.history_length)
+        return spaces.Dict({**seen, "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Dict:
         self._seat_of(agent)
@@ -72,10 +91,14 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return self._seats[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+
+        >>> env.reset(seed=1)
+        """
         tables = self._tables
         if seed is not None:
             derive_seed(seed)  # Refuse a bad seed before anything changes.
-        faces.apply_reset_options(tables, options)
+        api.apply_reset_options(tables, options)
         if seed is not None:
             tables.seed(seed, Purpose.DEALS)
         tables.start(tables.all)
@@ -86,44 +109,62 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.possible_agents[tables.records[0]["seat"]]
+        self.agent_selection = self.possible_agents[tables.records["seat"][0]]
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
+        """What `agent` sees, and its legal moves: none if it is not to act.
+
+        >>> sorted(env.observe("player_1"))
+        ['action_mask', 'observation']
+        """
         if not self._dealt:
-            raise faces.not_in_play("observe")
-        game = self.game
-        view, mask = np.empty(game.view.size, np.float32), np.empty(game.actions, np.int8)
-        game.kernels.observe_one(self._tables.records, self._seat_of(agent), view, mask)
-        return {"observation": view, "action_mask": mask}
+            raise api.not_in_play("observe")
+        game, tables, seat = self.game, self._tables, self._seat_of(agent)
+        view, mask = np.empty(game.view.size, _FLOAT), np.empty(game.actions, _BYTE)
+        game.reporting_kernels.observe_one(tables.records, seat, view, mask)
+        seen: dict[str, Array] = {"observation": view, "action_mask": mask}
+        if tables.history_length:
+            seen["history"] = tables.histories(tables.all, np.array([seat]))[0]
+        return seen
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._dealt:
-            raise faces.not_in_play("agent_iter")
+            raise api.not_in_play("agent_iter")
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
+        """What the seat to act gets. Its observation is `None` unless you `observe`.
+
+        >>> observation, reward, terminated, truncated, info = env.last()
+        """
         if not self.agents:
-            raise faces.not_in_play("last")
-        return super().last(observe)
+            raise api.not_in_play("last")
+        agent = self.agent_selection
+        seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def step(self, action: Any) -> None:
+        """Take `action` for the seat to act: `None` once the episode is over.
+
+        >>> env.step(env.last()[0]["action_mask"].argmax())
+        """
         if not self.agents:
-            raise faces.not_in_play("step")
+            raise api.not_in_play("step")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
         move = self.game.checked_action(action)
-        seat, result = self.game.kernels.step_one(self._tables.records, move)
+        seat, result = self.game.reporting_kernels.step_one(self._tables.records, move)
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
         if self._skipper:
             seat = self._play_forced_steps(self._skipper)
         elif result != UNPAID:
-            self._settle(self._tables.records[0]["rewards"])
+            self._settle(self._tables.records["rewards"][0])
         elif self._paid:
             self.rewards = dict.fromkeys(self.agents, 0.0)
             self._paid = False
@@ -146,26 +187,60 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return int(table["seat"])
 
     def _settle(self, rewards: Array) -> None:
-        status = int(self._tables.records[0]["status"])
+        status = int(self._tables.records["status"][0])
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=False))
         self._accumulate_rewards()
         self._paid = True
+        if status == episode.PLAYING:
+            self._tables.collect(self._tables.all)
         self.terminations = dict.fromkeys(self.agents, status == episode.TERMINATED)
         self.truncations = dict.fromkeys(self.agents, status == episode.TRUNCATED)
 
-    def describe(self) -> dict[str, Any]:
-        """The whole table as JSON-ready data, hidden cards included."""
+    def history(self, agent: str) -> list[Event]:
+        """All the events of the episode, the oldest first, as `agent` saw them.
+
+        >>> env.history("player_1")[1]
+        Event(kind='deal', seat=0, card=None, other=None, number=None)
+        """
         if not self._dealt:
-            raise faces.not_in_play("describe")
+            raise api.not_in_play("history")
+        return self._tables.whole_history(self._seat_of(agent))
+
+    def why_illegal(self, action: Any) -> str | None:
+        """Why the seat to act may not take `action`, or `None` if it may.
+
+        >>> env.why_illegal(52)
+        'You do not hold the joker.'
+        """
+        if not self._dealt:
+            raise api.not_in_play("why_illegal")
+        return self.game.refusal(self._tables.records[0], self.game.checked_action(action))
+
+    def describe(self) -> dict[str, Any]:
+        """The whole table as JSON-ready data, hidden cards included.
+
+        >>> hands = env.describe()["hands"]
+        """
+        if not self._dealt:
+            raise api.not_in_play("describe")
         return self._tables.describe(0)
 
     def state(self) -> Floats:
+        """The whole table as a flat array in `state_space`, hidden cards included.
+
+        >>> hands = env.game.state.read(env.state()).hands
+        """
         if not self._dealt:
-            raise faces.not_in_play("state")
+            raise api.not_in_play("state")
         return self._tables.state(0)
 
     def render(self) -> str | Array | None:
-        return faces.render(self.game, self.describe(), self.render_mode)
+        """Every hand and the last move, in the env's `render_mode`.
+
+        >>> text = env.render()
+        """
+        last_step = self.game.last_step(self._tables.records[0], self.options)
+        return api.render(self.game, self.describe(), self.render_mode, last_step)
 
     def close(self) -> None:
         """There is nothing to release."""

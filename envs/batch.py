@@ -4,37 +4,52 @@ from typing import Any
 
 import numpy as np
 
-from cardnight.envs.arrays import Floats, Ints
-from cardnight.envs.game import Game
-from cardnight.envs.luck import Purpose, lucks
-from cardnight.envs.recycling import Recycler
-from cardnight.envs.tables import Tables
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.history import checked_length
+from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.engine.tables import Tables
 
 
 class Batch:
     """Tables that deal again by themselves when an episode ends.
 
-    `observations`, `masks` and `seats` belong to the seat to act at each table. `rewards`
-    (tables × seats), `terminated` and `truncated` tell of the last step. Every step makes
+    It takes a `game`, and `tables`, `seed`, `history` and `options` as each game's `batch()` does.
+    `observations`, `masks`, `histories` and `seats` belong to the seat to act at each table.
+    `rewards` (tables × seats), `terminated` and `truncated` tell of the last step. Every step makes
     new arrays, so it is safe to keep them.
+
+    >>> batch = crazy_eights_v0.batch(8, seed=0)
     """
 
-    def __init__(self, game: Game, tables: int, seed: int | None = None, **options: Any) -> None:
+    histories: Array | None = None
+
+    def __init__(
+        self, game: Game, tables: int, seed: int | None = None, history: int = 0, **options: Any
+    ) -> None:
         self.game = game
         self.options = game.options_from(options)
         self._tables = Tables(game, [self.options], tables)
         self._finals = Tables(game, [self.options], tables)
-        self._views = Recycler(len(self), game.view.size)
+        if length := checked_length(history):
+            self._tables.keep_events(length)
+            self._finals.listen()
         self._seed(seed)
         self.reset()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._rng = vars(self).pop("_luck" if "_luck" in state else "_rng")  # As 0.1.0 named it.
 
     def __len__(self) -> int:
         return len(self._tables.all)
 
     def reset(self, seed: int | None = None) -> None:
-        """Deal afresh at every table. Table 0 gets the cards of an AEC env with that seed.
+        """Deal afresh. Table 0 gets the cards of an AEC env with that `seed`.
 
         With no seed, the generators go on from where they are.
+
+        >>> batch.reset(seed=1)
         """
         if seed is not None:
             self._seed(seed)
@@ -43,6 +58,11 @@ class Batch:
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
         self._clear_results(len(self))
+        self._show_histories()
+
+    def _show_histories(self) -> None:
+        if self._tables.history_length:
+            self.histories = self._tables.histories(self._tables.all, self.seats)
 
     def _clear_results(self, count: int) -> None:
         self.rewards = np.zeros((count, self.options.players), np.float32)
@@ -51,27 +71,34 @@ class Batch:
 
     def _seed(self, seed: int | None) -> None:
         self._tables.seed(seed, Purpose.DEALS)
-        self._luck = int(lucks(seed, Purpose.MOVES, np.zeros(1))[0, 0])
+        self._rng = int(generators(seed, Purpose.MOVES, np.zeros(1))[0, 0])
 
     def random_actions(self) -> Ints:
-        """A legal move for each table, all equally likely. The batch's seed fixes these too."""
-        actions, luck = np.empty(len(self), np.int64), np.array([self._luck], np.uint64)
-        self.game.kernels.pick_moves(self._tables.records, luck, actions)
-        self._luck = luck.item()
+        """A legal move for each table, all equally likely. The batch's seed fixes these too.
+
+        >>> batch.random_actions().shape
+        (8,)
+        """
+        actions, rng = np.empty(len(self), np.int64), np.array([self._rng], np.uint64)
+        self._tables.kernels.pick_moves(self._tables.records, rng, actions)
+        self._rng = rng.item()
         return actions
 
     def step(self, actions: Any) -> None:
-        """Make one move at each table. An illegal one raises before any table moves."""
+        """Take `actions`, one for each table. An illegal one raises before any table moves.
+
+        >>> batch.step(batch.masks.argmax(axis=1))
+        """
         tables, count = self._tables, len(self)
         moves = self.game.checked_actions(actions, count)
         tables.require_legal(tables.all, moves)
         # Letting go first brings the same memory back, still in the CPU's cache.
         del self.observations
-        self.observations = self._views.empty()
+        self.observations = np.empty((count, self.game.view.size), np.float32)
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
         self._clear_results(count)
-        self.game.kernels.step_all(
+        tables.kernels.step_all(
             tables.records,
             moves,
             self._finals.records,
@@ -82,6 +109,7 @@ class Batch:
             self.terminated,
             self.truncated,
         )
+        self._show_histories()
 
     @property
     def finished(self) -> Ints:
@@ -91,15 +119,31 @@ class Batch:
     @property
     def final_observations(self) -> Floats:
         """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
+        views, _ = self._finals.observe(*self._finished_seats())
+        return views.reshape(-1, self.options.players, self.game.view.size)
+
+    @property
+    def final_histories(self) -> Array | None:
+        """The histories that go with `final_observations`."""
+        if self.histories is None:
+            return None
+        rows = self._tables.histories(*self._finished_seats(), self._finals.records)
+        return rows.reshape(-1, self.options.players, *rows.shape[1:])
+
+    def _finished_seats(self) -> tuple[Ints, Ints]:
         players, finished = self.options.players, self.finished
-        seats = np.tile(np.arange(players), len(finished))
-        views, _ = self._finals.observe(np.repeat(finished, players), seats)
-        return views.reshape(len(finished), players, self.game.view.size)
+        return np.repeat(finished, players), np.tile(np.arange(players), len(finished))
 
     def describe(self, table: int) -> dict[str, Any]:
-        """One whole table as JSON-ready data, hidden cards included."""
+        """One whole `table`, by its number, as JSON-ready data, hidden cards included.
+
+        >>> hands = batch.describe(3)["hands"]
+        """
         return self._tables.describe(table)
 
     def state(self, table: int) -> Floats:
-        """One whole table as a flat array in the env's `state_space`."""
+        """One whole `table` as a flat array in the env's `state_space`.
+
+        >>> state = batch.state(3)
+        """
         return self._tables.state(table)

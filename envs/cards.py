@@ -1,6 +1,6 @@
-"""The 52 cards: a card is the number `13 × suit + rank`."""
+"""The decks. A playing card is the number `13 × suit + rank`."""
 
-from cardnight.envs.compiling import compiled
+from cardnight.envs.compiled.compiling import compiled
 
 RANK_LETTERS = "A23456789TJQK"
 SUIT_LETTERS = "CDHS"
@@ -8,6 +8,7 @@ SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 RANKS = len(RANK_LETTERS)
 SUITS = len(SUIT_LETTERS)
 STANDARD_NAMES = tuple(rank + suit for suit in SUIT_LETTERS for rank in RANK_LETTERS)
+PICTURE_NAMES = (*(f"P{number}" for number in range(1, 19)), "OM")
 
 ACE, TWO, SEVEN, EIGHT, JACK, QUEEN = (RANK_LETTERS.index(letter) for letter in "A278JQ")
 

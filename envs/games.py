@@ -1,12 +1,16 @@
-"""The list of games."""
+"""The list of games, and a game together with its options."""
 
+import copyreg
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
+from cardnight.envs.aec import CardEnv
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
-from cardnight.envs.game import Game
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Options, Spec, one_of
 from cardnight.envs.old_maid import OLD_MAID
-from cardnight.envs.options import Spec, one_of
+from cardnight.errors import InputError
 
 GAMES = {game.name: game for game in (CRAZY_EIGHTS, OLD_MAID)}
 DEFAULT_GAME = CRAZY_EIGHTS
@@ -14,6 +18,9 @@ DEFAULT_GAME = CRAZY_EIGHTS
 
 def game_named(name: object) -> Game:
     return GAMES[one_of("game", name, list(GAMES))]
+
+
+copyreg.pickle(Game, lambda game: (game_named, (game.name,)))  # A copy is the game itself.
 
 
 def option_specs() -> dict[str, Spec]:
@@ -29,3 +36,34 @@ def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
         if (need := spec.needs) and changes.get(need.option, need.value) != need.value
     }
     return {name: value for name, value in values.items() if name not in dropped} | dict(changes)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A game and its options: all that `load_agent` needs to know of an env."""
+
+    game: Game
+    options: Options
+
+    @classmethod
+    def of(cls, env: Any) -> "Rules":
+        """The rules of any env, batch or `Rules`, through any wrappers."""
+        inner = getattr(env, "unwrapped", env)
+        if not isinstance(getattr(inner, "game", None), Game):
+            raise InputError(f"expected a cardnight env or batch, not {type(env).__name__}")
+        return cls(inner.game, inner.options)
+
+    def env(self, **arguments: Any) -> CardEnv:
+        """A new AEC env under these rules."""
+        return CardEnv(self.game, **arguments, **self.options.as_dict())
+
+    def __str__(self) -> str:
+        others = {**self.options.changed(), "players": None}
+        named = (_in_words(name, value) for name, value in others.items() if name != "players")
+        return ", ".join([self.game.title, f"{self.options.players} players", *named])
+
+
+def _in_words(name: str, value: object) -> str:
+    if value is True:
+        return name
+    return f"{name} {' '.join(value) if isinstance(value, list) else value}"

@@ -1,15 +1,79 @@
-"""Old Maid: `env(**options)`, `parallel_env(**options)` and `batch(tables, **options)`."""
+"""Old Maid, for PettingZoo and as a batch. `VIEW.read` names an observation's fields."""
 
-from functools import partial
+from typing import Any, Unpack
 
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
+from cardnight.envs.engine.api import with_options
 from cardnight.envs.old_maid import OLD_MAID as GAME
+from cardnight.envs.old_maid.options import Keywords
 from cardnight.envs.parallel import ParallelCardEnv
 
 __all__ = ["GAME", "VIEW", "batch", "env", "parallel_env", "raw_env"]
 
 VIEW = GAME.view
-env = raw_env = partial(CardEnv, GAME)
-parallel_env = partial(ParallelCardEnv, GAME)
-batch = partial(Batch, GAME)
+
+
+@with_options(GAME)
+def env(
+    render_mode: str | None = None,
+    illegal: str = "forfeit",
+    skip_forced: bool = False,
+    history: int = 0,
+    **options: Unpack[Keywords],
+) -> CardEnv:
+    """Old Maid through PettingZoo's AEC API: every seat, in turn.
+
+    Args:
+        render_mode: "ansi", "human" or "rgb_array".
+        illegal: An illegal move is a "forfeit", or will "raise" an error.
+        skip_forced: Play the steps that have one legal move.
+        history: Add so many of the seat's last events to its observation.
+        **options: The options of Old Maid.
+
+    >>> game = env(players=4, tease=True)
+    >>> game.reset(seed=0)
+    >>> game.step(game.last()[0]["action_mask"].argmax())
+    """
+    return CardEnv(GAME, render_mode, illegal, skip_forced, history, **options)
+
+
+raw_env = env
+
+
+@with_options(GAME)
+def parallel_env(
+    render_mode: str | None = None,
+    illegal: str = "forfeit",
+    skip_forced: bool = False,
+    history: int = 0,
+    **options: Unpack[Keywords],
+) -> ParallelCardEnv:
+    """Old Maid through PettingZoo's parallel API.
+
+    Args:
+        render_mode, illegal, skip_forced, history: As for `env`.
+        **options: The options of Old Maid.
+
+    >>> observations, infos = parallel_env(players=4).reset(seed=0)
+    """
+    own: dict[str, Any] = {"illegal": illegal, "skip_forced": skip_forced, "history": history}
+    return ParallelCardEnv(GAME, render_mode=render_mode, **own, **options)
+
+
+@with_options(GAME)
+def batch(
+    tables: int, seed: int | None = None, history: int = 0, **options: Unpack[Keywords]
+) -> Batch:
+    """Every seat of many tables of Old Maid, stepped in one call.
+
+    Args:
+        tables: How many. They are dealt at once.
+        seed: Fixes every deal.
+        history: Keep so many of the last events of the seat to act in `histories`.
+        **options: The options of Old Maid.
+
+    >>> batch(1024, seed=0, players=4).masks.shape
+    (1024, 15)
+    """
+    return Batch(GAME, tables, seed, history, **options)

@@ -1,4 +1,4 @@
-"""The PettingZoo parallel face: every seat is asked each step, and one answer counts."""
+"""PettingZoo's parallel API: every seat is asked each step, and one answer counts."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,17 +6,24 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from cardnight.envs import faces
 from cardnight.envs.aec import CardEnv
-from cardnight.envs.arrays import Array, Floats
-from cardnight.envs.game import Game
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.engine import api
+from cardnight.envs.engine.events import Event
+from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError, unknown
 
 ByAgent = dict[str, Any]
 
 
 class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
-    """Off-turn actions are ignored. `info["active_agent"]` names the seat to act."""
+    """Off-turn actions are ignored. `info["active_agent"]` names the seat to act.
+
+    It takes a `game`, and the `arguments` of each game's `parallel_env()`.
+
+    >>> env = crazy_eights_v0.parallel_env(render_mode="ansi")
+    >>> observations, infos = env.reset(seed=0)
+    """
 
     def __init__(self, game: Game, **arguments: Any) -> None:
         self._env = env = CardEnv(game, **arguments)
@@ -36,14 +43,22 @@ class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
+        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+
+        >>> observations, infos = env.reset(seed=1)
+        """
         self._env.reset(seed, options)
         self.agents = self.possible_agents[:]
         return self._observations(), self._infos()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Take the one of `actions`, by agent, that belongs to the seat to act.
+
+        >>> results = env.step({"player_0": observations["player_0"]["action_mask"].argmax()})
+        """
         env = self._env
         if not self.agents:
-            raise faces.not_in_play("step")
+            raise api.not_in_play("step")
         active = env.agent_selection
         if not isinstance(actions, Mapping) or active not in actions:
             raise InputError(f"step() needs a dict with an action for {active}, who is to act")
@@ -63,11 +78,37 @@ class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
         active = self._env.agent_selection
         return {agent: {**info, "active_agent": active} for agent, info in self._env.infos.items()}
 
+    def history(self, agent: str) -> list[Event]:
+        """All the events of the episode, the oldest first, as `agent` saw them.
+
+        >>> events = env.history("player_1")
+        """
+        return self._env.history(agent)
+
+    def why_illegal(self, action: Any) -> str | None:
+        """Why the seat to act may not take `action`, or `None` if it may.
+
+        >>> reason = env.why_illegal(52)
+        """
+        return self._env.why_illegal(action)
+
     def describe(self) -> dict[str, Any]:
+        """The whole table as JSON-ready data, hidden cards included.
+
+        >>> hands = env.describe()["hands"]
+        """
         return self._env.describe()
 
     def state(self) -> Floats:
+        """The whole table as a flat array in `state_space`, hidden cards included.
+
+        >>> state = env.state()
+        """
         return self._env.state()
 
     def render(self) -> str | Array | None:
+        """Every hand and the last move, in the env's `render_mode`.
+
+        >>> text = env.render()
+        """
         return self._env.render()

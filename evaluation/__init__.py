@@ -1,7 +1,10 @@
 """Matches, statistics and reports."""
 
+from cardnight.aliases import keep_old_attributes
 from cardnight.evaluation.contests import Contest
-from cardnight.evaluation.jobs import Workers
 from cardnight.evaluation.results import Evaluation
+from cardnight.evaluation.workers import Workers
 
 __all__ = ["Contest", "Evaluation", "Workers"]
+
+keep_old_attributes(__name__)

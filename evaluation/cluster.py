@@ -6,16 +6,14 @@ import socket
 import sys
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import cloudpickle
 
 from cardnight.agents.own import FACTORY_MODULES
 from cardnight.errors import AgentError, InputError, WorkerError
-from cardnight.evaluation.jobs import TRIES, Job, run_pickled
-
-T = TypeVar("T")
+from cardnight.evaluation.job import TRIES, Job, T, run_pickled
 
 
 def run_on_ray(queue: Iterator[Job[T]], address: str) -> Iterator[T]:

@@ -9,13 +9,13 @@ from pathlib import Path
 from cardnight import commandline
 from cardnight.agents import bot_names, find_runs, rules_of
 from cardnight.agents.loading import CHAMPION
-from cardnight.envs.game import Rules
+from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation.console import print_table, progress_bar
 from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest
-from cardnight.evaluation.jobs import Workers
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
 from cardnight.evaluation.spreadsheet import write_results
+from cardnight.evaluation.workers import Workers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

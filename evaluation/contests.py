@@ -7,13 +7,13 @@ from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
-from cardnight.envs.game import Rules
-from cardnight.envs.luck import Purpose
+from cardnight.envs.engine.seeds import Purpose
+from cardnight.envs.games import Rules
 from cardnight.errors import InputError
-from cardnight.evaluation.jobs import IN_PROCESS, Workers
 from cardnight.evaluation.matches import Lineup, Progress, Tally, play
 from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
 from cardnight.evaluation.statistics import wilson
+from cardnight.evaluation.workers import IN_PROCESS, Workers
 
 DEFAULT_GAMES = 100_000
 DEFAULT_SLOW_GAMES = 200
@@ -21,10 +21,21 @@ DEFAULT_SLOW_GAMES = 200
 
 @dataclass
 class Contest:
-    """Agents are given as `load_agent` takes them. `rules` may be an env."""
+    """Scores agents, given as `load_agent` takes them, on deals that no training uses.
+
+    Args:
+        rules: Any env or batch, for its game and options.
+        games: For each line-up. By default 100,000, or 200 with `search` at the table.
+        seed: Fixes the deals and the agents' choices.
+        workers: Where the games are played.
+        progress: Is told the games played, and the games in all.
+        purpose: Which of the seed's streams the deals come from.
+
+    >>> contest = Contest(crazy_eights_v0.env(), games=200)
+    """
 
     rules: Any
-    games: int | None = None  # For each line-up. Far fewer by default with `search` at the table.
+    games: int | None = None
     seed: int = 0
     workers: Workers = IN_PROCESS
     progress: Progress | None = None
@@ -35,13 +46,19 @@ class Contest:
         self.rules = Rules.of(self.rules)
 
     def versus(self, agent: Any, opponents: Sequence[Any]) -> Evaluation:
-        """One agent against each opponent in turn, who fills every other seat."""
+        """One `agent` against each of `opponents` in turn, who fills every other seat.
+
+        >>> win_rate = contest.versus("heuristic", ["random"]).results[0].win_rate
+        """
         lineups = [self._alone_against(agent, opponent) for opponent in opponents]
         tally = self._play(lineups)
         return self._evaluation([_result(tally, lineups, number) for number in range(len(lineups))])
 
     def table(self, agents: Sequence[Any]) -> Evaluation:
-        """Any mix of agents at one table, in this order going left."""
+        """Any mix of `agents` at one table, in this order going left.
+
+        >>> results = contest.table(["greedy", "random"]).results
+        """
         lineup = [self._load(agent) for agent in agents]
         tally = self._play([lineup])
         results = []
@@ -51,7 +68,10 @@ class Contest:
         return self._evaluation(results)
 
     def compare(self, first: Any, second: Any, opponents: Sequence[Any]) -> Evaluation:
-        """Is the first better than the second? Both meet each opponent on the same deals."""
+        """Is the `first` better than the `second`? Both meet `opponents` on the same deals.
+
+        >>> better = contest.compare("heuristic", "greedy", ["random"]).comparisons[0].better
+        """
         lineups = [
             self._alone_against(agent, opponent)
             for opponent in opponents
@@ -72,7 +92,10 @@ class Contest:
         return self._evaluation(results, comparisons=comparisons)
 
     def round_robin(self, agents: Sequence[Any]) -> Evaluation:
-        """Every agent alone against every other, with ratings."""
+        """Each of `agents` alone against every other, with ratings.
+
+        >>> ratings = contest.round_robin(["random", "greedy", "heuristic"]).ratings
+        """
         field_ = list(dict.fromkeys(map(self._load, agents)))
         if len(field_) < max(len(agents), 2):
             raise InputError("a round-robin needs two or more agents, each named once")

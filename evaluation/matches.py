@@ -8,22 +8,22 @@ from typing import Self
 import numpy as np
 
 from cardnight.agents import Agent
-from cardnight.envs.arrays import Array, Ints
-from cardnight.envs.episode import TRUNCATED
-from cardnight.envs.game import Rules
-from cardnight.envs.luck import Purpose, derive_seed
-from cardnight.envs.options import whole_number
-from cardnight.envs.seating import Seating
-from cardnight.envs.tables import Tables
+from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.envs.engine.episode import TRUNCATED
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.engine.seating import Seating
+from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.engine.tables import Tables
+from cardnight.envs.games import Rules
 from cardnight.errors import AgentError, InputError
-from cardnight.evaluation.jobs import IN_PROCESS, Workers
 from cardnight.evaluation.statistics import Sample
+from cardnight.evaluation.workers import IN_PROCESS, Workers
 
 # The agent at each position, going left. Position 0 sits in each seat in turn.
 Lineup = Sequence[Agent]
 Progress = Callable[[int, int], None]  # Games played, and games in all.
 
-# A block is the unit of work, and agents start their luck afresh in each. So these sizes are
+# A block is the unit of work, and agents are seeded afresh in each. So these sizes are
 # part of what a seed means, and nothing about the machine may change them.
 GAMES_PER_BLOCK = 4096
 GAMES_PER_SLOW_BLOCK = 24

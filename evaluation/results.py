@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cardnight.envs.game import Rules
+from cardnight.envs.games import Rules
 from cardnight.evaluation.statistics import Estimate
 
 FORMAT_VERSION = 1
@@ -53,6 +53,11 @@ class TextTable(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What a `Contest` found under its `rules` and `seed`: `results`, `comparisons` and `ratings`.
+
+    >>> found = Contest(crazy_eights_v0.env(), games=200).versus("heuristic", ["random"])
+    """
+
     rules: Rules
     seed: int
     results: list[Result]
@@ -64,7 +69,11 @@ class Evaluation:
         return f"{self.rules}; seed {self.seed}; every deal replayed from every seat"
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """All of it as JSON-ready data, as `evaluate.py --json` prints it.
+
+        >>> found.as_dict()["results"][0]["games"]
+        200
+        """
         extras = {
             "comparisons": [
                 {**each._asdict(), **_spread("difference", each.difference), "better": each.better}
@@ -88,6 +97,10 @@ class Evaluation:
         }
 
     def tables(self, by_seat: bool) -> list[TextTable]:
+        """The parts of the printed report, with the win rates `by_seat` if asked.
+
+        >>> rows = found.tables(by_seat=False)[0].rows
+        """
         tables = [self._win_rates()]
         if by_seat:
             tables.append(self._by_seat())

@@ -12,9 +12,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardnight.envs.arrays import Array, Ints
+from cardnight.envs.compiled.arrays import Array, Ints
 
-Z = NormalDist().inv_cdf(0.975)
+Z = NormalDist().inv_cdf(0.975)  # What Student's t comes to over many deals.
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 
 
@@ -75,7 +75,7 @@ class Sample:
         weights = np.zeros(len(self.wins))
         weights[first] += 1
         weights[second] -= 1
-        # One imagined deal that differs keeps the interval open when few real ones did.
+        # One extra deal that differs keeps the interval open when few real ones did.
         variance = self.variance(weights) + 1 / self.deals**2
         value = float(weights @ self.rates)
         reach = _critical_value(self.deals) * math.sqrt(variance)
@@ -111,8 +111,7 @@ def wilson(rate: float, size: float, deals: int) -> Estimate:
 
 
 def _critical_value(samples: int) -> float:
-    """Student's t for a 95% interval, by its series in 1 / (samples − 1)."""
-    inverse = 1 / max(samples - 1, 1)
-    first, second = (Z**3 + Z) / 4, (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96
-    third = (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384
-    return Z + inverse * (first + inverse * (second + inverse * third))
+    """Student's t for a 95% interval."""
+    from scipy.special import stdtrit  # Slow to import, and playing needs no statistics.
+
+    return float(stdtrit(max(samples - 1, 1), 0.975))

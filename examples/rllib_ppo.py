@@ -1,4 +1,4 @@
-"""RLlib's PPO through `cardnight.rllib`: self-play, with one network for every seat."""
+"""RLlib's PPO through `RLlibEnv`: self-play, with one network for every seat."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 
 from cardnight.evaluation import Contest
-from cardnight.rllib import RLlibEnv
+from cardnight.integrations.rllib import RLlibEnv
 
 TABLE = {"game": "crazy-eights", "players": 2, "illegal": "raise", "skip_forced": True}
 STEPS_PER_UPDATE = 2000

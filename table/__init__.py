@@ -1,1 +1,5 @@
-"""A person's game: one game model, with a terminal face and a browser face."""
+"""The card table, where a person plays: one game model, shown in a browser or a terminal."""
+
+from cardnight.aliases import keep_old_attributes
+
+keep_old_attributes(__name__)

@@ -2,24 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from cardnight.envs import bitset, episode
-from cardnight.envs.arrays import Array
-from cardnight.envs.crazy_eights import CRAZY_EIGHTS
-from cardnight.envs.game import Game, Rules
-from cardnight.envs.kernels import ILLEGAL
-from cardnight.envs.luck import Purpose
-from cardnight.envs.old_maid import OLD_MAID
-from cardnight.envs.tables import Tables
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine import episode
+from cardnight.envs.engine.kernels import ILLEGAL
+from cardnight.envs.engine.seeds import Purpose
+from cardnight.envs.engine.tables import Tables
+from cardnight.envs.games import Rules
 from cardnight.errors import IllegalMoveError
-from cardnight.table.crazy_eights import CrazyEightsPresenter
-from cardnight.table.old_maid import OldMaidPresenter
-from cardnight.table.presenter import Presenter, Shown, event
-from cardnight.table.words import Onlooker
+from cardnight.table.games import PRESENTERS
+from cardnight.table.games.presenter import Shown, event
+from cardnight.table.onlooker import Onlooker
 
-PRESENTERS: dict[Game, type[Presenter]] = {
-    CRAZY_EIGHTS: CrazyEightsPresenter,
-    OLD_MAID: OldMaidPresenter,
-}
 _CUT_OFF = {
     "headline": "Nobody wins.",
     "detail": "The game went on for too long, and was cut off.",
@@ -35,6 +29,7 @@ class Board:
     ) -> None:
         self.rules, self.eyes = rules, eyes
         self._tables = Tables(rules.game, [rules.options], 1)
+        self._tables.listen()
         if deck is not None:
             self._tables.stack(deck)
         self._tables.seed(seed, Purpose.DEALS)
@@ -101,7 +96,7 @@ class Board:
 
     def _step(self, action: int) -> None:
         game = self.rules.game
-        if game.kernels.step_one(self._tables.records, action)[1] == ILLEGAL:
+        if self._tables.kernels.step_one(self._tables.records, action)[1] == ILLEGAL:
             why = "the game was over" if self.over else "the rules do not allow it"
             number = self._table.episode_steps + 1
             raise IllegalMoveError(f"move {number} is {game.action_names[action]!r}, but {why}")
@@ -123,10 +118,7 @@ class Board:
             "game": self.rules.game.name,
             "me": eyes.me,
             "round": self.round,
-            "hands": [
-                list(hand) if over else eyes.shown(hand, seat)
-                for seat, hand in enumerate(state["hands"])
-            ],
+            "hands": list(map(list, state["hands"])) if over else eyes.hands(state["hands"]),
             "scores": state.get("scores"),
             "turn": None if over else self.presenter.whose_turn(state),
             "prompt": "" if over else self.presenter.prompt(state, eyes),

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from cardnight.agents import Agent
-from cardnight.envs.options import whole_number
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.engine.words import counted
 from cardnight.errors import AgentError
 from cardnight.table.board import Board
-from cardnight.table.presenter import Shown
+from cardnight.table.games.presenter import Shown
 from cardnight.table.records import GameRecord
-from cardnight.table.words import counted
 
 # A move that the coach likes at least this much, against its favourite, is no disagreement.
 CLOSE_ENOUGH = 0.6

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import rules_of
+from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import option_specs
-from cardnight.envs.options import whole_number
 from cardnight.errors import InputError
-from cardnight.table.guards import LOOPBACK
 from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, Host
-from cardnight.table.launch import DEFAULT_PORT, serve
 from cardnight.table.plan import PACES, Plan
 from cardnight.table.records import Seat, load_record
+from cardnight.table.web.guards import LOOPBACK
+from cardnight.table.web.launch import DEFAULT_PORT, serve
 
 _BROWSER_FLAGS = ("host", "port", "no_browser")
 _GAME_FLAGS = ("game", "vs", "watch", "seat", "name", "seed", "save")
@@ -90,7 +90,9 @@ def play(arguments: argparse.Namespace) -> None:
     host = Host(arguments.seed)
     plan = plan_from(arguments, host)
     if arguments.terminal:
-        from cardnight.table.terminal import play_in_terminal  # The browser need not wait for rich.
+        from cardnight.table.terminal import (
+            play_in_terminal,  # The browser need not wait for rich.
+        )
 
         play_in_terminal(host, plan, arguments.save)
     else:

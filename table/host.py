@@ -10,13 +10,15 @@ from pathlib import Path
 from cardnight.agents import agent_names, find_runs, load_agent, rules_of
 from cardnight.agents.loading import CHAMPION
 from cardnight.agents.weights_file import RUNS_FOLDER
-from cardnight.envs.game import Game, Rules
-from cardnight.envs.luck import Purpose, derive_seed
-from cardnight.envs.options import one_of
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import one_of
+from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.table.coach import Coach
-from cardnight.table.game import TableGame
+from cardnight.table.games import PRESENTERS
 from cardnight.table.records import MAX_AGENT_LENGTH, GameRecord, Seat
+from cardnight.table.turns import TableGame
 
 DEFAULT_AGENT = CHAMPION
 DEFAULT_NAME = "You"
@@ -25,14 +27,8 @@ ANIMALS = (
     *("Fox", "Owl", "Frog", "Cat", "Bear", "Rabbit"),
     *("Pig", "Panda", "Lion", "Mouse", "Penguin", "Koala"),
 )
-LEVELS = {
-    "random": "Easiest",
-    "greedy": "Easy",
-    "heuristic": "Medium",
-    "expert": "Hard",
-    "champion": "Very hard",
-    "search": "Hardest",
-    **dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy"),
+LEVELS = {"random": "Easiest", CHAMPION: "Very hard"} | {
+    name: level for presenter in PRESENTERS.values() for name, level in presenter.levels.items()
 }
 _SEED_BITS = 53  # Any JSON reader keeps such a number exact.
 

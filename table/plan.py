@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cardnight.envs.crazy_eights.options import SPECIAL_RULES
-from cardnight.envs.game import Game, Rules
-from cardnight.envs.games import GAMES
-from cardnight.envs.options import Spec
-from cardnight.table.board import PRESENTERS
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Spec
+from cardnight.envs.games import GAMES, Rules
+from cardnight.table.games import PRESENTERS
+from cardnight.table.games.presenter import Shown
 from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, LEVELS, Guest, Host
-from cardnight.table.presenter import Shown
 from cardnight.table.records import MAX_NAME_LENGTH, MAX_RECORD_BYTES, GameRecord
 
 # Seconds for an opponent's move.
@@ -67,7 +66,11 @@ def _field(game: Game, name: str, spec: Spec) -> Shown:
         "kind": spec.kind.__name__,
         "needs": spec.needs._asdict() if spec.needs else None,
         "choices": [
-            {"name": choice, "title": presenter.titles[choice], "help": SPECIAL_RULES.get(choice)}
+            {
+                "name": choice,
+                "title": presenter.titles[choice],
+                "help": presenter.explanations.get(choice),
+            }
             for choice in spec.choices
         ],
         **limits,

@@ -6,13 +6,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from cardnight.envs.game import Rules
-from cardnight.envs.games import game_named
-from cardnight.envs.options import whole_number
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.games import Rules, game_named
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 from cardnight.table.board import Board
-from cardnight.table.words import Onlooker
+from cardnight.table.onlooker import Onlooker
 
 FORMAT = "cardnight-game"
 VERSION = 1

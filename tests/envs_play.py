@@ -102,4 +102,4 @@ def all_that_it_gets(env, seat):
     agent = env.possible_agents[seat]
     observation = env.observe(agent)
     arrays = observation["observation"].tolist(), observation["action_mask"].tolist()
-    return *arrays, env.infos[agent], env.rewards[agent], env.agent_selection
+    return *arrays, env.infos[agent], env.rewards[agent], env.agent_selection, env.history(agent)

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import uvicorn
 
-from cardnight.envs.game import Rules
-from cardnight.envs.games import GAMES
-from cardnight.table.game import Waiting
+from cardnight.envs.games import GAMES, Rules
 from cardnight.table.host import Host
-from cardnight.table.launch import listen
 from cardnight.table.plan import Plan
-from cardnight.table.server import new_app
+from cardnight.table.turns import Waiting
+from cardnight.table.web.launch import listen
+from cardnight.table.web.server import new_app
 
 NO_RUNS = Path(__file__).with_name("no-such-folder")
 

@@ -10,9 +10,9 @@ from typing import Any, Self
 import tomli_w
 
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.game import Game, Rules
-from cardnight.envs.games import DEFAULT_GAME, GAMES, game_named, with_changes
-from cardnight.envs.options import Options, one_of
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Options, one_of
+from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, with_changes
 from cardnight.errors import InputError, unknown
 from cardnight.training.settings import LENGTH, Settings
 

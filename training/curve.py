@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from cardnight.envs.game import Rules
+from cardnight.envs.games import Rules
 from cardnight.evaluation import plots
 
 

@@ -12,8 +12,8 @@ from stable_baselines3.common.utils import FloatSchedule
 
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
-from cardnight.envs.arrays import Array
-from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.errors import InputError
 from cardnight.training.config import Config
 from cardnight.training.opponents import Opponents

@@ -7,8 +7,8 @@ import numpy as np
 
 from cardnight.agents import Agent, load_agent
 from cardnight.agents.network import Network, Weights
-from cardnight.envs.arrays import Ints
-from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.envs.compiled.arrays import Ints
+from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.errors import InputError
 from cardnight.training.config import Config
 

@@ -57,11 +57,11 @@ class MovePolicy(MaskableActorCriticPolicy):
             masks = np.ones((len(observations), game.actions), np.int8)
         masks = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
         views = observations[:, : game.view.size].cpu().numpy()
-        described = self._features.describe(*checked_views(game, views, np.atleast_2d(masks)))
+        encoded = self._features.encode(*checked_views(game, views, np.atleast_2d(masks)))
         if self._shown:
-            described.situations[:] *= self._shown[0]
-            described.moves[:] *= self._shown[1]
-        situations, moves, rows, actions = (torch.from_numpy(a).to(self.device) for a in described)
+            encoded.situations[:] *= self._shown[0]
+            encoded.moves[:] *= self._shown[1]
+        situations, moves, rows, actions = (torch.from_numpy(a).to(self.device) for a in encoded)
         situation = actor["situation"](situations).relu_()
         mixed = actor["move"](moves) + actor["context"](situation).index_select(0, rows)
         scores = actor["score"](actor["hidden"](mixed.relu_()).relu_()).squeeze(1)

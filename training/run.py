@@ -9,7 +9,7 @@ from pathlib import Path
 from cardnight.agents import Agent, bot_names
 from cardnight.agents.network import Network
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, save_weights
-from cardnight.envs.luck import Purpose
+from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
 from cardnight.evaluation import Contest, Evaluation
 from cardnight.evaluation.statistics import Estimate
@@ -29,7 +29,7 @@ class Run:
         self.folder, self.checkpoint = folder, checkpoint
         self.config, self.schedule = checkpoint.config, checkpoint.schedule
         self._opponents = opponents
-        # Measuring must not disturb the luck of the opponents that the learner trains against.
+        # Measuring must not disturb the generators of the learner's opponents.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
         if checkpoint.state:

@@ -12,7 +12,7 @@ from typing import Any
 
 from cardnight import __version__
 from cardnight.agents.weights_file import RUNS_FOLDER, read_tensors, write_tensors
-from cardnight.envs.arrays import Array
+from cardnight.envs.compiled.arrays import Array
 from cardnight.errors import InputError
 from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.storage import write_atomically

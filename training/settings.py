@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.options import Declared, option
+from cardnight.envs.engine.options import Declared, option
 from cardnight.errors import InputError
 
 # With a first compile before it and the evaluation after it, this stays under three minutes.

@@ -9,9 +9,9 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.lone_seats import LoneSeats
-from cardnight.envs.luck import Purpose, derive_seed
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.engine.learner_seats import LearnerSeats
+from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.training.config import Config
 from cardnight.training.opponents import Opponents
 
@@ -23,7 +23,7 @@ class CardVecEnv(VecEnv):
 
     def __init__(self, config: Config) -> None:
         self.game, count = config.rules.game, config.settings.tables
-        self._seats = LoneSeats(self.game, config.rule_sets, count, "raise", skip_forced=True)
+        self._seats = LearnerSeats(self.game, config.rule_sets, count, "raise", skip_forced=True)
         self._peek = ROSTERS[self.game].peek if config.settings.critic_sees_hands else None
         space = self.game.view.space()
         if self._peek:

@@ -1,10 +1,11 @@
 """`greedy` and `heuristic`. Published results rest on them, so their play must not change."""
 
 from cardnight.agents.bots import keep_best
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, suit_of
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.table import (
     ALL_CARDS,
     CALL,
@@ -15,13 +16,12 @@ from cardnight.envs.crazy_eights.table import (
     WILD_CARDS,
 )
 from cardnight.envs.crazy_eights.view import as_view
-from cardnight.envs.luck import pick
 
 CALL_OR_CATCH = bitset.set_of((CALL, CATCH))
 
 
 @compiled
-def greedy(observation: Floats, legal: int, luck: Array) -> int:
+def greedy(observation: Floats, legal: int, rng: Array) -> int:
     """Shed the most points, and name the suit that holds the most."""
     view = as_view(observation)
     best, most = bitset.EMPTY, 0.0
@@ -33,11 +33,11 @@ def greedy(observation: Floats, legal: int, luck: Array) -> int:
         card = bitset.lowest(cards)
         best, most = keep_best(best, most, card, float(POINTS[card]))
         cards = bitset.without_lowest(cards)
-    return pick(luck, best & legal or legal & CALL_OR_CATCH or legal)
+    return pick(rng, best & legal or legal & CALL_OR_CATCH or legal)
 
 
 @compiled
-def heuristic(observation: Floats, legal: int, luck: Array) -> int:
+def heuristic(observation: Floats, legal: int, rng: Array) -> int:
     """Play whenever a card fits, wild cards last; play from and name the longest suit."""
     view = as_view(observation)
     best, longest = bitset.EMPTY, 0.0
@@ -49,7 +49,7 @@ def heuristic(observation: Floats, legal: int, luck: Array) -> int:
         card = bitset.lowest(cards)
         best, longest = keep_best(best, longest, card, suit_length(view, suit_of(card)))
         cards = bitset.without_lowest(cards)
-    return pick(luck, best & legal or legal & WILD_CARDS or legal & CALL_OR_CATCH or legal)
+    return pick(rng, best & legal or legal & WILD_CARDS or legal & CALL_OR_CATCH or legal)
 
 
 @compiled

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Floats
 from cardnight.envs.cards import EIGHT, JACK, RANKS, SEVEN, SUITS, cards_of_rank, cards_of_suit
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Floats
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
 
 NEWEST_CARDS = 6  # Are told apart in a guess. Older ones count as the last of them.

@@ -22,14 +22,14 @@ from cardnight.agents.crazy_eights.counting import (
     suits_held,
     without,
 )
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats
 from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
 from cardnight.envs.crazy_eights.table import CARDS, DRAW, DRAWN, JOKER, NAME_SUIT, PASS, WILD_CARDS
 from cardnight.envs.crazy_eights.view import as_view
-from cardnight.envs.luck import pick
 
 
 class Weights(NamedTuple):
@@ -81,7 +81,7 @@ SAFE_HAND = 3  # With fewer cards in my hand or the next, a drawn card is never 
 
 
 @compiled
-def expert(observation: Floats, legal: int, luck: Array) -> int:
+def expert(observation: Floats, legal: int, rng: Array) -> int:
     if legal & CALL_OR_CATCH:
         return bitset.lowest(legal & CALL_OR_CATCH)
     view = as_view(observation)
@@ -91,7 +91,7 @@ def expert(observation: Floats, legal: int, luck: Array) -> int:
         move = bitset.lowest(legal)
         best, highest = keep_best(best, highest, move, _score(weights, view, count, move))
         legal = bitset.without_lowest(legal)
-    return pick(luck, best)
+    return pick(rng, best)
 
 
 @compiled

@@ -20,10 +20,10 @@ from cardnight.agents.crazy_eights.counting import (
     without,
 )
 from cardnight.agents.features import Features, feature_record
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats, Ints
 from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
 from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
 from cardnight.envs.crazy_eights.table import (

@@ -13,10 +13,10 @@ from cardnight.agents.crazy_eights.counting import (
 )
 from cardnight.agents.crazy_eights.features import suit_position
 from cardnight.agents.features import feature_record
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats, Ints
 from cardnight.envs.cards import SUITS, TWO, cards_of_rank
-from cardnight.envs.compiling import kernel
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.crazy_eights.rules import cards_that_fit
 from cardnight.envs.crazy_eights.table import WILD_CARDS
 from cardnight.envs.crazy_eights.view import as_view

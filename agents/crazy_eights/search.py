@@ -1,4 +1,4 @@
-"""`search`: plays each promising move out many times, on imagined tables."""
+"""`search`: plays each promising move out many times, on determinizations."""
 
 import copy
 import math
@@ -9,13 +9,13 @@ import numpy as np
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
+from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.expert import expert
-from cardnight.agents.crazy_eights.imagining import Imagination
-from cardnight.envs.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
-from cardnight.envs.episode import TERMINATED
-from cardnight.envs.seating import Seating
-from cardnight.envs.tables import Tables
+from cardnight.envs.engine.episode import TERMINATED
+from cardnight.envs.engine.seating import Seating
+from cardnight.envs.engine.tables import Tables
 
 DEFAULT_SECONDS = 0.1
 
@@ -33,7 +33,7 @@ SECONDS_PER_PASS = 1.5e-4
 
 
 class Playouts(NamedTuple):
-    """Who plays the imagined tables out."""
+    """Who plays the sampled tables out."""
 
     agent: Agent
     seconds_per_decision: float
@@ -78,11 +78,11 @@ class Search(Agent):
         tables = Tables(self.game, [CrazyEightsOptions()], 1)
         tables.start(tables.all)
         views, masks = tables.observe(tables.all, tables.seats_to_act(tables.all))
-        imagined = Imagination(views[0], masks[0], self.luck.copy()).tables(4)
+        sampled = Determinizer(views[0], masks[0], self.rng.copy()).tables(4)
         players = [copy.copy(self._champion), Bot("expert", self.game, 0, expert)]
-        seating = Seating(imagined, players)
+        seating = Seating(sampled, players)
         seating.lineups[:, :2] = 0, 1
-        seating.play(imagined.all, masks.argmax(axis=1).repeat(4))
+        seating.play(sampled.all, masks.argmax(axis=1).repeat(4))
 
     def repeatable(self) -> Self:
         twin = copy.copy(self)
@@ -113,13 +113,13 @@ class Search(Agent):
         gains = -LOSS_PER_LOGIT * behind
         if len(moves) == 1:
             return moves, gains
-        imagination = Imagination(observation, mask, self.luck)
-        playouts, results = self._playouts(imagination.options), np.empty((0, len(moves)))
-        per_playout = _DECISIONS_PER_CARD * imagination.cards_held * playouts.seconds_per_decision
+        determinizer = Determinizer(observation, mask, self.rng)
+        playouts, results = self._playouts(determinizer.options), np.empty((0, len(moves)))
+        per_playout = _DECISIONS_PER_CARD * determinizer.cards_held * playouts.seconds_per_decision
         deals = max(int(_FIRST_SHARE * budget.left / per_playout / len(moves)), _FEWEST_DEALS)
         while deals >= _FEWEST_DEALS:
             before = budget.left
-            tables = imagination.tables(min(deals, _MOST_DEALS), len(moves))
+            tables = determinizer.tables(min(deals, _MOST_DEALS), len(moves))
             wave = _play_out(tables, moves, playouts, budget)
             if wave is None:
                 break
@@ -140,7 +140,7 @@ class Search(Agent):
         """In a basic round `expert` makes up for its bias by playing far more deals."""
         if options.special or options.match or options.reward == "points":
             return Playouts(self._champion, seconds_per_decision=5e-6, bias=0)
-        bot = Bot("expert", self.game, int(self.luck[0]), expert)
+        bot = Bot("expert", self.game, int(self.rng[0]), expert)
         return Playouts(bot, seconds_per_decision=1.2e-6, bias=EXPERT_BIAS)
 
 
@@ -186,7 +186,7 @@ def _worth(records: Array, earned: Array) -> Array:
 def _weigh_up(results: Array, behind: Array, bias: float) -> tuple[Array, Array]:
     """Each move's gain over the first, and how far more playouts might move that."""
     gaps, deals = results - results[:, :1], len(results)
-    # One imagined deal that differs keeps a short run of equal results from looking certain.
+    # One extra deal that differs keeps a short run of equal results from looking certain.
     noise = (gaps.var(axis=0) + 1 / deals) / deals
     doubt = (DOUBT + DOUBT_PER_LOGIT * behind) ** 2
     trust = doubt / (doubt + noise + bias**2)

@@ -2,9 +2,9 @@
 
 from cardnight.agents.features import Features, feature_record
 from cardnight.agents.old_maid.tells import marked_positions
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats, Ints
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.old_maid.options import MAX_PLAYERS
 from cardnight.envs.old_maid.table import RAISE_NONE, RAISING
 from cardnight.envs.old_maid.view import as_view

@@ -1,9 +1,9 @@
 """Bots with a child's tells: one in what they raise, and one in what they take."""
 
-from cardnight.envs import bitset
-from cardnight.envs.arrays import Array, Floats
-from cardnight.envs.compiling import compiled
-from cardnight.envs.luck import pick, uniform
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import compiled
+from cardnight.envs.compiled.rng import pick, uniform
 from cardnight.envs.old_maid.table import MAX_HAND, RAISE_NONE, RAISING
 from cardnight.envs.old_maid.view import as_view
 
@@ -12,31 +12,31 @@ TELL_RATE = 4 / 5
 
 
 @compiled
-def hopeful(observation: Floats, legal: int, luck: Array) -> int:
+def hopeful(observation: Floats, legal: int, rng: Array) -> int:
     """Raises the Old Maid, and grabs a raised card."""
-    return _follow_tells(observation, legal, luck, False, True)
+    return _follow_tells(observation, legal, rng, False, True)
 
 
 @compiled
-def wary(observation: Floats, legal: int, luck: Array) -> int:
+def wary(observation: Floats, legal: int, rng: Array) -> int:
     """Raises the Old Maid, and shuns a raised card."""
-    return _follow_tells(observation, legal, luck, False, False)
+    return _follow_tells(observation, legal, rng, False, False)
 
 
 @compiled
-def bluffer(observation: Floats, legal: int, luck: Array) -> int:
+def bluffer(observation: Floats, legal: int, rng: Array) -> int:
     """Raises a decoy, and grabs a raised card."""
-    return _follow_tells(observation, legal, luck, True, True)
+    return _follow_tells(observation, legal, rng, True, True)
 
 
 @compiled
-def sly(observation: Floats, legal: int, luck: Array) -> int:
+def sly(observation: Floats, legal: int, rng: Array) -> int:
     """Raises a decoy, and shuns a raised card."""
-    return _follow_tells(observation, legal, luck, True, False)
+    return _follow_tells(observation, legal, rng, True, False)
 
 
 @compiled
-def _follow_tells(observation: Floats, legal: int, luck: Array, decoys: bool, grabs: bool) -> int:
+def _follow_tells(observation: Floats, legal: int, rng: Array, decoys: bool, grabs: bool) -> int:
     view = as_view(observation)
     if view.phase[RAISING]:
         old_maid, none = marked_positions(view.old_maid_at), bitset.only(RAISE_NONE)
@@ -44,8 +44,8 @@ def _follow_tells(observation: Floats, legal: int, luck: Array, decoys: bool, gr
     else:
         raised = marked_positions(view.raised_at)
         wanted = raised if grabs else ~raised
-    follows = uniform(luck) < TELL_RATE
-    return pick(luck, legal & wanted if follows and legal & wanted else legal)
+    follows = uniform(rng) < TELL_RATE
+    return pick(rng, legal & wanted if follows and legal & wanted else legal)
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Crazy Eights."""
 
-from cardnight.envs.crazy_eights import rules, table, text, view
+from cardnight.envs.crazy_eights import events, refusals, rules, table, text, view
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
-from cardnight.envs.game import Game
+from cardnight.envs.engine.game import Game
 
 CRAZY_EIGHTS = Game(
     name="crazy-eights",
@@ -24,4 +24,6 @@ CRAZY_EIGHTS = Game(
     write_state=view.write_state,
     describe=text.describe,
     scene=text.scene,
+    why_illegal=refusals.why_illegal,
+    events=events.KINDS,
 )

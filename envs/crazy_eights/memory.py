@@ -5,9 +5,9 @@ shows that none of their cards has the suit or rank in play, and cards taken lat
 that. So one number says what is known of a suit or rank: how many of the oldest cards lack it.
 """
 
-from cardnight.envs import blocks
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, rank_of, suit_of
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import blocks
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.crazy_eights.table import CARDS, DRAWN, JOKER, TURN, top_card
 
 MOST_COUNTED = 100

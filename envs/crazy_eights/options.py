@@ -1,8 +1,10 @@
 """The options of Crazy Eights."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TypedDict
 
-from cardnight.envs.options import Need, Options, option
+from cardnight.envs.engine.options import Need, Options, option
 
 MAX_PLAYERS = 8
 MAX_TARGET = 10_000
@@ -10,7 +12,8 @@ MAX_HAND_SIZE = 9
 TWO_DECKS_FROM = 6
 TARGET_PER_PLAYER = 50
 
-SPECIAL_RULES = {
+# What `special=True` means, and what the observation shows. Neither may ever change.
+SEVEN_RULES = {
     "reverse": "An ace turns the direction of play.",
     "skip": "A jack makes the next player miss a turn.",
     "play_again": "After a seven you may play one more card.",
@@ -19,13 +22,18 @@ SPECIAL_RULES = {
     "last_card": "Call your last card, or take five if someone catches you.",
     "no_special_finish": "You cannot go out on an ace, jack, seven, two or joker that has a power.",
 }
+SPECIAL_RULES = {**SEVEN_RULES}  # A further rule goes here, and is asked for by name.
 
 
 @dataclass(frozen=True)
 class CrazyEightsOptions(Options):
     players: int = option(2, int, "seats at the table", low=2, high=MAX_PLAYERS)
     special: tuple[str, ...] = option(
-        (), set, "the special rules: all, or those named", choices=tuple(SPECIAL_RULES)
+        (),
+        set,
+        "the special rules: the usual seven, or those named",
+        choices=tuple(SPECIAL_RULES),
+        usual=tuple(SEVEN_RULES),
     )
     match: bool = option(False, bool, "play rounds until someone reaches the target")
     target: int | None = option(
@@ -53,3 +61,17 @@ class CrazyEightsOptions(Options):
     def points_to_win(self) -> int:
         """The target of a match, or 0 for a single round."""
         return (self.target or TARGET_PER_PLAYER * self.players) if self.match else 0
+
+
+class Keywords(TypedDict, total=False):
+    """The options as they may be given, for editors and type checkers, which read no fields."""
+
+    players: int
+    special: bool | str | Collection[str]
+    match: bool
+    target: int | None
+    hand_size: int
+    draw: str
+    free_draw: bool
+    reward: str
+    max_steps: int

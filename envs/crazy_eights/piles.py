@@ -1,10 +1,11 @@
 """Moving cards between the stock, the hands and the discard pile."""
 
-from cardnight.envs import bitset, blocks
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.crazy_eights import memory
+from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.rng import shuffle
+from cardnight.envs.crazy_eights import events, memory
 from cardnight.envs.crazy_eights.table import CARDS, copies_in_deck, top_card
-from cardnight.envs.luck import shuffle
+from cardnight.envs.engine.events import report
 
 
 @compiled
@@ -22,7 +23,7 @@ def gather_cards(table: Record) -> None:
             for _ in range(copies_in_deck(card, decks, jokers)):
                 table.stock[place] = card
                 place += 1
-        shuffle(table.luck, table.stock, place)
+        shuffle(table.rng, table.stock, place)
     table.stacked = False
 
 
@@ -75,10 +76,11 @@ def reshuffle(table: Record) -> None:
     table.stock_size = table.pile_size - 1
     for place in range(table.stock_size):
         table.stock[place] = table.pile[place]
-    shuffle(table.luck, table.stock, table.stock_size)
+    shuffle(table.rng, table.stock, table.stock_size)
     table.pile_size = 0
     blocks.clear(table.discards)
     discard(table, top)
+    report(table, events.SHUFFLE, number=table.stock_size)
 
 
 @compiled
@@ -92,3 +94,4 @@ def take_cards(table: Record, seat: int, count: int) -> None:
         card = turn_up(table)
         add_to_hand(table, seat, card)
         table.drawn = card
+        report(table, events.DRAW, seat, card, secret=True)

@@ -1,10 +1,10 @@
 """The rules of Crazy Eights."""
 
-from cardnight.envs import bitset, episode
-from cardnight.envs.bitset import only
 from cardnight.envs.cards import ACE, EIGHT, JACK, SEVEN, TWO, cards_of_rank, cards_of_suit, suit_of
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.crazy_eights import memory, piles
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.bitset import only
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.crazy_eights import events, memory, piles
 from cardnight.envs.crazy_eights.table import (
     CALL,
     CARDS,
@@ -30,6 +30,8 @@ from cardnight.envs.crazy_eights.table import (
     rank_or_joker,
     top_card,
 )
+from cardnight.envs.engine import episode
+from cardnight.envs.engine.events import DEAL, ROUND, report
 
 CARDS_FOR_A_TWO = 2
 CARDS_FOR_A_JOKER = 5
@@ -51,20 +53,24 @@ def start(table: Record) -> None:
 @compiled
 def deal(table: Record) -> None:
     episode.begin_round(table)
+    report(table, ROUND, table.dealer)
     piles.gather_cards(table)
     memory.forget_round(table)
     table.direction = LEFT
     table.penalty = 0
     seat = table.dealer
     for _ in range(table.deal_size * table.players):
-        seat = after(table, seat)
-        piles.add_to_hand(table, seat, piles.turn_up(table))
+        seat, card = after(table, seat), piles.turn_up(table)
+        piles.add_to_hand(table, seat, card)
+        report(table, DEAL, seat, card, secret=True)
     starter = piles.turn_up(table)
     while starter == JOKER:
         piles.put_under_stock(table, starter)
+        report(table, events.BURY, card=starter)
         starter = piles.turn_up(table)
     piles.discard(table, starter)
     table.suit = suit_of(starter)
+    report(table, events.STARTER, card=starter, number=table.suit)
     give_turn(table, after(table, table.dealer), TURN)
 
 
@@ -169,11 +175,13 @@ def play_card(table: Record, card: int) -> None:
     piles.discard(table, card)
     if card != JOKER:
         table.suit = suit_of(card)
+    report(table, events.PLAY, player, card, number=table.suit)
     if table.hand_sizes[player] == 0:
         win_round(table, player)
         return
     if table.reverse and rank == ACE:
         table.direction = -table.direction
+        report(table, events.REVERSE, player)
     if rank == EIGHT:
         table.phase = EIGHT_SUIT
     else:
@@ -184,6 +192,7 @@ def play_card(table: Record, card: int) -> None:
 def name_suit(table: Record, suit: int) -> None:
     table.suit = suit
     memory.note_named(table, suit)
+    report(table, events.NAME, table.seat, number=suit)
     if table.phase == JOKER_SUIT:
         table.phase = TURN
     else:
@@ -200,6 +209,7 @@ def check_last_card(table: Record) -> None:
 
 @compiled
 def call_or_forget(table: Record, called: bool) -> None:
+    report(table, events.CALL if called else events.FORGET, table.player)
     if called:
         use_power(table)
     else:
@@ -209,9 +219,12 @@ def call_or_forget(table: Record, called: bool) -> None:
 
 @compiled
 def catch_or_miss(table: Record, caught: bool) -> None:
-    if caught:
-        piles.take_cards(table, table.player, CARDS_WHEN_CAUGHT)
+    report(table, events.CATCH if caught else events.MISS, table.seat, other=table.player)
     table.seat = after(table, table.seat)
+    if caught:
+        take_penalty(table, CARDS_WHEN_CAUGHT)
+    elif table.seat == table.player:
+        report(table, events.UNNOTICED, table.player)
     if caught or table.seat == table.player:
         use_power(table)
 
@@ -223,13 +236,16 @@ def use_power(table: Record) -> None:
     rank, next_player = rank_or_joker(top), after(table, player)
     if top == JOKER:
         table.penalty = CARDS_FOR_A_JOKER
+        report(table, events.OWE, next_player, number=table.penalty)
         give_turn(table, next_player, JOKER_PENALTY)
     elif table.draw_two and rank == TWO:
         table.penalty += CARDS_FOR_A_TWO
+        report(table, events.OWE, next_player, number=table.penalty)
         give_turn(table, next_player, TWO_PENALTY)
     elif table.play_again and rank == SEVEN:
         give_turn(table, player, PLAY_AGAIN)
     elif table.skip and rank == JACK:
+        report(table, events.SKIP, next_player)
         give_turn(table, after(table, next_player), TURN)
     else:
         give_turn(table, next_player, TURN)
@@ -243,7 +259,7 @@ def draw(table: Record) -> None:
         piles.take_cards(table, player, 1)
         table.phase = DRAWN
         return
-    piles.take_cards(table, player, table.penalty)
+    take_penalty(table, table.penalty)
     table.penalty = 0
     if table.phase == JOKER_PENALTY:
         table.phase = JOKER_SUIT
@@ -252,7 +268,14 @@ def draw(table: Record) -> None:
 
 
 @compiled
+def take_penalty(table: Record, cards: int) -> None:
+    report(table, events.PENALTY, table.player, number=cards)
+    piles.take_cards(table, table.player, cards)
+
+
+@compiled
 def pass_turn(table: Record) -> None:
+    report(table, events.PASS, table.player)
     if table.phase != PLAY_AGAIN:
         memory.note_no_play(table, table.phase == TURN)
     give_turn(table, after(table, table.player), TURN)
@@ -271,12 +294,15 @@ def points_in_hand(table: Record, seat: int) -> int:
 
 @compiled
 def win_round(table: Record, winner: int) -> None:
+    total = 0
     for seat in range(table.players):
         points = points_in_hand(table, seat)
-        table.scores[winner] += points
+        total += points
         if table.pays_points:
             table.rewards[seat] -= points / POINTS_PER_REWARD
             table.rewards[winner] += points / POINTS_PER_REWARD
+    table.scores[winner] += total
+    report(table, events.WIN, winner, number=total)
     if table.scores[winner] < table.target:
         table.dealer = episode.seat_at(table, table.dealer, LEFT)
         deal(table)

@@ -3,9 +3,14 @@
 import numpy as np
 
 from cardnight.envs.cards import EIGHT, RANKS, STANDARD_NAMES, SUIT_NAMES, SUITS, cards_of_rank
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.crazy_eights.options import MAX_PLAYERS, SPECIAL_RULES, CrazyEightsOptions
-from cardnight.envs.episode import table_dtype
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.crazy_eights.options import (
+    MAX_PLAYERS,
+    SEVEN_RULES,
+    SPECIAL_RULES,
+    CrazyEightsOptions,
+)
+from cardnight.envs.engine.episode import table_dtype
 
 CARD_NAMES = (*STANDARD_NAMES, "JK")
 CARDS = len(CARD_NAMES)
@@ -53,14 +58,15 @@ PHASE_NAMES = (
 ) = range(len(PHASE_NAMES))
 
 LEFT = 1
-SWITCHES = (*SPECIAL_RULES, "until_playable", "free_draw", "pays_points")
+# The rules that the observation shows. Stored weights depend on this very list.
+SWITCHES = (*SEVEN_RULES, "until_playable", "free_draw", "pays_points")
 
 TABLE = table_dtype(
     MAX_PLAYERS,
     MAX_DECK,
     [
         # The rules in force.
-        *((name, np.bool_) for name in SWITCHES),
+        *((name, np.bool_) for name in dict.fromkeys([*SWITCHES, *SPECIAL_RULES])),
         ("decks", np.int64),
         ("deal_size", np.int64),
         ("target", np.int32),  # 0 for a single round.

@@ -3,10 +3,10 @@
 from typing import Any
 
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
-from cardnight.envs.compiling import Record
+from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.crazy_eights.table import CARD_NAMES, DRAWN, LEFT, PHASE_NAMES
-from cardnight.envs.episode import PLAYING
-from cardnight.envs.scene import Row, Scene
+from cardnight.envs.engine.episode import PLAYING
+from cardnight.envs.rendering.scene import Row, Scene
 
 _DISCARDS_SHOWN = 5
 

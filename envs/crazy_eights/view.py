@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cardnight.envs import blocks
-from cardnight.envs.arrays import Floats
-from cardnight.envs.bitset import only
 from cardnight.envs.cards import RANKS, SUITS, suit_of
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import blocks
+from cardnight.envs.compiled.arrays import Floats
+from cardnight.envs.compiled.bitset import only
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
 from cardnight.envs.crazy_eights.options import MAX_HAND_SIZE, MAX_PLAYERS, MAX_TARGET
 from cardnight.envs.crazy_eights.table import (
@@ -20,8 +20,8 @@ from cardnight.envs.crazy_eights.table import (
     rank_or_joker,
     top_card,
 )
-from cardnight.envs.episode import places_left, seat_at
-from cardnight.envs.layout import Field, Layout
+from cardnight.envs.engine.episode import places_left, seat_at
+from cardnight.envs.engine.layout import Field, Layout
 
 SCORE_UNIT = 100  # Keeps scores near the size of the other values.
 

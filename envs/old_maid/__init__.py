@@ -1,7 +1,7 @@
 """Old Maid."""
 
-from cardnight.envs.game import Game
-from cardnight.envs.old_maid import rules, table, text, view
+from cardnight.envs.engine.game import Game
+from cardnight.envs.old_maid import events, refusals, rules, table, text, view
 from cardnight.envs.old_maid.options import OldMaidOptions
 
 OLD_MAID = Game(
@@ -24,4 +24,6 @@ OLD_MAID = Game(
     write_state=view.write_state,
     describe=text.describe,
     scene=text.scene,
+    why_illegal=refusals.why_illegal,
+    events=events.KINDS,
 )

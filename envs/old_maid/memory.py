@@ -1,9 +1,9 @@
 """What each player remembers of a game of Old Maid."""
 
-from cardnight.envs import bitset, blocks
-from cardnight.envs.arrays import Array
 from cardnight.envs.cards import QUEEN, cards_of_rank
-from cardnight.envs.compiling import Record, compiled
+from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.old_maid.table import NONE, OLD_MAID_KIND, QUEEN_OF_SPADES, kind_of
 
 MOST_COUNTED = 100

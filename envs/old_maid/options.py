@@ -1,8 +1,9 @@
 """The options of Old Maid."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
-from cardnight.envs.options import Need, Options, option
+from cardnight.envs.engine.options import Need, Options, option
 
 MAX_PLAYERS = 12
 
@@ -28,3 +29,13 @@ class OldMaidOptions(Options):
     @property
     def pure_chance(self) -> bool:
         return not self.tease
+
+
+class Keywords(TypedDict, total=False):
+    """The options as they may be given, for editors and type checkers, which read no fields."""
+
+    players: int
+    deck: str
+    any_queen: bool
+    tease: bool
+    max_steps: int

@@ -1,11 +1,15 @@
 """The rules of Old Maid."""
 
-from cardnight.envs import bitset, blocks, episode
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.luck import shuffle
-from cardnight.envs.old_maid import memory
+from cardnight.envs.cards import cards_of_rank
+from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.rng import shuffle
+from cardnight.envs.engine import episode
+from cardnight.envs.engine.events import DEAL, ROUND, if_reporting, report
+from cardnight.envs.old_maid import events, memory
 from cardnight.envs.old_maid.table import (
     CARDS,
+    KINDS,
     NONE,
     OVER,
     RAISE_NONE,
@@ -25,6 +29,7 @@ def start(table: Record) -> None:
         deal(table)
     memory.note_deal(table)
     dealer = table.players - 1
+    report_deal(table, dealer)
     begin_offer(table, next_with_cards(table, dealer))
 
 
@@ -37,7 +42,38 @@ def deal(table: Record) -> None:
     blocks.clear(table.pairs)
     table.cards_left = table.deck_size
     for dealt in range(table.deck_size):
-        receive(table, dealt % table.players, int(table.stock[table.deck_size - 1 - dealt]))
+        receive(table, dealt % table.players, card_dealt(table, dealt))
+
+
+@compiled
+def card_dealt(table: Record, number: int) -> int:
+    return int(table.stock[table.deck_size - 1 - number])
+
+
+@if_reporting
+def report_deal(table: Record, dealer: int) -> None:
+    """Pairs go down afterwards, by kind: the moment that one was made would hint at the rest."""
+    report(table, ROUND, dealer)
+    for dealt in range(table.deck_size):
+        report(table, DEAL, dealt % table.players, card_dealt(table, dealt), secret=True)
+    for seat in range(table.players):
+        paired = bitset.EMPTY
+        for dealt in range(seat, table.deck_size, table.players):
+            paired |= bitset.only(card_dealt(table, dealt)) & ~table.hands[seat]
+        for kind in range(KINDS):
+            cards = paired & (bitset.only(kind) if table.picture_deck else cards_of_rank(kind))
+            paired &= ~cards
+            while cards:
+                card, cards = bitset.lowest(cards), bitset.without_lowest(cards)
+                for _ in range(copies_in_deck(card, table.picture_deck)):
+                    report(table, events.PAIR, seat, card)
+        note_if_safe(table, seat)
+
+
+@compiled
+def note_if_safe(table: Record, seat: int) -> None:
+    if table.hands[seat] == bitset.EMPTY:
+        report(table, events.SAFE, seat)
 
 
 @compiled
@@ -47,7 +83,7 @@ def shuffle_deck(table: Record) -> None:
         for _ in range(copies_in_deck(card, table.picture_deck)):
             table.stock[place] = card
             place += 1
-    shuffle(table.luck, table.stock, place)
+    shuffle(table.rng, table.stock, place)
 
 
 @compiled
@@ -79,6 +115,7 @@ def begin_offer(table: Record, offerer: int) -> None:
     table.offerer = offerer
     table.taker = next_with_cards(table, offerer)
     table.raised_position = NONE
+    report(table, events.OFFER, offerer, other=table.taker)
     if table.tease:
         table.phase = RAISING
         table.seat = offerer
@@ -94,10 +131,14 @@ def spread_fan(table: Record, raised_in_hand: int) -> None:
     fan_size = bitset.size(hand)
     for position in range(fan_size):
         table.fan[position] = bitset.at_position(hand, position)
-    shuffle(table.luck, table.fan, fan_size)
+    shuffle(table.rng, table.fan, fan_size)
     for position in range(fan_size):
         if bitset.position_of(hand, table.fan[position]) == raised_in_hand:
             table.raised_position = position
+            card = int(table.fan[position])
+            report(table, events.RAISE, table.offerer, card, number=position, secret=True)
+    if table.tease and table.raised_position == NONE:
+        report(table, events.NO_RAISE, table.offerer)
     table.phase = TAKING
     table.seat = table.taker
     table.legal = bitset.below(fan_size)
@@ -105,9 +146,16 @@ def spread_fan(table: Record, raised_in_hand: int) -> None:
 
 @compiled
 def take(table: Record, position: int) -> None:
-    card, taker = int(table.fan[position]), table.taker
-    table.hands[table.offerer] &= ~bitset.only(card)
+    card, offerer, taker = int(table.fan[position]), table.offerer, table.taker
+    table.hands[offerer] &= ~bitset.only(card)
+    report(table, events.TAKE, taker, card, offerer, position, secret=True)
+    held = table.hands[taker]
     paired = receive(table, taker, card)
+    if paired:
+        report(table, events.PAIR, taker, bitset.lowest(held & ~table.hands[taker]))
+        report(table, events.PAIR, taker, card)
+    note_if_safe(table, offerer)
+    note_if_safe(table, taker)
     memory.note_take(table, card, position == table.raised_position, paired)
     holder = taker if table.hands[taker] else next_with_cards(table, taker)
     if table.cards_left == 1:
@@ -118,6 +166,7 @@ def take(table: Record, position: int) -> None:
 
 @compiled
 def lose(table: Record, loser: int) -> None:
+    report(table, events.LOSE, loser)
     episode.pay(table, loser, -1.0)
     for seat in range(table.players):
         table.won[seat] = seat != loser

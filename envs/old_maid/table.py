@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from cardnight.envs.cards import STANDARD_NAMES, rank_of
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.episode import table_dtype
+from cardnight.envs.cards import PICTURE_NAMES, STANDARD_NAMES, rank_of
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.engine.episode import table_dtype
 from cardnight.envs.old_maid.options import MAX_PLAYERS, OldMaidOptions
 
-PICTURES = 18
-PICTURE_NAMES = (*(f"P{number}" for number in range(1, PICTURES + 1)), "OM")
+PICTURES = len(PICTURE_NAMES) - 1  # All but the Old Maid.
 CARDS = len(STANDARD_NAMES)
 QUEEN_OF_CLUBS, QUEEN_OF_SPADES = STANDARD_NAMES.index("QC"), STANDARD_NAMES.index("QS")
 

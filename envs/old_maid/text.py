@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from cardnight.envs import bitset
-from cardnight.envs.cards import RANK_LETTERS, STANDARD_NAMES
-from cardnight.envs.compiling import Record
-from cardnight.envs.episode import PLAYING, TERMINATED
-from cardnight.envs.old_maid.table import NONE, PHASE_NAMES, PICTURE_NAMES, TAKING
-from cardnight.envs.scene import Row, Scene
+from cardnight.envs.cards import PICTURE_NAMES, RANK_LETTERS, STANDARD_NAMES
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.engine.episode import PLAYING, TERMINATED
+from cardnight.envs.old_maid.table import NONE, PHASE_NAMES, TAKING
+from cardnight.envs.rendering.scene import Row, Scene
 
 
 def describe(table: Record) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 """What one seat sees of an Old Maid table, and the whole table for a centralised critic."""
 
-from cardnight.envs import bitset, blocks
-from cardnight.envs.arrays import Floats
-from cardnight.envs.compiling import Record, compiled
-from cardnight.envs.episode import places_left, seat_at
-from cardnight.envs.layout import Field, Layout
+from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.arrays import Floats
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.engine.episode import places_left, seat_at
+from cardnight.envs.engine.layout import Field, Layout
 from cardnight.envs.old_maid.memory import MOST_COUNTED, holds_old_maid, old_maids
 from cardnight.envs.old_maid.options import MAX_PLAYERS
 from cardnight.envs.old_maid.table import (

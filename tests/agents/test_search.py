@@ -3,16 +3,16 @@ import pytest
 from agents_positions import RULE_SETS, dealt
 
 from cardnight.agents import load_agent
-from cardnight.agents.crazy_eights.imagining import Imagination
+from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.search import Search
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.crazy_eights.table import ACTION_NAMES
 from cardnight.errors import InputError
 
 
-def imagine(seen, deals):
-    luck = np.ones(1, np.uint64)
-    return Imagination(seen["observation"], seen["action_mask"], luck).tables(deals)
+def determinize(seen, deals):
+    rng = np.ones(1, np.uint64)
+    return Determinizer(seen["observation"], seen["action_mask"], rng).tables(deals)
 
 
 def decisions(options, steps):
@@ -27,11 +27,11 @@ def decisions(options, steps):
 
 
 @pytest.mark.parametrize("options", RULE_SETS)
-def test_an_imagined_table_looks_the_same_and_holds_the_whole_deck(options):
+def test_an_sampled_table_looks_the_same_and_holds_the_whole_deck(options):
     env = crazy_eights_v0.env(**options)
     deck = sorted(ACTION_NAMES[card] for card in env.game.deck(env.options))
     for seen in decisions(options, 120):
-        tables = imagine(seen, 2)
+        tables = determinize(seen, 2)
         views, masks = tables.observe(tables.all, np.zeros(2, np.int64))
         assert (views == seen["observation"]).all()
         assert (masks == seen["action_mask"]).all()
@@ -43,7 +43,7 @@ def test_an_imagined_table_looks_the_same_and_holds_the_whole_deck(options):
 
 def test_a_draw_rules_out_all_but_the_drawn_card():
     env = dealt("3C 4C 4D 6D", "9S TS JS QS", "5C", "KH", "3C draw pass")
-    tables = imagine(env.last()[0], 2000)
+    tables = determinize(env.last()[0], 2000)
     hands = [tables.describe(table)["hands"][1] for table in range(2000)]
     fitting = [sum(card[1] == "C" or card[0] in "38" for card in hand) for hand in hands]
     assert set(fitting) == {0, 1}
@@ -74,4 +74,4 @@ def test_an_impossible_observation_is_refused():
         changed = {**seen, "observation": seen["observation"].copy()}
         crazy_eights_v0.VIEW.read(changed["observation"])[field] = value
         with pytest.raises(InputError, match="agrees with this observation"):
-            imagine(changed, 1)
+            determinize(changed, 1)

@@ -21,18 +21,18 @@ MAKERS = {
     "vector": lambda game, **arguments: gymnasium.make_vec(IDS[game], 3, **arguments),
     "batch": lambda game, **arguments: game.batch(3, **arguments),
 }
-ENVS = [face for face in MAKERS if face != "batch"]
+ENVS = [api for api in MAKERS if api != "batch"]
 SINGLE, MANY = ["aec", "parallel", "one-seat"], ["vector", "batch"]
 
 
-def in_play(face, **arguments):
-    env = MAKERS[face](crazy_eights_v0, **arguments)
+def in_play(api, **arguments):
+    env = MAKERS[api](crazy_eights_v0, **arguments)
     env.reset(seed=0)
     return env
 
 
-def step(env, face, action):
-    return env.step({"player_0": action} if face == "parallel" else action)
+def step(env, api, action):
+    return env.step({"player_0": action} if api == "parallel" else action)
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def refused(env, message, error=InputError):
         (old_maid_v0, {"reward": "points"}, "unknown Old Maid option 'reward'"),
     ],
 )
-def test_a_wrong_option_is_refused_by_every_face(game, options, message):
+def test_a_wrong_option_is_refused_by_every_api(game, options, message):
     for make in MAKERS.values():
         with pytest.raises(InputError, match=message):
             make(game, **options)
@@ -96,12 +96,12 @@ def test_special_takes_one_name_or_any_collection(given, rules):
     assert crazy_eights_v0.env(special=given).options.special == rules
 
 
-@pytest.mark.parametrize("face", ENVS)
+@pytest.mark.parametrize("api", ENVS)
 @pytest.mark.parametrize("arguments", [{"illegal": "ignore"}, {"render_mode": "svg"}])
 @pytest.mark.filterwarnings("ignore:.*not in the possible render_modes")
-def test_a_wrong_argument_is_refused(face, arguments):
+def test_a_wrong_argument_is_refused(api, arguments):
     with pytest.raises(InputError, match="Choose from"):
-        MAKERS[face](crazy_eights_v0, **arguments)
+        MAKERS[api](crazy_eights_v0, **arguments)
 
 
 @pytest.mark.parametrize("count", [0, -1, 2.5, "8", None, True])
@@ -112,19 +112,19 @@ def test_a_wrong_number_of_tables_is_refused(count):
         gymnasium.make_vec(EIGHTS, count)
 
 
-@pytest.mark.parametrize("face", MAKERS)
-def test_a_wrong_seed_is_refused(face):
-    env = in_play(face)
-    deck = {} if face == "batch" else {"options": {"deck": CARDS}}
+@pytest.mark.parametrize("api", MAKERS)
+def test_a_wrong_seed_is_refused(api):
+    env = in_play(api)
+    deck = {} if api == "batch" else {"options": {"deck": CARDS}}
     for seed in (-1, 1.5, "7", [1, 2, 3], True):
         with refused(env, "seed must be a whole number"):
             env.reset(seed=seed, **deck)
     env.reset(seed=2**200)
 
 
-@pytest.mark.parametrize("face", ENVS)
-def test_anything_but_the_whole_deck_is_refused(face):
-    env = in_play(face)
+@pytest.mark.parametrize("api", ENVS)
+def test_anything_but_the_whole_deck_is_refused(api):
+    env = in_play(api)
     for deck, message in [
         (CARDS[:-1], "all 52 cards; missing: KS"),
         ([*CARDS, "JK"], "not in this deck, or too often: JK"),
@@ -143,38 +143,38 @@ def test_anything_but_the_whole_deck_is_refused(face):
         env.reset(seed=1, options=CARDS)
 
 
-@pytest.mark.parametrize("face", ENVS)
-def test_an_unknown_reset_option_is_not_passed_over_in_silence(face):
+@pytest.mark.parametrize("api", ENVS)
+def test_an_unknown_reset_option_is_not_passed_over_in_silence(api):
     with pytest.warns(UserWarning, match="no option .'dek'."):
-        in_play(face).reset(options={"dek": CARDS})
+        in_play(api).reset(options={"dek": CARDS})
 
 
-@pytest.mark.parametrize("face", SINGLE)
+@pytest.mark.parametrize("api", SINGLE)
 @pytest.mark.parametrize("illegal", ["forfeit", "raise"])
-def test_an_action_outside_the_space_always_raises(face, illegal):
-    env = in_play(face, illegal=illegal)
+def test_an_action_outside_the_space_always_raises(api, illegal):
+    env = in_play(api, illegal=illegal)
     for action in (-1, 61, 2**70, 1.0, "7H", None, True, [3], np.array([3]), np.float32(3)):
         with refused(env, "whole number from 0 to 60"):
-            step(env, face, action)
+            step(env, api, action)
 
 
-@pytest.mark.parametrize("face", MANY)
-def test_wrong_arrays_of_actions_are_refused(face):
-    env = in_play(face)
+@pytest.mark.parametrize("api", MANY)
+def test_wrong_arrays_of_actions_are_refused(api):
+    env = in_play(api)
     wrong = ([1, 2], [[1, 2, 3]], [1.0] * 3, [True] * 3, [1, [2], 3], "123", None, 3, [2**70] * 3)
     for actions in wrong:
         with refused(env, "expected 3 whole numbers"):
             env.step(actions)
-    legal = (env.masks if face == "batch" else env.action_masks()).argmax(axis=1).tolist()
+    legal = (env.masks if api == "batch" else env.action_masks()).argmax(axis=1).tolist()
     for action in (-1, 61, 64 + legal[2], -(2**63)):
         with refused(env, "from 0 to 60|no such action"):
             env.step([*legal[:2], action])
 
 
-@pytest.mark.parametrize("face", MANY)
-def test_an_illegal_move_raises_before_any_table_moves(face):
-    env = in_play(face) if face == "batch" else in_play(face, illegal="raise")
-    legal = (env.masks if face == "batch" else env.action_masks()).argmax(axis=1)
+@pytest.mark.parametrize("api", MANY)
+def test_an_illegal_move_raises_before_any_table_moves(api):
+    env = in_play(api) if api == "batch" else in_play(api, illegal="raise")
+    legal = (env.masks if api == "batch" else env.action_masks()).argmax(axis=1)
     with refused(env, r"60 \(catch\) is illegal for player_. at table 2", IllegalMoveError):
         env.step([*legal[:2], 60])
     frozen = np.repeat(legal.astype(">u2"), 2)[::2]
@@ -182,11 +182,11 @@ def test_an_illegal_move_raises_before_any_table_moves(face):
     env.step(frozen)
 
 
-@pytest.mark.parametrize("face", SINGLE)
-def test_on_request_an_illegal_move_raises_and_leaves_the_game(face):
-    env = in_play(face, illegal="raise")
+@pytest.mark.parametrize("api", SINGLE)
+def test_on_request_an_illegal_move_raises_and_leaves_the_game(api):
+    env = in_play(api, illegal="raise")
     with refused(env, r"60 \(catch\) is illegal for player_.; the legal moves are \d", ValueError):
-        step(env, face, 60)
+        step(env, api, 60)
 
 
 def test_the_error_names_the_legal_moves():
@@ -212,7 +212,7 @@ def test_by_default_an_illegal_move_forfeits_and_warns_once():
     assert list(ends.values()) == [(-1, True, True), (0.5, True, False), (0.5, True, False)]
 
 
-def test_the_one_seat_faces_forfeit_too():
+def test_the_one_seat_apis_forfeit_too():
     env, vector = in_play("one-seat"), in_play("vector")
     legal = vector.action_masks().argmax(axis=1)
     with pytest.warns(UserWarning, match="forfeits"):
@@ -223,13 +223,13 @@ def test_the_one_seat_faces_forfeit_too():
     assert ended.tolist() == infos["illegal_action"].tolist() == [False, True, False]
 
 
-@pytest.mark.parametrize("face", ENVS)
-def test_nothing_works_before_reset(face):
-    env = MAKERS[face](crazy_eights_v0, render_mode="ansi")
-    table = (0,) * (face == "vector")
-    calls = [lambda: step(env, face, 0), env.render]
+@pytest.mark.parametrize("api", ENVS)
+def test_nothing_works_before_reset(api):
+    env = MAKERS[api](crazy_eights_v0, render_mode="ansi")
+    table = (0,) * (api == "vector")
+    calls = [lambda: step(env, api, 0), env.render]
     calls += [lambda: env.describe(*table), lambda: env.state(*table)]
-    if face == "aec":
+    if api == "aec":
         calls += [env.last, env.agent_iter, lambda: env.observe("player_0")]
     for call in calls:
         with pytest.raises(RuntimeError, match="call reset"):
@@ -237,12 +237,12 @@ def test_nothing_works_before_reset(face):
 
 
 @pytest.mark.filterwarnings("ignore:.*forfeits")
-@pytest.mark.parametrize("face", SINGLE)
-def test_no_move_is_made_after_the_end(face):
-    env = in_play(face)
-    step(env, face, 60)
+@pytest.mark.parametrize("api", SINGLE)
+def test_no_move_is_made_after_the_end(api):
+    env = in_play(api)
+    step(env, api, 60)
     with refused(env, "call reset|only valid action is None", (RuntimeError, ValueError)):
-        step(env, face, 58)
+        step(env, api, 58)
 
 
 def test_an_unknown_agent_is_refused():
@@ -258,9 +258,9 @@ def test_an_unknown_agent_is_refused():
             parallel.step(actions)
 
 
-@pytest.mark.parametrize("face", MANY)
-def test_a_table_that_is_not_there_is_refused(face):
-    env = in_play(face)
+@pytest.mark.parametrize("api", MANY)
+def test_a_table_that_is_not_there_is_refused(api):
+    env = in_play(api)
     for call in (env.describe, env.state):
         for table in (-1, 3, 1.0):
             with pytest.raises(InputError, match="table must be a whole number from 0 to 2"):

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import cardnight
-from cardnight.envs import blocks
+from cardnight.envs.compiled import blocks
 
 PROBE = """
 from cardnight.envs.cards import suit_of
-from cardnight.envs.compiling import kernel
+from cardnight.envs.compiled.compiling import kernel
 
 def make():
     def suit(card):
@@ -37,16 +37,26 @@ def run(code, **arguments):
     ).stdout
 
 
-def test_the_envs_and_rule_bots_need_no_torch_or_graphics_library():
+def test_the_envs_and_rule_bots_need_no_torch_and_only_a_picture_needs_pillow():
     loaded = run(
         "import sys, gymnasium, cardnight.envs\n"
         "print('cardnight.agents' in sys.modules)\n"
         "env = gymnasium.make('cardnight/CrazyEights-v0', render_mode='rgb_array')\n"
-        "env.reset(), env.render()\n"
+        "env.reset()\n"
+        "print('PIL' in sys.modules)\n"
+        "env.render()\n"
         "print(*sys.modules)"
     ).split()
-    assert loaded[0] == "False"
-    heavy = {"torch", "stable_baselines3", "sb3_contrib", "matplotlib", "pygame", "PIL", "tkinter"}
+    assert loaded[:2] == ["False", "False"]
+    heavy = {
+        "torch",
+        "stable_baselines3",
+        "sb3_contrib",
+        "matplotlib",
+        "pygame",
+        "scipy.special",
+        "tkinter",
+    }
     assert "cardnight.agents" in loaded
     assert not heavy & set(loaded)
 
@@ -54,7 +64,7 @@ def test_the_envs_and_rule_bots_need_no_torch_or_graphics_library():
 def test_the_cache_is_used_but_never_after_an_edit_in_another_file(tmp_path):
     source, package = Path(cardnight.__file__).parent, tmp_path / "cardnight"
     shutil.copytree(source / "envs", package / "envs", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("__init__.py", "errors.py"):
+    for name in ("__init__.py", "aliases.py", "errors.py"):
         shutil.copy(source / name, package)
     (package / "envs" / "probe.py").write_text(PROBE)
     environment = {**os.environ, "PYTHONPATH": "", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}

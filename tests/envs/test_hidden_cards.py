@@ -16,7 +16,8 @@ from envs_play import (
 from envs_scripts import crazy_eights_deck, is_over, legal_actions, old_maid_deck
 from hypothesis import given
 
-from cardnight.envs import bitset, crazy_eights_v0, old_maid_v0
+from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.compiled import bitset
 from cardnight.envs.crazy_eights import piles
 
 
@@ -61,7 +62,7 @@ def check_redeals(game, options, seed, redeal):
         observer, real = random.randrange(options["players"]), records.copy()
         before = all_that_it_gets(env, observer)
         redeal(records[0], observer, random)
-        records["luck"], records["deal_luck"] = random.getrandbits(64), random.getrandbits(64)
+        records["rng"], records["deal_rng"] = random.getrandbits(64), random.getrandbits(64)
         assert all_that_it_gets(env, observer) == before
         records[:] = real
 
@@ -115,6 +116,11 @@ def in_the_open(table):
     return table["pairs"], [len(hand) for hand in table["hands"]]
 
 
+def face_up(history):
+    """Who has laid down which cards, in no order."""
+    return sorted((event.seat, event.card) for event in history if event.kind == "pair")
+
+
 @examples(40)
 @given(old_maid_options(), seeds)
 def test_old_maid_deals_that_look_alike_give_a_seat_the_same(options, seed):
@@ -125,8 +131,12 @@ def test_old_maid_deals_that_look_alike_give_a_seat_the_same(options, seed):
         env.reset(seed=seed, options={"deck": deck})
         table = env.describe()
         for seat, hand in enumerate(table["hands"]):
-            gets = all_that_it_gets(env, seat)
+            *gets, history = all_that_it_gets(env, seat)
             assert seen.setdefault(repr((seat, hand, in_the_open(table))), gets) == gets
+            laid_down = {*deck} - {card for held in table["hands"] for card in held}
+            looks = repr((seat, deck[seat :: options["players"]], face_up(history)))
+            assert seen.setdefault(looks, history) == history
+            assert {event.card for event in history if event.kind == "pair"} == laid_down
         one, other = random.sample(range(len(deck)), 2)
         deck[one], deck[other] = deck[other], deck[one]
 
@@ -145,7 +155,9 @@ def test_old_maid_takes_that_look_alike_give_the_onlookers_the_same(options, see
         for position in range(len(before["fan"])):
             env.step(position)
             looks = repr((in_the_open(env.describe()), position == before["raised"]))
-            gets = all_that_it_gets(env, onlooker)
+            *gets, history = all_that_it_gets(env, onlooker)
+            # Everyone sees where the hand went, and the suits of a pair.
+            gets.append([(e.kind, e.seat) if e.kind == "pair" else e[:4] for e in history])
             assert seen.setdefault(looks, gets) == gets
             records[:] = real
         env.agent_selection = f"player_{before['seat']}"

@@ -1,4 +1,4 @@
-"""What only the one-seat faces do: seats, opponents, and games that end before the seat moves."""
+"""What only the one-seat apis do: seats, opponents, and games that end before the seat moves."""
 
 import gymnasium
 import numpy as np

@@ -49,6 +49,13 @@ def test_the_options_table(game):
     assert table_in(game.name, "Options") == options_table(game)
 
 
+@each_game
+def test_the_events_table(game):
+    kinds = enumerate(game.events.items(), 1)
+    rows = [f"| {number} | `{kind}` | {sentence} |" for number, (kind, sentence) in kinds]
+    assert table_in(game.name, "Events").splitlines()[2:] == rows
+
+
 def test_the_special_rules_table():
     listed = re.findall(r"^\| `(\w+)`", table_in("crazy-eights", "Special rules"), re.MULTILINE)
     assert listed == list(SPECIAL_RULES)

@@ -49,14 +49,14 @@ def step_batch(batch):
     return batch.observations, batch.masks, batch.rewards, batch.final_observations
 
 
-FACES = {
+APIS = {
     "aec": (lambda game, **options: game.env(**options), step_aec),
     "parallel": (lambda game, **o: game.parallel_env(illegal="raise", **o), step_parallel),
     "one-seat": (lambda game, **options: gymnasium.make(IDS[game], **options), step_one_seat),
     "vector": (lambda game, **options: gymnasium.make_vec(IDS[game], 3, **options), step_vector),
     "batch": (lambda game, **options: game.batch(3, **options), step_batch),
 }
-each_face = pytest.mark.parametrize(("make", "step"), FACES.values(), ids=FACES)
+each_api = pytest.mark.parametrize(("make", "step"), APIS.values(), ids=APIS)
 
 
 def through_read_only_buffers(env):
@@ -80,7 +80,7 @@ def _leaves(value):
 
 
 @each_game
-@each_face
+@each_api
 def test_a_seed_fixes_the_games_whatever_else_uses_random_numbers(game, make, step):
     def play(env, seed, disturbed=False):
         env.reset(seed=seed)
@@ -98,7 +98,7 @@ def test_a_seed_fixes_the_games_whatever_else_uses_random_numbers(game, make, st
 
 
 @each_game
-@each_face
+@each_api
 def test_with_no_seed_a_reset_goes_on_from_the_last_seed(game, make, step):
     def second_game(seed):
         env = make(game)
@@ -111,7 +111,7 @@ def test_with_no_seed_a_reset_goes_on_from_the_last_seed(game, make, step):
 
 
 @each_setting
-@each_face
+@each_api
 def test_a_copy_made_half_way_goes_on_identically(game, options, make, step):
     env = make(game, **options)
     env.reset(seed=3)
@@ -123,9 +123,9 @@ def test_a_copy_made_half_way_goes_on_identically(game, options, make, step):
         assert fingerprint([step(each) for _ in range(40)]) == expected
 
 
-@pytest.mark.parametrize("face", ["aec", "batch"])
-def test_a_copy_whose_arrays_came_back_read_only_goes_on_too(face):
-    make, step = FACES[face]
+@pytest.mark.parametrize("api", ["aec", "batch"])
+def test_a_copy_whose_arrays_came_back_read_only_goes_on_too(api):
+    make, step = APIS[api]
     env = make(crazy_eights_v0)
     env.reset(seed=3)
     twin = through_read_only_buffers(env)

@@ -10,8 +10,8 @@ from envs_play import IDS, SPECIAL_RULES, each_game, each_setting, random_moves,
 from envs_scripts import CARDS, MOVES, CrazyEights, OldMaid
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
-from cardnight.envs.picture import as_picture
-from cardnight.envs.scene import Row, Scene
+from cardnight.envs.rendering.picture import as_picture
+from cardnight.envs.rendering.scene import Row, Scene
 
 
 def named(marks):
@@ -72,6 +72,7 @@ def test_crazy_eights_as_text():
         "  discards   stock 49  5H 2H",
         "  player_0   score 0   3C",
         "> player_1   score 0   TS JK",
+        "  last move: player_0 calls the last card, player_1 faces a penalty of 2",
     ]
 
 
@@ -83,7 +84,21 @@ def test_old_maid_as_text():
         "  player_0   holds 1        QS",
         "> player_1   holds 1        2D",
         "  player_2   holds 1        2H",
+        "  last move: player_0 raises QS at position 0",
     ]
+
+
+def test_a_frame_tells_a_moves_cards_together_and_leaves_out_a_new_deal():
+    options = {"special": "draw_two", "match": True, "render_mode": "ansi"}
+    game = CrazyEights("2H 3H", "4C 5C", starter="5H", stock="KD 9S", **options)
+    assert "last move" not in game.env.render()
+    assert game.do("2H draw").env.render().endswith("a penalty of 2, player_1 draws KD 9S")
+    assert game.do("3H").env.render().endswith("3H, player_0 wins the round and scores 28")
+
+
+def test_the_picture_shows_the_last_move():
+    scene = Scene("table", [Row("player_0", "score 0", ["6C"])])
+    assert (as_picture(scene._replace(last_move="player_0 passes")) != as_picture(scene)).any()
 
 
 @each_setting
@@ -125,11 +140,13 @@ def test_human_mode_prints_after_each_reset_and_step(game, capsys):
 
 
 @each_game
-def test_the_one_seat_faces_render_too(game):
+def test_the_gymnasium_envs_render_too(game):
     env = gymnasium.make(IDS[game], render_mode="rgb_array")
     vector = gymnasium.make_vec(IDS[game], 2, render_mode="ansi")
     env.reset(seed=0), vector.reset(seed=0)
     assert env.render().shape[2] == 3
+    vector.step(vector.action_masks().argmax(axis=1))
+    assert all("last move: player_" in text for text in vector.render())
     assert [text.startswith(game.GAME.title) for text in vector.render()] == [True, True]
 
 

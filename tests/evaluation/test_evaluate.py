@@ -11,7 +11,7 @@ from commands import refusal, run, scores, succeed
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import Trained, load_weights, save_weights
 from cardnight.envs import crazy_eights_v0
-from cardnight.envs.game import Rules
+from cardnight.envs.games import Rules
 from cardnight.evaluation import Contest
 
 OWN_AGENTS = """
@@ -85,7 +85,7 @@ def test_the_table_has_every_figure():
 
 
 def test_every_deal_is_replayed_from_every_seat():
-    # Equal players with no luck of their own: each deal is won from exactly one seat.
+    # Equal players with no randomness of their own: each deal is won from exactly one seat.
     row = scores("own_agents:First", "--vs", "own_agents:First", "--players", 3, "--games", 90)
     assert row["results"][0]["win_rate"] == pytest.approx(1 / 3, abs=1e-12)
 

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from cardnight.errors import WorkerError
-from cardnight.evaluation import Workers, jobs
+from cardnight.evaluation import Workers, workers
 
 
 def test_a_lost_workers_job_is_run_again_and_counted_once(tmp_path):
@@ -20,6 +20,6 @@ def test_a_lost_workers_job_is_run_again_and_counted_once(tmp_path):
 
 
 def test_a_job_that_always_kills_its_worker_is_given_up(monkeypatch):
-    monkeypatch.setattr(jobs, "TRIES", 2)
+    monkeypatch.setattr(workers, "TRIES", 2)
     with pytest.raises(WorkerError, match="died 2 times"):
         list(Workers(2).run([partial(os._exit, 1)] * 2, 2))

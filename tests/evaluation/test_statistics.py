@@ -12,6 +12,11 @@ def coverage(estimates, truth):
     return np.mean([each.low <= truth <= each.high for each in estimates])
 
 
+@pytest.mark.parametrize(("deals", "t"), [(2, 12.7062), (3, 4.3027), (11, 2.2281)])
+def test_few_deals_get_students_t(deals, t):
+    assert wilson(0, 1, deals).high == pytest.approx(t**2 / (1 + t**2), abs=1e-5)
+
+
 def test_wilson_matches_the_textbook():
     assert wilson(0.5, 100, 10**9) == pytest.approx((0.5, 0.40383, 0.59617), abs=1e-5)
     assert wilson(0, 10, 10**9) == pytest.approx((0, 0, 0.27753), abs=1e-5)
@@ -33,8 +38,8 @@ def test_the_interval_covers_a_known_rate(chances, deals):
 
 def test_the_paired_interval_covers_a_known_gap_and_gains_from_pairing():
     generator = np.random.default_rng(0)
-    luck = generator.random((REPEATS, 1000, 1, 1))
-    wins = (luck + 0.1 * generator.random((REPEATS, 1000, 2, 2)) < [0.55, 0.52]).sum(axis=2)
+    rng = generator.random((REPEATS, 1000, 1, 1))
+    wins = (rng + 0.1 * generator.random((REPEATS, 1000, 2, 2)) < [0.55, 0.52]).sum(axis=2)
     samples = [Sample.of(each, 2) for each in wins]
     gaps = [sample.difference(0, 1) for sample in samples]
     assert coverage(gaps, 0.03) == pytest.approx(0.95, abs=0.02)

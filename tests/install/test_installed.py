@@ -18,7 +18,8 @@ SCORE_BOTS = "heuristic", "--vs", "random", "--games", "2000", "--workers", "1",
 USE_EVERY_FACE = """
 import gymnasium, pettingzoo
 from cardnight.agents import load_agent
-from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs import crazy_eights_v0
+from cardnight.envs import old_maid_v0
 
 for module, name in (crazy_eights_v0, "CrazyEights"), (old_maid_v0, "OldMaid"):
     env = pettingzoo.make("aec", f"cardnight/{module.GAME.env_name}", render_mode="rgb_array")
@@ -158,7 +159,7 @@ def test_an_agent_in_the_users_own_agents_package_can_be_entered(user):
 
 
 def test_the_page_is_served(user, checkout):
-    static = checkout / "table" / "static"
+    static = checkout / "table" / "web" / "static"
     fetch = build_opener(ProxyHandler({})).open
     with user.start("cardnight-play", "--no-browser", "--port", "0") as server:
         try:
@@ -173,5 +174,5 @@ def test_the_page_is_served(user, checkout):
 
 
 def test_the_rllib_adapter_says_what_it_lacks(user):
-    code = "try:\n    import cardnight.rllib\nexcept ImportError as error:\n    print(error)"
+    code = "try: import cardnight.integrations.rllib\nexcept ImportError as error: print(error)"
     assert '".[rllib]"' in user.run("python", "-c", code)[0]

@@ -8,15 +8,15 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from table_helpers import NO_RUNS, eights, maid, new_game, play_out, scripted, serving
+from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted, serving
 
 from cardnight.agents import load_agent
 from cardnight.table.coach import Coach
-from cardnight.table.game import Waiting
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import load_record
-from cardnight.table.room import Room
+from cardnight.table.turns import Waiting
+from cardnight.table.web.room import Room
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 OFFLINE_FLAGS = [
@@ -214,6 +214,28 @@ def test_a_match_by_keyboard_alone(desktop, sit):
     expect(desktop.locator(".result")).to_contain_text("the match!")
 
 
+def test_each_game_has_its_own_keys_and_style(desktop, sit):
+    keys, log = desktop.get_by_role("dialog").locator(".aside"), desktop.get_by_role("log")
+    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H"))
+    for key, line in (("d", "You draw the 2 of hearts."), ("p", "You pass.")):
+        settled(desktop)
+        desktop.keyboard.press(key)
+        expect(log).to_contain_text(line)
+    expect(desktop.locator(".piles")).to_have_css("display", "flex")
+    press(desktop, "Rules")
+    expect(keys).to_contain_text("D draws, P passes")
+    press(desktop, "OK")
+
+    sit(desktop, new_game(maid(players=3), "random", 2, seat=1))
+    settled(desktop)
+    desktop.keyboard.press("h")
+    expect(desktop.locator(".prompt")).to_contain_text("pure chance")
+    expect(desktop.locator(".fan")).to_have_css("display", "flex")
+    press(desktop, "Rules")
+    expect(keys).to_have_text("Keys: ← → choose, Enter plays, H asks for a hint")
+    press(desktop, "OK")
+
+
 def test_the_special_rules_show_on_the_table(phone, sit):
     hands = ["AH 7H 8C 3S KD", "4C 5C 6C JK TC", "2H 4D 5D 6D TD"]
     sit(phone, scripted(hands, "9H 3C 3D", special=True))
@@ -313,6 +335,53 @@ def test_cards_fly_unless_motion_is_reduced(phone, sit, start):
         assert (page.evaluate("window.flights") > 0) == flies
         assert page.evaluate("window.strays") == 0
         assert hand(page) == game.view()["hands"][game.me]
+
+
+def seen_at_take_off(page, move, lying):
+    """The cards that match `lying`, each time that `move` and what follows it set cards flying."""
+    watch = """(lying) => {
+        const names = () => [...document.querySelectorAll(lying)].map((each) => each.dataset.card);
+        const sights = [];
+        new MutationObserver((changes) => {
+            const added = changes.flatMap((change) => [...change.addedNodes]);
+            if (added.some((node) => node.matches(".flying"))) sights.push(names());
+        }).observe(document.body, { childList: true });
+        return sights;
+    }"""
+    page.emulate_media(reduced_motion="no-preference")
+    page.get_by_label("Pace").select_option("fast")
+    sights = page.evaluate_handle(watch, lying)
+    move()
+    settled(page)
+    page.get_by_label("Pace").select_option("instant")
+    page.emulate_media(reduced_motion="reduce")
+    return sights.json_value()
+
+
+def test_a_deal_is_acted_out_before_the_first_card_is_turned(desktop, sit):
+    game = scripted(["3H 4H", "5H 8C"], "9H", seed=80, match=True, target=500)
+    while game.waiting is not Waiting.NEXT_ROUND:
+        next_move(game)
+    sit(desktop, game)
+    settled(desktop)
+    sights = seen_at_take_off(desktop, lambda: press(desktop, "Next round"), ".pile .card")
+    assert [len(pile) for pile in sights[:2]] == [0, 1]
+
+
+def test_a_card_that_is_taken_joins_the_hand_before_its_pair_goes_down(desktop, sit):
+    def before_and_after_a_take():
+        for seed in range(50):
+            game, twin = (new_game(maid(players=3), "random", seed, seat=1) for _ in range(2))
+            if twin.waiting is Waiting.PERSON and "pair" in [e["kind"] for e in next_move(twin)]:
+                return game, twin.view()["hands"][1]
+
+    game, left = before_and_after_a_take()
+    held = game.view()["hands"][1]
+    sit(desktop, game)
+    settled(desktop)
+    first = desktop.locator(".fan .legal").first
+    sights = seen_at_take_off(desktop, lambda: first.click(position=CORNER), ".hand .card")
+    assert (len(sights[0]), sights[1]) == (len(held) + 1, left)
 
 
 def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):

@@ -18,10 +18,11 @@ from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, load_weights, save_weights
 from cardnight.envs.games import GAMES
 from cardnight.errors import InputError
-from cardnight.table import command, launch
+from cardnight.table import command
 from cardnight.table.board import PRESENTERS
 from cardnight.table.host import Host
 from cardnight.table.plan import start_screen
+from cardnight.table.web import launch
 
 PLAY = str(Path(__file__).parents[2] / "play.py")
 

@@ -1,4 +1,4 @@
-"""The game model that both faces share."""
+"""The game model that the browser and the terminal share."""
 
 import json
 import re
@@ -6,10 +6,11 @@ import re
 import pytest
 from table_helpers import eights, maid, new_game, next_move, play_out, scripted
 
+from cardnight.envs.engine.words import CARD_WORDS
 from cardnight.errors import AgentError, IllegalMoveError, InputError
-from cardnight.table import game as game_module
-from cardnight.table.game import Waiting
-from cardnight.table.words import CARD_WORDS
+from cardnight.table import turns as game_module
+from cardnight.table.onlooker import Onlooker
+from cardnight.table.turns import Waiting
 
 IN_WORDS = re.compile(rf"the ({'|'.join(CARD_WORDS.values())})\b")
 TABLES = [
@@ -63,7 +64,9 @@ def test_the_view_follows_the_env_and_hides_the_other_hands(rules):
                 assert view["hands"] == table["hands"]
                 continue
             if view["result"]:  # Between rounds: nothing of the next deal may show.
-                assert cards_named([events, view["hands"]]) <= cards_named(before["hands"])
+                assert cards_named([events, view["hands"]]) <= cards_named(
+                    [before["hands"], before["discards"][-2:]]
+                )
                 assert view["scores"] == table["scores"]
                 continue
             assert view["hands"] == [
@@ -87,6 +90,27 @@ def test_the_events_account_for_every_card(rules):
                 if isinstance(place, int):
                     sizes[place] += sign * len(event["cards"])
         assert sizes == [len(hand) for hand in game.view()["hands"]]
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=str)
+def test_the_last_card_to_move_leaves_all_where_the_view_has_them(rules):
+    game = new_game(rules, "random", seed=5)
+    for events, _, _ in alongside_env(game, 5):
+        view, placings = game.view(), [event["after"] for event in events if "after" in event]
+        for key in {"hands", "pile", "stock", "pairs"} & {*(placings or [{}])[-1]}:
+            assert placings[-1][key] == view[key] or (key == "hands" and view["result"])
+
+
+def test_one_step_can_be_told_to_each_onlooker():
+    board = scripted(["3C 4C", "5C 6C"], "9H KS").record().deal(open_hands=False)
+    before, draw = board.state, board.rules.game.action_names.index("draw")
+    assert texts(board.step(draw)) == ["You draw the king of spades."]
+    fox = Onlooker(("Mia", "Fox"), me=1, open_hands=False)
+    (told,) = board.presenter.events(before, draw, board.state, fox)
+    assert (told["text"], told["after"]["hands"]) == (
+        "Mia draws a card.",
+        [[None] * 3, ["5C", "6C"]],
+    )
 
 
 def test_old_maid_deals_whole_hands_and_lays_down_true_pairs():

@@ -6,9 +6,9 @@ import pytest
 from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted
 
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.game import Waiting
 from cardnight.table.host import Host
 from cardnight.table.records import MAX_MOVES, MAX_RECORD_BYTES, load_record, read_record
+from cardnight.table.turns import Waiting
 
 # Released files must stay readable: never edit this one.
 VERSION_1 = {

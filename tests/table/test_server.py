@@ -11,11 +11,11 @@ from table_helpers import NO_RUNS, eights, scripted, serving
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
-from cardnight.table.guards import OwnPagesOnly
 from cardnight.table.host import Host
 from cardnight.table.records import MAX_RECORD_BYTES, read_record
-from cardnight.table.room import IDLE_SECONDS, Room
-from cardnight.table.server import MAX_BODY_BYTES
+from cardnight.table.web.guards import OwnPagesOnly
+from cardnight.table.web.room import IDLE_SECONDS, Room
+from cardnight.table.web.server import MAX_BODY_BYTES
 
 SEED = 918_273_645
 TWO = {"game": "crazy-eights", "options": {}, "lineup": [None, "heuristic"]}

@@ -1,4 +1,4 @@
-"""The terminal face: scripted input, a pipe, and a real pseudo-terminal."""
+"""The terminal: scripted input, a pipe, and a real pseudo-terminal."""
 
 import io
 import os
@@ -13,8 +13,8 @@ from cardnight.errors import InputError
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import load_record
-from cardnight.table.terminal import play_in_terminal
-from cardnight.table.typed import Typed, read_move
+from cardnight.table.terminal.session import play_in_terminal
+from cardnight.table.terminal.typed import Typed, read_move
 
 PLAY = [sys.executable, str(Path(__file__).parents[2] / "play.py"), "--terminal"]
 COMPILE_SECONDS = 240

@@ -1,6 +1,9 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
 import ray
+import test_docstrings
 from example_runs import run_example
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
@@ -11,7 +14,7 @@ from ray.rllib.utils.pre_checks.env import check_multiagent_environments
 from cardnight.envs import GAMES
 from cardnight.envs.aec import CardEnv
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.rllib import RLlibEnv
+from cardnight.integrations.rllib import RLlibEnv
 
 POINTS = {"game": "crazy-eights", "players": 3, "match": True, "target": 60, "reward": "points"}
 # With these, many games end before the last seats have moved.
@@ -132,3 +135,16 @@ def test_the_example_starts_at_par(tmp_path):
 
 def test_the_example_ends_above_par(tmp_path):
     assert run_example("rllib_ppo.py", cwd=tmp_path).is_above_par
+
+
+def test_the_env_is_documented_and_keeps_its_released_path():
+    test_docstrings.test_a_public_call_is_documented(RLlibEnv)
+    assert import_module("cardnight.rllib").RLlibEnv is RLlibEnv
+
+
+def test_a_history_joins_the_observation():
+    env, plain = RLlibEnv({"history": 6}), CardEnv(GAMES["crazy-eights"], history=6)
+    (observations, _), _ = env.reset(seed=1), plain.reset(seed=1)
+    assert observations["player_0"] in env.observation_spaces["player_0"]
+    assert (observations["player_0"]["history"] == plain.observe("player_0")["history"]).all()
+    assert env.history("player_1") == plain.history("player_1")

@@ -1,0 +1,1 @@
+"""Numba's plumbing. Nothing here knows of cards."""

@@ -1,0 +1,148 @@
+"""The compiled twins of blocks.py, written in LLVM's vector types, which it fits to any CPU."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+from cardnight.envs.compiled.compiling import F
+
+_INDEX = ir.IntType(32)
+_CACHE_LINE = 64
+
+
+class Argument(NamedTuple):
+    """An argument of a twin: its Numba type, and the LLVM value that will hold it."""
+
+    context: Any
+    builder: Any
+    kind: Any
+    value: Any
+
+    @property
+    def constant(self) -> int:
+        return int(self.kind.literal_value)
+
+    @property
+    def array(self) -> Any:
+        return self.context.make_array(self.kind)(self.context, self.builder, self.value)
+
+    def vector(self, count: int) -> Any:
+        return ir.VectorType(self.context.get_data_type(self.kind.dtype), count)
+
+    def number(self, kind: Any) -> Any:
+        return self.context.cast(self.builder, self.value, self.kind, kind)
+
+    def load(self, vector: Any) -> Any:
+        start = self.builder.bitcast(self.array.data, vector.as_pointer())
+        return self.builder.load(start, align=1)
+
+    def store(self, values: Any) -> None:
+        start = self.builder.bitcast(self.array.data, values.type.as_pointer())
+        self.builder.store(values, start, align=1)
+
+
+def compiled_as(twin: Callable[..., None]) -> Callable[[F], F]:
+    """Where compiled code calls the decorated function, put the instructions that `twin` builds."""
+
+    def decorate(function: F) -> F:
+        signature = inspect.signature(function)
+
+        def result_type(*kinds: Any) -> Any:
+            count = signature.bind(*kinds).arguments.get("count", types.literal(0))
+            contiguous = all(getattr(kind, "layout", "C") == "C" for kind in kinds)
+            return types.none if contiguous and isinstance(count, types.Literal) else None
+
+        def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
+            arguments = zip(call.args, values, strict=True)
+            twin(builder, *(Argument(context, builder, *each) for each in arguments))
+            return context.get_dummy_value()
+
+        result_type.pysig = signature  # type: ignore[attr-defined]
+        type_callable(function)(lambda _context: result_type)
+        lower_builtin(function, types.VarArg(types.Any))(generate)
+        return function
+
+    return decorate
+
+
+def _repeated(builder: Any, value: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
+
+
+def clear(builder: Any, array: Argument) -> None:
+    parts = array.array
+    cgutils.memset(builder, parts.data, builder.mul(parts.nitems, parts.itemsize), 0)
+
+
+def copy(builder: Any, to: Argument, source: Argument, count: Argument) -> None:
+    numbers = source.load(source.vector(count.constant))
+    to.store(builder.sitofp(numbers, to.vector(count.constant)))
+
+
+def copy_fields(
+    builder: Any, to: Argument, source: Argument, first: Argument, count: Argument
+) -> None:
+    def run(record: Argument, element: Any) -> Any:
+        vector = ir.VectorType(element, count.constant)
+        offset = record.kind.offset(first.kind.literal_value)
+        return cgutils.get_record_member(builder, record.value, offset, vector)
+
+    numbers = builder.load(run(source, ir.IntType(8)), align=1)
+    floats = builder.sitofp(numbers, ir.VectorType(ir.FloatType(), count.constant))
+    builder.store(floats, run(to, ir.FloatType()), align=1)
+
+
+def copy_rotated(
+    builder: Any, to: Argument, source: Argument, first: Argument, rows: Argument
+) -> None:
+    # Each row is taken as one wide integer, so that a single shuffle moves them all.
+    height, size = source.kind.shape[0], math.prod(source.kind.shape)
+    whole_rows = ir.VectorType(ir.IntType(source.kind.dtype.bitwidth * size // height), height)
+    places = ir.VectorType(_INDEX, height)(list(range(height)))
+    limit = _repeated(builder, rows.number(types.int32), height)
+    seats = builder.add(places, _repeated(builder, first.number(types.int32), height))
+    seats = builder.select(builder.icmp_signed("<", seats, limit), seats, builder.sub(seats, limit))
+    old, new = source.load(whole_rows), whole_rows(None)
+    for place in map(_INDEX, range(height)):
+        row = builder.extract_element(old, builder.extract_element(seats, place))
+        new = builder.insert_element(new, row, place)
+    new = builder.select(builder.icmp_signed("<", places, limit), new, whole_rows(None))
+    to.store(builder.sitofp(builder.bitcast(new, source.vector(size)), to.vector(size)))
+
+
+def mark(builder: Any, to: Argument, items: Argument, count: Argument) -> None:
+    # Each lane picks its byte and tests its bit. A cast straight to a vector of bits would be
+    # shorter, but LLVM gets that wrong for some lengths and CPUs.
+    byte, lanes = ir.IntType(8), range(count.constant)
+    octets = builder.bitcast(items.number(types.int64), ir.VectorType(byte, 8))
+    which = ir.VectorType(_INDEX, len(lanes))([lane // 8 for lane in lanes])
+    spread = builder.shuffle_vector(octets, octets, which)
+    bits = builder.and_(spread, spread.type([1 << lane % 8 for lane in lanes]))
+    flags, vector = builder.icmp_unsigned("!=", bits, bits.type(None)), to.vector(len(lanes))
+    to.store(builder.select(flags, vector([1] * len(lanes)), vector(None)))
+
+
+def lower_above(builder: Any, numbers: Argument, limit: Argument, count: Argument) -> None:
+    old = numbers.load(numbers.vector(count.constant))
+    limits = _repeated(builder, limit.number(numbers.kind.dtype), count.constant)
+    numbers.store(builder.sub(old, builder.zext(builder.icmp_signed(">", old, limits), old.type)))
+
+
+def prefetch(builder: Any, records: Argument, index: Argument) -> None:
+    size, bytes_ = records.kind.dtype.size, cgutils.voidptr_t
+    start = builder.mul(index.number(types.intp), cgutils.intp_t(size))
+    record = builder.gep(builder.bitcast(records.array.data, bytes_), [start])
+    kind = ir.FunctionType(ir.VoidType(), [bytes_, _INDEX, _INDEX, _INDEX])
+    fetch = builder.module.declare_intrinsic("llvm.prefetch", [bytes_], kind)
+    for_writing, nearest_cache, data = _INDEX(1), _INDEX(3), _INDEX(1)
+    fields = records.kind.dtype.fields
+    for offset in range(0, fields["events"].offset if "events" in fields else size, _CACHE_LINE):
+        line = builder.gep(record, [cgutils.intp_t(offset)])
+        builder.call(fetch, [line, for_writing, nearest_cache, data])

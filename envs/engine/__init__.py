@@ -1,0 +1,1 @@
+"""What every game runs on, and what the APIs are built from."""

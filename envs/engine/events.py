@@ -1,0 +1,125 @@
+"""What the rules report as it happens, and who may see which card.
+
+Every seat learns of every event, but the card of a secret one is seen only by the seats that
+the event names. An event is packed into 32 bits, in a ring in its table's record. Only a
+table that somebody listens to has the ring: for the others, reporting compiles to nothing.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardnight.envs.cards import SUIT_NAMES, SUITS
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.compiled.compiling import Record, compiled, compiled_if_it_has
+
+NONE = -1  # For a field that an event lacks.
+EVERYONE = -2  # The observer who sees every card.
+
+# The bit at which each field starts. It holds one more than its value, so that NONE is 0.
+KIND, SEAT, CARD, OTHER, NUMBER, SECRET = 0, 5, 9, 15, 19, 31
+MOST_KINDS, MOST_SEATS, MOST_CARDS, MOST_NUMBERS = 31, 15, 63, 4095  # Each is its mask too.
+
+MOST_PER_STEP = 128  # Also in the deal that starts an episode.
+RING = 2 * MOST_PER_STEP
+
+if_reporting = compiled_if_it_has("events")
+
+
+def reporting(table: np.dtype[Any]) -> np.dtype[Any]:
+    """A game's record, with room for events. The counts only grow: event n is at n mod RING."""
+    counts = [(name, np.int64) for name in ("reported", "collected", "episode_began", "step_began")]
+    fields = [field for field in table.descr if field[0]]  # The nameless ones are padding.
+    whole = np.dtype([*fields, *counts, ("events", np.uint32, (RING,))], align=True)
+    return np.dtype((np.record, whole))
+
+
+class Event(NamedTuple):
+    """Something that happened. A field that it lacks, or a card that was not seen, is `None`."""
+
+    kind: str
+    seat: int | None = None
+    card: str | None = None
+    other: int | None = None  # A second seat.
+    number: int | None = None  # A count, a position in the fan, or a suit.
+
+
+class EventKinds(dict[str, str]):
+    """One game's kinds of event, each with the sentence that tells it."""
+
+    def add(self, kind: str, sentence: str) -> int:
+        """Declare a kind, after all that have been released. Returns its number."""
+        self[kind] = sentence
+        return len(self) - 1
+
+    def sentence(self, event: Event) -> str:
+        seats = {"seat": f"player_{event.seat}", "other": f"player_{event.other}"}
+        suit = SUIT_NAMES[(event.number or 0) % SUITS]
+        card = event.card or "a card"
+        return self[event.kind].format(**seats, card=card, number=event.number, suit=suit)
+
+
+COMMON_KINDS = EventKinds()
+ROUND = COMMON_KINDS.add("round", "{seat} begins to deal a round")
+DEAL = COMMON_KINDS.add("deal", "{seat} is dealt {card}")
+CUT_OFF = COMMON_KINDS.add("cut_off", "the round is cut off")
+FORFEIT = COMMON_KINDS.add("forfeit", "{seat} forfeits by an illegal move")
+
+
+@compiled
+def report(
+    table: Record,
+    kind: int,
+    seat: int = NONE,
+    card: int = NONE,
+    other: int = NONE,
+    number: int = NONE,
+    secret: bool = False,
+) -> None:
+    who = (seat + 1) << SEAT | (other + 1) << OTHER | secret << SECRET
+    _append(table, who | (kind + 1) << KIND | (card + 1) << CARD | (number + 1) << NUMBER)
+
+
+@if_reporting
+def _append(table: Record, packed: int) -> None:
+    table.events[table.reported & (RING - 1)] = packed
+    table.reported += 1
+
+
+@if_reporting
+def begin_episode(table: Record) -> None:
+    table.episode_began = table.step_began = table.collected = table.reported
+
+
+@if_reporting
+def begin_step(table: Record) -> None:
+    table.step_began = table.reported
+
+
+@if_reporting
+def is_full(table: Record) -> bool:
+    """Whether another step might overwrite events that have not been collected."""
+    return bool(table.reported - table.collected > RING - MOST_PER_STEP)
+
+
+@compiled
+def as_seen(packed: int, observer: int) -> tuple[int, int, int, int, int]:
+    """An event's five fields, each one more than its value, as one observer may know them."""
+    seat, other = packed >> SEAT & MOST_SEATS, packed >> OTHER & MOST_SEATS
+    entitled = (observer == EVERYONE) | (seat == observer + 1) | (other == observer + 1)
+    card = (packed >> CARD & MOST_CARDS) * (entitled | (packed >> SECRET == 0))
+    return packed >> KIND & MOST_KINDS, seat, card, other, packed >> NUMBER & MOST_NUMBERS
+
+
+def read(
+    ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
+) -> list[Event]:
+    """The events with these numbers, from a record's ring or a log."""
+    names, events = list(kinds), []
+    for packed in ring.take(span, mode="wrap").tolist():
+        kind, *fields = as_seen(packed, observer)
+        seat, card, other, number = (field - 1 if field else None for field in fields)
+        name = None if card is None else cards[card]
+        events.append(Event(names[kind - 1], seat, name, other, number))
+    return events

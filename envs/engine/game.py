@@ -1,0 +1,165 @@
+"""What a game gives the APIs, which are written once for all games."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.engine import events
+from cardnight.envs.engine.episode import PLAYING
+from cardnight.envs.engine.events import COMMON_KINDS, EVERYONE, Event, EventKinds
+from cardnight.envs.engine.kernels import Kernels, build_kernels
+from cardnight.envs.engine.layout import Layout
+from cardnight.envs.engine.options import Options
+from cardnight.envs.rendering.scene import Scene
+from cardnight.errors import IllegalMoveError, InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """The engine's limits are 63 actions, 63 different cards, 15 seats and 31 kinds of event,
+    which are checked here. A step may report 128 events, and may pay rewards only if it ends a
+    round: the kernels check those two.
+    """
+
+    name: str  # As the commands take it.
+    title: str
+    version: int
+    options: type[Options]
+    table: np.dtype[Any]
+    view: Layout
+    state: Layout
+    action_names: tuple[str, ...]
+    idle_action: int  # Offered to a learner whose game ended before it could move.
+    default_opponent: str
+    # Compiled rules.
+    start: Callable[[Record], None]
+    step: Callable[[Record, int], None]
+    observe: Callable[[Record, int, Floats], None]
+    # Plain Python.
+    set_rules: Callable[[Record, Any], None]
+    card_names: Callable[[Any], Sequence[str]]
+    deck: Callable[[Any], list[int]]
+    write_state: Callable[[Record, Record], None]
+    describe: Callable[[Record], dict[str, Any]]
+    scene: Callable[[dict[str, Any]], Scene]
+    why_illegal: Callable[[Record, int], str] = lambda table, action: "The rules do not allow it."
+    events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
+
+    def __post_init__(self) -> None:
+        limits = {
+            "actions": (self.actions, bitset.CAPACITY),
+            "different cards": (len(self.card_names(self.options())), events.MOST_CARDS),
+            "seats": (self.seats, events.MOST_SEATS),
+            "kinds of event": (len(self.events), events.MOST_KINDS),
+        }
+        for what, (count, most) in limits.items():
+            if count > most:
+                raise InputError(f"{self.title} has {count} {what}, and the limit is {most}")
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    @property
+    def env_name(self) -> str:
+        return f"{self.name.replace('-', '_')}_v{self.version}"
+
+    @cached_property
+    def actions(self) -> int:
+        return len(self.action_names)
+
+    @property
+    def seats(self) -> int:
+        """At its largest table."""
+        return int(self.table["rewards"].shape[0])
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        return build_kernels(self.env_name, self.actions, self.start, self.step, self.observe)
+
+    @cached_property
+    def reporting_table(self) -> np.dtype[Any]:
+        return events.reporting(self.table)
+
+    @cached_property
+    def reporting_kernels(self) -> Kernels:
+        name = f"{self.env_name}_reporting"
+        return build_kernels(name, self.actions, self.start, self.step, self.observe)
+
+    def options_from(self, values: Mapping[str, Any]) -> Options:
+        return self.options.of(values, f"{self.title} option")
+
+    def new_table(self, options: Options) -> Array:
+        """An array of one table under these rules, not yet dealt."""
+        tables = np.zeros(1, self.table)
+        table = tables[0]
+        table.players = options.players
+        table.max_steps = options.max_steps
+        table.deck_size = len(self.deck(options))
+        self.set_rules(table, options)
+        return tables
+
+    def stack_deck(self, table: Record, options: Options, deck: object) -> None:
+        """Have the next deal use `deck`: the names of all the cards, top card first."""
+        if isinstance(deck, np.ndarray):
+            deck = deck.tolist()
+        if not isinstance(deck, list | tuple) or not all(isinstance(name, str) for name in deck):
+            raise InputError("deck must be a list of card names, such as ['7H', 'TS', ...]")
+        names = self.card_names(options)
+        whole, given = Counter(names[card] for card in self.deck(options)), Counter(deck)
+        faults = {"missing": whole - given, "not in this deck, or too often": given - whole}
+        if given != whole:
+            listed = (f"{why}: {' '.join(cards)}" for why, cards in faults.items() if cards)
+            raise InputError(f"deck must be all {whole.total()} cards; {'; '.join(listed)}")
+        table.stock[: len(deck)] = [names.index(name) for name in reversed(deck)]
+        table.stacked = True
+
+    def checked_action(self, action: Any) -> int:
+        """A member of the action space, as a plain integer."""
+        if getattr(action, "ndim", None) == 0:  # A scalar of NumPy, PyTorch or JAX.
+            action = action.item()
+        if type(action) is not int or not 0 <= action < self.actions:
+            raise InputError(
+                f"an action is a whole number from 0 to {self.actions - 1}, not {action!r}"
+            )
+        return action
+
+    def checked_actions(self, actions: Any, count: int) -> Array:
+        """One integer for each of `count` tables. Whether they are legal is checked later."""
+        try:
+            array = np.asarray(actions)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"expected {count} whole numbers as actions: {error}") from None
+        if array.shape != (count,) or array.dtype.kind not in "iu":
+            raise InputError(
+                f"expected {count} whole numbers, one action for each table, "
+                f"not {array.dtype} of shape {array.shape}"
+            )
+        return array.astype(np.int64)
+
+    def last_step(self, table: Record, options: Options, observer: int = EVERYONE) -> list[Event]:
+        """What `observer` saw of it, or of the first deal, at a table that reports."""
+        span = range(table.step_began, table.reported)
+        return events.read(table.events, span, observer, self.events, self.card_names(options))
+
+    def refusal(self, table: Record, action: int) -> str | None:
+        """Why the seat to act may not make this move, or `None` if it may."""
+        if table.status != PLAYING:
+            return "The game is over."
+        return None if bitset.has(table.legal, action) else self.why_illegal(table, action)
+
+    def illegal_move(self, action: int, legal: int, where: str) -> IllegalMoveError:
+        choices = ", ".join(self._label(move) for move in bitset.members_of(legal))
+        return IllegalMoveError(
+            f"action {self._label(action)} is illegal {where}; the legal moves are {choices}"
+        )
+
+    def _label(self, action: int) -> str:
+        known = 0 <= action < self.actions
+        return f"{action} ({self.action_names[action] if known else 'no such action'})"

@@ -1,0 +1,166 @@
+"""The compiled loops over tables, built once for each game from its three rule functions.
+
+Nothing here checks a bound: callers check every array and index that comes from outside.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.rng import pick
+from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
+from cardnight.envs.engine.events import is_full
+from cardnight.envs.engine.history import collect, write_history
+
+ALL_LEGAL = -1  # From `first_illegal`.
+ILLEGAL, PAID, UNPAID = range(3)  # From `step_one`. PAID: collect the rewards and the events.
+NO_MOVE = -1  # For `advance`: only play on through the forced steps.
+CALLER, FINISHED, FULL = -1, -2, -3  # In place of an agent's number. FULL: collect the events.
+
+
+class Kernels(NamedTuple):
+    start: Callable[..., None]
+    observe: Callable[..., None]
+    observe_one: Callable[..., None]
+    step_one: Callable[..., tuple[int, int]]
+    step_all: Callable[..., None]
+    advance: Callable[..., None]
+    first_illegal: Callable[..., int]
+    pick_moves: Callable[..., None]
+    histories: Callable[..., None]
+
+
+@compiled
+def moves_of(table: Record, seat: int) -> int:
+    return int(table.legal) if seat == table.seat else bitset.EMPTY
+
+
+@compiled
+def round_ended(table: Record, rounds_before: int) -> bool:
+    """Only a step that ends a round pays anything."""
+    return bool(table.status != PLAYING or table.rounds != rounds_before)
+
+
+@compiled
+def is_paid(table: Record, rounds_before: int) -> bool:
+    """`round_ended`, with a check on the rules for which a batch has no time."""
+    if round_ended(table, rounds_before):
+        return True
+    if table.rewards.any():
+        raise RuntimeError("the rules paid a reward before the round's end")
+    return False
+
+
+@compiled
+def is_legal(table: Record, action: int) -> bool:
+    return 0 <= action < bitset.CAPACITY and bitset.has(table.legal, action)
+
+
+def build_kernels(
+    name: str,
+    action_count: int,
+    start_game: Callable[[Record], None],
+    step: Callable[[Record, int], None],
+    write_view: Callable[[Record, int, Floats], None],
+) -> Kernels:
+    def start(tables: Array, indices: Ints) -> None:
+        for index in indices:
+            start_game(tables[index])
+
+    def observe(tables: Array, indices: Ints, seats: Ints, views: Floats, masks: Masks) -> None:
+        for row in range(len(indices)):
+            table, seat = tables[indices[row]], seats[row]
+            write_view(table, seat, views[row])
+            blocks.mark(masks[row], moves_of(table, seat), action_count)
+
+    def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> None:
+        write_view(tables[0], seat, view)
+        blocks.mark(mask, moves_of(tables[0], seat), action_count)
+
+    def step_one(tables: Array, action: int) -> tuple[int, int]:
+        """Step the first table. Returns the seat to act, and how it went."""
+        table = tables[0]
+        if not is_legal(table, action):
+            return table.seat, ILLEGAL
+        rounds = table.rounds
+        step(table, action)
+        return table.seat, PAID if is_paid(table, rounds) or is_full(table) else UNPAID
+
+    def step_all(
+        tables: Array,
+        actions: Ints,
+        finals: Array,
+        views: Floats,
+        masks: Masks,
+        seats: Ints,
+        rewards: Floats,
+        terminated: Flags,
+        truncated: Flags,
+    ) -> None:
+        """Step every table, dealing again where an episode ends. The results start as zeros."""
+        for index in range(len(tables)):
+            blocks.prefetch(tables, index + 2)
+            table = tables[index]
+            rounds = table.rounds
+            step(table, actions[index])
+            if round_ended(table, rounds):
+                for seat in range(table.players):
+                    rewards[index, seat] = table.rewards[seat]
+            if table.status != PLAYING:
+                terminated[index] = table.status == TERMINATED
+                truncated[index] = table.status == TRUNCATED
+                finals[index] = table
+                start_game(table)
+            seats[index] = table.seat
+            write_view(table, seats[index], views[index])
+            blocks.mark(masks[index], table.legal, action_count)
+
+    def advance(
+        tables: Array,
+        indices: Ints,
+        actions: Ints,
+        lineups: Ints,
+        skip_forced: bool,
+        earned: Array,
+        next_agents: Ints,
+    ) -> None:
+        """Make each move and the forced steps after it, and say which agent is to choose next."""
+        for row in range(len(indices)):
+            index = indices[row]
+            table, action = tables[index], actions[row]
+            while True:
+                if action != NO_MOVE:
+                    rounds = table.rounds
+                    step(table, action)
+                    if is_paid(table, rounds):
+                        for seat in range(table.players):
+                            earned[index, seat] += table.rewards[seat]
+                agent = lineups[index, table.seat] if table.status == PLAYING else FINISHED
+                if is_full(table):
+                    agent = FULL
+                    break
+                if bitset.size(table.legal) != 1 or (agent == CALLER and not skip_forced):
+                    break
+                action = bitset.lowest(table.legal)
+            next_agents[row] = agent
+
+    def first_illegal(tables: Array, indices: Ints, actions: Ints) -> int:
+        for row in range(len(indices)):
+            if not is_legal(tables[indices[row]], actions[row]):
+                return row
+        return ALL_LEGAL
+
+    def pick_moves(tables: Array, rng: Array, actions: Ints) -> None:
+        for index in range(len(tables)):
+            actions[index] = pick(rng, tables[index].legal)
+
+    def histories(tables: Array, logs: Array, indices: Ints, seats: Ints, rows: Array) -> None:
+        """Collect the tables' events, and write as many as `rows` has room for."""
+        for row, index in enumerate(indices):
+            collect(tables[index], logs[index])
+            write_history(tables[index], logs[index], seats[row], rows[row])
+
+    loops = (start, observe, observe_one, step_one, step_all, advance, first_illegal, pick_moves)
+    return Kernels(*(kernel(loop, name) for loop in (*loops, histories)))  # type: ignore[arg-type]

@@ -1,0 +1,150 @@
+"""An array of tables of one game: the checked way into the compiled rules."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.engine import events, history
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.kernels import ALL_LEGAL, Kernels
+from cardnight.envs.engine.options import Options, whole_number
+from cardnight.envs.engine.seeds import Purpose, generators
+
+
+class Tables:
+    """`count` tables, which take the given sets of options in turn."""
+
+    reports = False
+    logs: Array | None = None  # Of events, once `keep_events` is called.
+    history_length = 0
+    _keeps_all = _grown = False
+
+    def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
+        self.game = game
+        self.all = np.arange(whole_number("the number of tables", count, low=1))
+        kinds = np.concatenate([game.new_table(each) for each in options], dtype=game.table)
+        self.records = self._in_game_dtype(kinds[self.all % len(options)])
+        self._first_options = options[0]
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.records = self._in_game_dtype(self.records)
+        self.all = self.all.copy()  # Some picklers hand arrays back read-only.
+        self.logs = None if self.logs is None else self.logs.copy()
+
+    def _in_game_dtype(self, records: Array) -> Array:
+        dtype = self.game.reporting_table if self.reports else self.game.table
+        if records.dtype != dtype:  # Until now it had fewer fields, here or in an earlier release.
+            old, records = records, np.zeros(len(records), dtype)
+            for name in old.dtype.names or ():
+                records[name] = old[name]
+        # Numba finds its code far sooner for the very dtype object that it has seen before.
+        return np.require(records, requirements=["C", "A", "W"]).view(dtype)
+
+    @property
+    def kernels(self) -> Kernels:
+        return self.game.reporting_kernels if self.reports else self.game.kernels
+
+    def seed(self, seed: int | None, purpose: Purpose, deals: Ints | None = None) -> None:
+        """Fix every deal to come. Tables given the same number in `deals` get the same cards."""
+        self.records["deal_rng"] = generators(seed, purpose, self.all if deals is None else deals)
+
+    def stack(self, deck: object) -> None:
+        """Have every table's next deal use this order of cards."""
+        self.game.stack_deck(self.records[0], self._first_options, deck)
+        self.records["stock"] = self.records["stock"][0]
+        self.records["stacked"] = True
+
+    def start(self, indices: Ints) -> None:
+        if self._grown:  # A long episode's room is given back.
+            self.logs, self._grown = history.new_log(1, self.history_length), False
+        self.kernels.start(self.records, indices)
+
+    def seats_to_act(self, indices: Ints) -> Ints:
+        return self.records["seat"][indices].astype(np.int64)
+
+    def observe(self, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
+        return observe(self.game, self.records, indices, seats)
+
+    def first_illegal(self, indices: Ints, actions: Ints) -> int | None:
+        """The first row of `actions` that its table does not allow."""
+        row = self.kernels.first_illegal(self.records, indices, actions)
+        return None if row == ALL_LEGAL else row
+
+    def require_legal(self, indices: Ints, actions: Ints) -> None:
+        if (row := self.first_illegal(indices, actions)) is not None:
+            table = self.records[indices[row]]
+            where = f"for player_{table.seat} at table {indices[row]}"
+            raise self.game.illegal_move(int(actions[row]), table.legal, where)
+
+    def listen(self) -> None:
+        """Have the rules report events. `records` is then a new array."""
+        self.reports = True
+        self.records = self._in_game_dtype(self.records)
+
+    def keep_events(self, length: int = 0, whole_episode: bool = False) -> None:
+        """Keep the last step's events and `length` more or, at a single table, all of them."""
+        self.history_length, self._keeps_all = length, whole_episode
+        self.logs = history.new_log(len(self), length)
+        self.listen()
+        # Rings that began at one place would all compete for the same few lines of the cache.
+        self.records["reported"] = self.all * 37
+
+    def collect(self, indices: Ints) -> None:
+        """Move these tables' events from their records to the logs."""
+        self._histories(self.records, indices, indices, 0)
+
+    def histories(self, indices: Ints, seats: Ints, records: Array | None = None) -> Array:
+        """Each seat's last events as integers. `records` may be copies from the last step."""
+        records = self.records if records is None else records
+        return self._histories(records, indices, seats, self.history_length)
+
+    def _histories(self, records: Array, indices: Ints, seats: Ints, length: int) -> Array:
+        assert self.logs is not None
+        if (
+            self._keeps_all
+            and records["reported"][0] - records["episode_began"][0] > self.logs.size
+        ):
+            # Repeated, the ring has each event in its new place too.
+            self.logs, self._grown = np.tile(self.logs, 2), True
+        rows = np.empty((len(indices), length * history.COLUMNS), np.int32)
+        self.kernels.histories(records, self.logs, indices, seats, rows)
+        return rows.reshape(len(indices), length, history.COLUMNS)
+
+    def whole_history(self, seat: int) -> list[events.Event]:
+        """All that a seat has seen of the episode, at a single table that keeps it."""
+        assert self._keeps_all
+        assert self.logs is not None
+        self.collect(self.all)
+        table, cards = self.records[0], self.game.card_names(self._first_options)
+        span = range(table.episode_began, table.reported)
+        return events.read(self.logs[0], span, seat, self.game.events, cards)
+
+    def describe(self, index: int) -> dict[str, Any]:
+        return self.game.describe(self.records[whole_number("table", index, 0, len(self) - 1)])
+
+    def state(self, index: int) -> Floats:
+        index = whole_number("table", index, 0, len(self) - 1)
+        layout = self.game.state
+        flat = np.zeros(layout.size, np.float32)
+        state = layout.read(flat)
+        views, _ = self.observe(self.all[[index]], np.zeros(1, np.int64))
+        seen = self.game.view.read(views[0])
+        for name in set(layout.dtype.names or ()) & set(seen.dtype.names):
+            state[name] = seen[name]
+        self.game.write_state(self.records[index], state)
+        return flat
+
+
+def observe(game: Game, records: Array, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
+    """What each of `seats` sees of its table, and its legal moves, in new arrays."""
+    views = np.empty((len(indices), game.view.size), np.float32)
+    masks = np.empty((len(indices), game.actions), np.int8)
+    kernels = game.reporting_kernels if records.dtype is game.reporting_table else game.kernels
+    kernels.observe(records, indices, seats, views, masks)
+    return views, masks

@@ -1,0 +1,133 @@
+"""Running independent jobs: here, on local processes, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import cloudpickle
+
+from cardnight.envs.engine.options import whole_number
+from cardnight.errors import WorkerError
+from cardnight.evaluation.cluster import run_on_ray
+from cardnight.evaluation.job import TRIES, Job, T, run_pickled
+
+_MOST_PROCESSES = 61  # Windows allows no more.
+_WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where jobs run: on local `processes`, or on the cluster at the address `ray`.
+
+    `processes` of `None` means one for each core, once the work proves long enough.
+
+    >>> workers = Workers(processes=1)
+    """
+
+    processes: int | None = None
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.processes is not None:
+            whole_number("workers", self.processes, low=1, high=_MOST_PROCESSES)
+
+    def run(self, jobs: Iterable[Job[T]], count: int, long: bool = False) -> Iterator[T]:
+        """The result of each of `count` `jobs`, as it finishes. `long`: each takes a while.
+
+        >>> list(workers.run([lambda: 6 * 7], count=1))
+        [42]
+        """
+        queue = iter(jobs)
+        if self.ray is not None:
+            yield from run_on_ray(queue, self.ray)
+            return
+        processes = min(self.processes or available_cores(), count)
+        if processes == 1:
+            yield from (job() for job in queue)
+            return
+        if self.processes is None and not long:
+            yield from _run_while_short(queue, count)
+        yield from _run_on_processes(queue, processes)
+
+
+IN_PROCESS = Workers(1)
+
+
+def available_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_PROCESSES)
+
+
+def _run_while_short(queue: Iterator[Job[T]], count: int) -> Iterator[T]:
+    for done, job in enumerate(queue, 1):
+        started = time.monotonic()
+        yield job()
+        took = time.monotonic() - started
+        # The first job may have spent its time on loading compiled code.
+        if done > 1 and took * (count - done) > _WORTH_STARTING_PROCESSES:
+            return
+
+
+def _run_on_processes(queue: Iterator[Job[T]], processes: int) -> Iterator[T]:
+    unfinished: dict[int, bytes] = {}
+    losses = 0
+    while True:
+        try:
+            for result in _run_on_one_pool(queue, unfinished, processes):
+                losses = 0
+                yield result
+            return
+        except BrokenProcessPool:
+            losses += 1
+            if losses == TRIES:
+                raise WorkerError(f"worker processes died {TRIES} times in a row") from None
+
+
+def _run_on_one_pool(
+    queue: Iterator[Job[T]], unfinished: dict[int, bytes], processes: int
+) -> Iterator[T]:
+    """A job stays in `unfinished` until its result is handed over, for the next pool to take."""
+    context = multiprocessing.get_context("spawn")
+    lifeline, held_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(processes, context, _set_up_worker, (lifeline,))
+    running: dict[Future[T], int] = {}
+    try:
+        while True:
+            for job in islice(queue, 2 * processes - len(unfinished)):
+                pickled = cloudpickle.dumps(job)
+                unfinished[id(pickled)] = pickled
+            if not unfinished:
+                pool.shutdown()
+                return
+            for key in [key for key in unfinished if key not in running.values()]:
+                running[pool.submit(run_pickled, unfinished[key])] = key
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                result = future.result()
+                del unfinished[running.pop(future)]
+                yield result
+    finally:
+        held_end.close()
+        pool.shutdown(cancel_futures=True)
+
+
+def _set_up_worker(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and end as soon as it lets go of the lifeline or dies."""
+
+    def end_with_parent() -> None:
+        try:
+            lifeline.recv()
+        finally:
+            os._exit(1)
+
+    sys.stdout = sys.stderr  # The parent's output holds its results and nothing else.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

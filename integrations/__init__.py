@@ -1,0 +1,1 @@
+"""Adapters, each of which imports one optional library."""

@@ -1,0 +1,185 @@
+"""Old Maid at the card table."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar, cast
+
+from cardnight.envs.engine.events import Event
+from cardnight.envs.engine.words import CARD_WORDS, RANK_WORDS, counted, the
+from cardnight.envs.old_maid.options import OldMaidOptions
+from cardnight.envs.old_maid.table import RAISE_NONE, card_names, deck, kind_of
+from cardnight.errors import InputError
+from cardnight.table.games.console import TYPED_CARDS, Span, Typed, from_menu
+from cardnight.table.games.presenter import Presenter, Shown, State, event, moving
+from cardnight.table.onlooker import Onlooker
+
+
+class OldMaidPresenter(Presenter):
+    how_to_play = (
+        "All the cards are dealt, and pairs go down on the table.",
+        "On your turn, take one card from your neighbour's fan without seeing it.",
+        "When you have no cards left, you are safe.",
+        "One card has no partner. Whoever is left with that Old Maid loses.",
+    )
+    titles: ClassVar = {
+        "deck": "Deck",
+        "standard": "Playing cards",
+        "picture": "Pictures",
+        "tease": "Tease",
+        "any_queen": "Any queen",
+    }
+    levels = dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy")
+    placing = ("pairs", "fan", "raised", "offerer")
+    commands = {"7h, none": "with tease: raise that card, or none"}  # noqa: RUF012
+    marks_playable, empty_hand = False, "safe"
+
+    @property
+    def options(self) -> OldMaidOptions:
+        return cast(OldMaidOptions, self.rules.options)
+
+    @cached_property
+    def _deck(self) -> Counter[str]:
+        names = card_names(self.options)
+        return Counter(names[card] for card in deck(self.options))
+
+    @cached_property
+    def _kinds(self) -> dict[str, int]:
+        """Two cards of one kind make a pair."""
+        names = card_names(self.options)
+        return {name: kind_of(self.table, card) for card, name in enumerate(names)}
+
+    def rules_in_force(self) -> list[str]:
+        options = self.options
+        lines = []
+        if options.any_queen:
+            lines.append("Any two queens pair, and the odd queen loses.")
+        elif options.deck == "standard":
+            lines.append("Cards pair by rank. The queen of spades is the Old Maid.")
+        if options.tease:
+            return [*lines, "Before you offer your fan, you may push one card up as a tease."]
+        return [*lines, "Every fan is shuffled, so the game is pure chance."]
+
+    def whose_turn(self, state: State) -> int:
+        return int(state["seat"])
+
+    def middle(self, state: State, eyes: Onlooker) -> Shown:
+        held = Counter(card for hand in state["hands"] for card in hand)
+        down = self._deck - held
+        playing = state["phase"] != "over"
+        return {
+            "pairs": self._pairs(down.elements()),
+            "fan": eyes.shown(state["fan"], state["offerer"]) if playing else [],
+            "raised": state["raised"] if playing else None,
+            "offerer": state["offerer"] if playing else None,
+            "taker": state["taker"] if playing else None,
+            "old_maid": None if self.options.any_queen else "OM" if "OM" in self._deck else "QS",
+        }
+
+    def _pairs(self, cards: Iterable[str]) -> list[list[str]]:
+        ordered = sorted(cards, key=self._kinds.__getitem__)
+        return [ordered[first : first + 2] for first in range(0, len(ordered), 2)]
+
+    def prompt(self, state: State, eyes: Onlooker) -> str:
+        offerer, taker = state["offerer"], state["taker"]
+        if state["seat"] != eyes.me:
+            return f"{eyes.does(offerer, 'offer')} the fan to {eyes.name(taker)}"
+        if state["phase"] == "raise":
+            return f"Push a card up to tease {eyes.name(taker)}, or none."
+        return f"Your turn. Take a card from {eyes.name(offerer)}."
+
+    def choice(self, state: State, action: int) -> Shown:
+        if state["phase"] == "take":
+            raised = ", the raised one" if action == state["raised"] else ""
+            return {"label": f"take card {action + 1}{raised}", "position": action}
+        if action == RAISE_NONE:
+            return {"label": "raise none"}
+        card = state["hands"][state["seat"]][action]
+        return {"label": f"raise {the(card)}", "card": card}
+
+    def result(self, state: State, eyes: Onlooker) -> Shown | None:
+        loser = state["loser"]
+        if loser is None:
+            return None
+        detail = "Everyone else is safe." if eyes.me is None else "You are safe. Well done!"
+        return {
+            "headline": f"{eyes.does(loser, 'have')} the Old Maid!",
+            "detail": "She likes you best. Try again?" if loser == eyes.me else detail,
+            "winners": [seat for seat in range(self.options.players) if seat != loser],
+        }
+
+    # What happened
+
+    def together(self, event: Event) -> object:
+        return "deal" if event.kind in ("round", "deal") else (event.kind, event.seat)
+
+    def narrate(self, state: State, events: list[Event], eyes: Onlooker) -> list[Shown]:
+        kind, seat, card, other, number = cast(Any, events[0])
+        cards = [each.card for each in events]
+        match kind:
+            case "round":
+                return [event("deal", seat, f"{eyes.does(seat, 'deal')} all the cards.")]
+            case "pair" if state["phase"] == "deal":
+                text = f"{eyes.does(seat, 'lay')} down {counted(len(cards) // 2, 'pair')}."
+                return [event("pairs", seat, text, **moving(cards, seat, "pairs"))]
+            case "pair":
+                word = CARD_WORDS[card] if self.options.deck == "picture" else RANK_WORDS[card[0]]
+                text = f"{eyes.does(seat, 'lay')} down a pair of {_plural(word)}."
+                return [event(kind, seat, text, says="A pair!", **moving(cards, seat, "pairs"))]
+            case "safe":
+                text = f"{eyes.does(seat, 'are')} out of cards, and safe."
+                return [event(kind, seat, text, says="Safe!")]
+            case "raise" | "no_raise":
+                what = the(card) if card else "a card" if kind == "raise" else "no card"
+                return [event("raise", seat, f"{eyes.does(seat, 'raise')} {what}.")]
+            case "take":
+                what = the(card) if card else "a card"
+                if number == state["raised"]:
+                    what = f"the raised card, {what}," if card else "the raised card"
+                text = f"{eyes.does(seat, 'take')} {what} from {eyes.name(other)}."
+                return [event(kind, seat, text, position=number, **moving(cards, "fan", seat))]
+        return []
+
+    def follow(self, state: State, event: Event) -> None:
+        kind, seat, card, other, _ = cast(Any, event)
+        hands = state["hands"]
+        if kind == "round":
+            state.update(hands=[[] for _ in hands], phase="deal", offerer=None)
+        if kind in ("round", "take"):
+            state.update(fan=[], raised=None)
+        if kind in ("take", "pair"):
+            hands[other if kind == "take" else seat].remove(card)
+        if kind in ("deal", "take"):
+            hands[seat] = self.in_order([*hands[seat], card])
+
+    # In a terminal
+
+    @staticmethod
+    def middle_line(view: Shown) -> list[Span]:
+        line = [Span(f"{counted(len(view['pairs']), 'pair')} down")]
+        if view["fan"] and view["offerer"] != view["me"]:
+            line.append(Span("\nThe fan   "))
+            for position, card in enumerate(view["fan"]):
+                shown = Span(card, "card") if card else Span(f"[{position + 1}]", "white on blue")
+                line += [Span(" "), shown, Span("^" * (position == view["raised"]), "bold yellow")]
+        return line
+
+    @staticmethod
+    def read_move(text: str, choices: list[Shown]) -> Typed | None:
+        if move := from_menu(text, choices):
+            return Typed(move)
+        if "position" in choices[0]:
+            raise InputError(f"Type the number of a card in the fan, from 1 to {len(choices)}.")
+        text = text.removeprefix("raise ")
+        if text in ("none", "no", "pass"):
+            return Typed("raise none")
+        if text not in TYPED_CARDS:
+            return None
+        for choice in choices:
+            if choice.get("card") == TYPED_CARDS[text]:
+                return Typed(choice["move"])
+        raise InputError(f"You do not hold {the(TYPED_CARDS[text])}.")
+
+
+def _plural(word: str) -> str:
+    return word if word == "fish" else f"{word[:-1]}ies" if word.endswith("y") else f"{word}s"

@@ -1,0 +1,106 @@
+"""Starting the server: a port, the browser, and agents that are ready when they are needed."""
+
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator
+
+import uvicorn
+
+from cardnight.agents import agent_names, load_agent
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.games import GAMES, Rules
+from cardnight.errors import InputError
+from cardnight.table.host import Host
+from cardnight.table.plan import Plan
+from cardnight.table.records import GameRecord, Seat
+from cardnight.table.web.guards import LOOPBACK, is_every_address, is_loopback
+from cardnight.table.web.server import new_app
+
+DEFAULT_PORT = 8808
+_ANY_PORT = 0
+_A_THOUGHT_SECONDS = 0.02
+
+
+def listen(address: str, port: int) -> socket.socket:
+    """A socket on that port or, if another program has it, on a free one."""
+    whole_number("port", port, 0, 65535)
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        listener = socket.create_server((address, port), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) != errno.EADDRINUSE or port == _ANY_PORT:
+            raise InputError(f"cannot listen on {address}, port {port}: {error}") from None
+        print(f"Port {port} is taken, so the table takes a free one.", flush=True)
+        return listen(address, _ANY_PORT)
+    # Without this, the second half of every reply waits for the browser to acknowledge the first.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(address: str, port: int) -> str:
+    if ":" in address:
+        return f"http://[{'::1' if is_every_address(address) else address}]:{port}/"
+    return f"http://{LOOPBACK if is_every_address(address) else address}:{port}/"
+
+
+def serve(host: Host, plan: Plan, address: str, port: int, open_browser: bool) -> None:
+    """Run until Ctrl-C."""
+    listener = listen(address, port)
+    url = _url(address, listener.getsockname()[1])
+    app = new_app(host, plan, address)
+    config = uvicorn.Config(
+        app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+    )
+    warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True)
+    with contextlib.suppress(KeyboardInterrupt):
+        print(f"The card table is at {url} (Ctrl-C closes it)", flush=True)
+        if not is_loopback(address):
+            print("Anyone who can reach this machine on that port can play.", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        warming.start()
+        uvicorn.Server(config).run([listener])
+    print("The table is closed.", flush=True)
+    if warming.is_alive():  # A compiler cannot be interrupted, or safely torn down in mid-work.
+        sys.stderr.flush()
+        os._exit(0)
+
+
+def _warm_up(first: Rules) -> None:
+    """Have every agent choose, so that nobody waits for its code in the middle of a game."""
+    slow = []
+    for game in sorted(GAMES.values(), key=lambda game: game is not first.game):
+        rules = Rules(game, game.options())
+        for name in reversed(agent_names(game)):
+            agent = load_agent(name, rules)
+            if agent.slow:
+                slow.append((agent, rules))
+            else:
+                agent.act(observation := next(_choices(rules)))
+                agent.preferences(observation)
+    for agent, rules in slow:
+        # A slow agent answers an obvious choice without the code that it thinks with.
+        for observation in _choices(rules):
+            started = time.thread_time()
+            agent.act(observation)
+            if time.thread_time() - started > _A_THOUGHT_SECONDS:
+                break
+
+
+def _choices(rules: Rules) -> Iterator[dict[str, Array]]:
+    """What each seat sees in one game, whenever it has more than one move."""
+    board = GameRecord(rules, 0, (Seat("Anyone", "any"),) * rules.options.players).deal(
+        open_hands=True
+    )
+    while not board.over:
+        observation, legal = board.observation(), board.legal
+        board.step(legal[0])
+        if legal[1:]:
+            yield observation

@@ -1,0 +1,70 @@
+// Talking to the server, and saying so when it has gone.
+
+import { part } from "./dom.js";
+
+/** @import { Frame, Hint, Setup, Table } from "./replies.js" */
+
+const HEARTBEAT_MS = 3000;
+
+/** The server answered, and said no. */
+export class Refusal extends Error {
+  status = 0;
+}
+/** The server did not answer. The page says so until it does. */
+export class Offline extends Error {}
+
+const banner = part(document, "#offline");
+
+async function request(path, options) {
+  let reply, body;
+  try {
+    reply = await fetch(`/api/${path}`, options);
+    body = await reply.blob();
+  } catch {
+    banner.hidden = false;
+    throw new Offline();
+  }
+  if (reply.ok) return body;
+  const isOurs = body.type.startsWith("application/json");
+  const text = isOurs ? JSON.parse(await body.text()).error : `The table failed (${reply.status}).`;
+  throw Object.assign(new Refusal(text), { status: reply.status });
+}
+
+const posting = (body) => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: body instanceof Blob ? body : JSON.stringify(body),
+});
+const parsed = async (path, options) => JSON.parse(await (await request(path, options)).text());
+
+/**
+ * @type {{
+ *   (path: "setup"): Promise<Setup>,
+ *   (path: `games/${string}/hint`): Promise<Hint>,
+ *   (path: `games/${string}/review/${number}/${number}`): Promise<Frame>,
+ *   (path: `games/${string}`): Promise<Table>,
+ * }}
+ */
+export const get = parsed;
+/** @type {(path: string, body?: object | null) => Promise<Table>} */
+export const post = (path, body = {}) => parsed(path, posting(body));
+
+// A record is passed on unread: JavaScript would round a big seed.
+/** @param {string} id */
+export const recordOf = (id) => request(`games/${id}/record`);
+/** @param {string} id */
+export const leave = (id) => request(`games/${id}/leave`, posting({}));
+
+/** Keep asking whether the server is there, and call `onReturn` when it is back. */
+export function watchServer(onReturn) {
+  setInterval(async () => {
+    const isThere = await request("ping").then(
+      () => true,
+      () => false,
+    );
+    if (isThere && !banner.hidden) {
+      banner.hidden = true;
+      onReturn();
+    }
+  }, HEARTBEAT_MS);
+}

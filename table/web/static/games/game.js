@@ -1,0 +1,44 @@
+// What a game gives the page. These are only types: the browser never loads this file.
+
+/** @import { Child } from "../dom.js" */
+/** @import { Sitting } from "../middle.js" */
+/** @import { Card, Options, Place, View } from "../replies.js" */
+
+/**
+ * @template {View} [V=View] The game's own view.
+ * @typedef {object} Game
+ * @property {Cover} start
+ * @property {Record<string, string>} keys The move of the button that each key presses.
+ * @property {string} keysLine The same in words, for the rules.
+ * @property {(view: V, sitting: Sitting) => Child[]} middle What lies between the players.
+ * @property {(view: V, seat: number) => HandLook} hand The hand at the bottom.
+ * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
+ * @property {(view: V) => Card | undefined} resultCard The card beside a round's result.
+ * @property {Place} dealtFrom
+ * @property {(view: V, seat: number) => SeatLook} [seat]
+ * @property {(view: V) => string} [refusal] Why a card of the hand is no move. Without this, the
+ *   card goes to the server as a move, to be refused there.
+ * @property {(view: V, place: Place) => number | null} [holder] Whose cards lie in a place.
+ * @property {Record<string, {before?: number, after?: number}>} [pauses] Beats, by kind of event.
+ */
+
+/**
+ * @typedef {object} Cover A game's part of the start screen.
+ * @property {string[]} cards
+ * @property {Record<string, Picks>} [picks] The options to show as picks of the game's own.
+ * @property {(options: Options) => string | false} [aside] A remark under the options.
+ */
+
+/**
+ * @typedef {{title?: string, choices?: {name: unknown, title: string}[],
+ *   cards?: Record<string, string>}} Picks `cards` has a picture for a choice, by its name.
+ * @typedef {Record<string, boolean>} Classes Each is put on or taken off.
+ * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false}} SeatLook
+ *   A badge stands in for the number of cards.
+ * @typedef {{classes: Classes, notes: (string | false)[]}} CardLook Notes are for screen readers.
+ * @typedef {{pictures?: boolean, card(card: Card, legal: boolean, at: number): CardLook}} HandLook
+ * @typedef {{label: string, move: string, kind?: string, picture?: string, disabled?: boolean,
+ *   urgent?: boolean}} Action An urgent one may be pressed while cards are in the air.
+ */
+
+export {};

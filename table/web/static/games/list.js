@@ -1,0 +1,24 @@
+// The games, by the server's name for each. Its style sheet in this folder has the same name.
+
+import { el } from "../dom.js";
+import { crazyEights } from "./crazy-eights.js";
+import { oldMaid } from "./old-maid.js";
+
+/** @import { Game } from "./game.js" */
+
+/** @type {Record<string, Game<any>>} */
+export const GAMES = {
+  "crazy-eights": crazyEights,
+  "old-maid": oldMaid,
+};
+
+/** Settles when the games' style sheets are in. They come after the shared ones, and so win. */
+export const styled = Promise.all(
+  Object.keys(GAMES).map(
+    (name) =>
+      new Promise((done) => {
+        const href = new URL(`${name}.css`, import.meta.url);
+        document.head.append(el("link", { rel: "stylesheet", href, onload: done, onerror: done }));
+      }),
+  ),
+);

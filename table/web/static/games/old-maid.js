@@ -1,0 +1,104 @@
+// Old Maid: the fan on offer, and the pairs that have gone down.
+
+import { cardArt, cardWords, icon } from "../art/cards.js";
+import { counted, el } from "../dom.js";
+import { isLegal, mover, stillCard } from "../middle.js";
+
+/** @import { Card, View } from "../replies.js" */
+/** @import { Game } from "./game.js" */
+
+/**
+ * @typedef {View & {pairs: string[][], fan: Card[], raised: number | null, offerer: number | null,
+ *   taker: number | null, old_maid: string | null}} MaidView
+ */
+
+/** @type {Game<MaidView>} */
+export const oldMaid = {
+  start: {
+    cards: ["P7", "P16", "OM"],
+    picks: { deck: { cards: { standard: "QS", picture: "P8" } } },
+    aside: ({ tease }) =>
+      !tease && "Without Tease the game is pure chance, so no opponent is harder than another.",
+  },
+  keys: { h: "hint" },
+  keysLine: "H asks for a hint",
+  middle: fanAndPairs,
+  hand(view, seat) {
+    const raised = view.offerer === seat && view.raised !== null && view.fan[view.raised];
+    return {
+      pictures: view.old_maid === "OM",
+      card: (card, legal) => ({
+        classes: { raised: card === raised, "old-maid": card === view.old_maid },
+        notes: [legal && "can be raised", card === raised && "raised"],
+      }),
+    };
+  },
+  actions: (view) => [
+    isLegal(view, "raise none") && {
+      label: "Raise none",
+      move: "raise none",
+      kind: "gold",
+      picture: "level",
+    },
+  ],
+  resultCard: (view) => (view.result?.winners.length ? view.hands.flat()[0] : undefined),
+  dealtFrom: "offer",
+  seat(view, seat) {
+    const safe = view.hands[seat].length === 0 && !view.dealing;
+    return {
+      classes: { safe, offering: view.offerer === seat },
+      badge: safe && { picture: "tick", label: "safe" },
+    };
+  },
+  refusal: (view) =>
+    view.choices?.length ? "Take a card from the fan, not from your hand." : "It is not your turn.",
+  holder: (view, place) => (place === "fan" ? view.offerer : null),
+  // Time to look at the hand that was dealt, and to see why a pair is a pair.
+  pauses: { deal: { after: 1 }, pair: { before: 0.4, after: 0.2 } },
+};
+
+/** @type {Game<MaidView>["middle"]} */
+function fanAndPairs(view, sitting) {
+  const mine = view.choices?.some((choice) => "position" in choice);
+  // The hand at the bottom is its own fan.
+  const cards = (view.offerer === sitting.bottom ? [] : view.fan).map((card, position, all) => {
+    const raised = position === view.raised;
+    const label = `${card ? cardWords(card) : `Card ${position + 1} of ${all.length}`}${raised ? ", raised" : ""}`;
+    const element = mover(
+      `card${raised ? ".raised" : ""}`,
+      `position ${position}`,
+      label,
+      view,
+      sitting,
+      cardArt(card),
+    );
+    element.style.setProperty("--turn", String(position - (all.length - 1) / 2));
+    return element;
+  });
+  const pairs = view.pairs.map((pair) =>
+    el(
+      "span.pair",
+      {},
+      pair.map((card) => stillCard(card, true)),
+    ),
+  );
+  const owner =
+    view.offerer !== null && cards.length > 0 && `${sitting.table.seats[view.offerer].name}'s fan`;
+  return [
+    el(
+      "div.pairs",
+      { role: "group", "aria-label": `${counted(pairs.length, "pair")} down` },
+      pairs,
+    ),
+    el(
+      "div.offer",
+      {},
+      mine && el("span.pointer", {}, icon("down")),
+      el(
+        "div.fan",
+        { role: "group", "aria-label": owner, "--count": Math.max(2, cards.length) },
+        cards,
+      ),
+    ),
+  ];
+}

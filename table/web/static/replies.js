@@ -1,0 +1,112 @@
+// What the server sends. These are only types: the browser never loads this file.
+
+/**
+ * @typedef {string | null} Card A name such as "8H", or null for a card that is face down.
+ * @typedef {number | string} Place A seat, or the class of something in the game's middle.
+ * @typedef {{name: string, agent: string | null}} Seat
+ * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
+ * @typedef {{headline: string, detail: string, winners: number[], points?: number[][]}} Result
+ * @typedef {"person" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
+ */
+
+/**
+ * @typedef {object} View The table as one onlooker sees it. Each game adds fields of its own.
+ * @property {string} game
+ * @property {number | null} me
+ * @property {number} round
+ * @property {Card[][]} hands
+ * @property {number[] | null} scores
+ * @property {number | null} [target] The score that wins a match.
+ * @property {number | null} turn
+ * @property {string} prompt
+ * @property {Result | null} result
+ * @property {Choice[]} [choices] A review has none, nor a version, nor anything to wait for.
+ * @property {number} [version]
+ * @property {Waiting} [waiting]
+ * @property {boolean} [dealing] Set by the page, while it acts out a deal.
+ */
+
+/** @typedef {View & {version: number, waiting: Waiting, choices: Choice[], log: string[]}} Live */
+
+/**
+ * @typedef {Pick<View, "hands">} After The fields of the view that tell where the cards lie just
+ *   after an event, the game's own included. A deal has them too.
+ * @typedef {{cards: Card[], source: Place, target: Place, position?: number, after: After}} Moving
+ * @typedef {{kind: string, seat: number | null, text: string, says?: string}} Told
+ * @typedef {Told & (Moving | {cards?: undefined, after?: After})} TableEvent
+ */
+
+/**
+ * @typedef {object} Table An open game, with the events that led to its view.
+ * @property {string} id
+ * @property {string} title
+ * @property {Seat[]} seats
+ * @property {string[]} rules
+ * @property {Chosen | null} setup
+ * @property {boolean} replay
+ * @property {number} finished_rounds
+ * @property {string} coach
+ * @property {Live} view
+ * @property {TableEvent[]} events
+ * @property {string} [refused] Why the move was not made.
+ * @property {boolean} [stale] The move was meant for an earlier version.
+ */
+
+/**
+ * @typedef {{text: string, moves: (Choice & {share: number})[], played?: string}} Advice
+ * @typedef {Advice & {version: number}} Hint
+ */
+
+/**
+ * @typedef {object} Frame One step of a review.
+ * @property {number} step
+ * @property {number} steps
+ * @property {number[]} marks The steps at which the coach disagrees.
+ * @property {Advice | null} mark
+ * @property {View} view
+ * @property {TableEvent[]} events
+ */
+
+/**
+ * @typedef {object} Setup All that the start screen needs.
+ * @property {Offer[]} games
+ * @property {Chosen} chosen
+ * @property {"game" | "replay" | null} straight_to
+ * @property {string} default_agent
+ * @property {Record<string, number>} paces
+ * @property {string | null} pace
+ * @property {{name: number, record: number}} limits
+ * @property {Record<string, string>} cards The words for each card.
+ */
+
+/**
+ * @typedef {Record<string, any>} Options
+ * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for the person.
+ * @typedef {{game: string, options: Options, lineup: Lineup, name: string}} Chosen
+ * @typedef {{key: string, label: string, own: boolean, trained: string | null}} Guest
+ */
+
+/**
+ * @typedef {object} Offer A game on the start screen.
+ * @property {string} name
+ * @property {string} title
+ * @property {string[]} how_to_play
+ * @property {Options} defaults
+ * @property {{low: number, high: number}} players
+ * @property {Field[]} options
+ * @property {Guest[]} agents
+ */
+
+/**
+ * @typedef {object} Field One of a game's options.
+ * @property {string} name
+ * @property {string} title
+ * @property {string} help
+ * @property {"bool" | "int" | "str" | "set"} kind
+ * @property {{option: string, value: unknown} | null} needs
+ * @property {{name: string, title: string, help: string | null}[]} choices
+ * @property {number} [low]
+ * @property {number} [high]
+ */
+
+export {};

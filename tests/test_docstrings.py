@@ -1,0 +1,59 @@
+"""Every public call names its arguments, and has an example that runs."""
+
+import doctest
+import inspect
+import pydoc
+from typing import get_type_hints
+
+import gymnasium
+import pytest
+
+from cardnight import agents, evaluation
+from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.aec import CardEnv
+from cardnight.envs.batch import Batch
+from cardnight.envs.engine.layout import Layout
+from cardnight.envs.one_seat import OneSeatEnv, OneSeatVectorEnv
+from cardnight.envs.parallel import ParallelCardEnv
+
+MODULES = agents, evaluation, crazy_eights_v0, old_maid_v0
+PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
+PUBLIC += [CardEnv, ParallelCardEnv, OneSeatEnv, OneSeatVectorEnv, Batch, Layout.read]
+# PettingZoo documents the first four, and the others are for an agent's subclass to write.
+NOT_CALLS = {"observation_space", "action_space", "agent_iter", "close", "choose", "weigh"}
+
+
+def check(call, names):
+    text = call.__doc__ or ""
+    example = doctest.DocTestParser().get_doctest(text, names, call.__qualname__, None, None)
+    assert example.examples, f"{call.__qualname__} has no example"
+    prose = text.partition(">>>")[0]
+    assert [
+        name for name in inspect.signature(call).parameters if name not in f"self {prose}"
+    ] == []
+    assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
+    return example.globs
+
+
+@pytest.mark.parametrize(
+    "call", [*filter(callable, PUBLIC)], ids=lambda call: f"{call.__module__}.{call.__name__}"
+)
+def test_a_public_call_is_documented(call):
+    """A method's example goes on from that of its class."""
+    names = {"gymnasium": gymnasium, "crazy_eights_v0": crazy_eights_v0}
+    names |= {"load_agent": agents.load_agent, "Contest": evaluation.Contest}
+    names |= vars(inspect.getmodule(call))
+    check(call, names)
+    for name, method in vars(call).items():
+        if inspect.isfunction(method) and name[0] != "_" and name not in NOT_CALLS:
+            check(method, check(call, names))
+
+
+@pytest.mark.parametrize("game", [crazy_eights_v0, old_maid_v0])
+@pytest.mark.parametrize("make", ["env", "parallel_env", "batch"])
+def test_help_and_editors_offer_every_option(game, make):
+    function, specs = getattr(game, make), game.GAME.options.specs()
+    assert specs.keys() < inspect.signature(function).parameters.keys()
+    assert all(spec.help in pydoc.render_doc(function) for spec in specs.values())
+    (keywords,) = get_type_hints(function)["options"].__args__
+    assert keywords.__annotations__.keys() == specs.keys()
