@@ -6,16 +6,16 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PY := .venv/$(BIN)/python
 INSTALL := -m pip install --disable-pip-version-check
 PINS := pyproject.toml constraints.txt
-TYPED := $(wildcard *.py agents envs evaluation table training)
+TYPED := $(wildcard *.py agents envs evaluation integrations table training)
 SCRIPTS := $(wildcard benchmarks examples)
 
-# mypy names a package after its folder, so it is shown the checkout through a link.
-mypy = scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
-    ln -s "$(CURDIR)" cardnight && \
-    "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
+# mypy and import-linter name a package after its folder, so they see the checkout through a link.
+linked = scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
+    ln -s "$(CURDIR)" cardnight &&
+mypy = $(linked) "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
     --cache-dir "$(CURDIR)/.mypy_cache" $(2) $(addprefix cardnight/,$(1))
 
-.PHONY: help train evaluate play lint lint-platforms
+.PHONY: help train evaluate play lint lint-platforms lint-page
 .PHONY: test test-wheel test-examples test-rllib test-cluster
 .PRECIOUS: %/pyvenv.cfg
 
@@ -24,8 +24,9 @@ help:
 	@echo "make evaluate       score the newest one"
 	@echo "make play           play against an agent"
 	@echo "make test           the tests that need no optional library"
-	@echo "make lint           ruff and mypy"
+	@echo "make lint           ruff, mypy and the order of imports"
 	@echo "make lint-platforms mypy as on Windows and macOS"
+	@echo "make lint-page      ESLint and tsc on the page (needs Node)"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
 	@echo "make test-examples  the examples in full, with TorchRL and Tianshou"
 	@echo "make test-rllib     the RLlib adapter and example (Linux)"
@@ -42,11 +43,15 @@ lint: .venv/dev.stamp
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(call mypy,$(TYPED) $(SCRIPTS))
+	$(linked) "$(CURDIR)/.venv/$(BIN)/lint-imports" --no-cache --no-logo cardnight/pyproject.toml
 
 # A call that Windows or macOS lacks is a type error there.
 lint-platforms: .venv/dev.stamp
 	$(call mypy,$(TYPED),--platform win32 --no-warn-unused-ignores)
 	$(call mypy,$(TYPED),--platform darwin --no-warn-unused-ignores)
+
+lint-page: node_modules/.package-lock.json
+	npm run --silent lint
 
 test-wheel: .venv/dev.stamp
 	$(PY) -m pytest tests/install $(ARGS)
@@ -59,6 +64,9 @@ test-rllib: .venv-rllib/rllib.stamp
 
 test-cluster: .venv-extras/extras.stamp
 	.ci/offline .venv-extras/bin/python -m pytest tests/cluster $(ARGS)
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
 
 %/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -17,7 +17,11 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11"]
-        targets: [test lint lint-platforms, test-wheel, test-examples test-cluster, test-rllib]
+        targets:
+          - test lint lint-platforms lint-page
+          - test-wheel
+          - test-examples test-cluster
+          - test-rllib
         include:
           - python: "3.13"
             targets: test test-wheel
