@@ -13,7 +13,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Each old module: the one that it now is, and any others that have names of its.
 MOVED = {
+    "agents.crazy_eights.counting": "envs.crazy_eights.counting",
+    "agents.crazy_eights.features": "envs.crazy_eights.features",
     "agents.crazy_eights.imagining": "agents.crazy_eights.determinization",
+    "agents.features": "envs.engine.features",
+    "agents.old_maid.features": "envs.old_maid.features",
     "envs.arrays": "envs.compiled.arrays",
     "envs.bitset": "envs.compiled.bitset",
     "envs.blocks": "envs.compiled.blocks",
@@ -46,6 +50,7 @@ MOVED = {
     "table.server": "table.web.server",
     "table.typed": "table.terminal.typed",
     "table.words": "envs.engine.words table.onlooker",
+    "training.policy": "integrations.move_policy",
 }
 RENAMED = {
     "Imagination": "Determinizer",

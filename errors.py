@@ -1,6 +1,7 @@
 """The errors that a user can cause. Commands print them as one message, with no traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -18,6 +19,15 @@ class AgentError(RuntimeError):
 
 class WorkerError(RuntimeError):
     """The processes or the cluster that were to run the jobs could not."""
+
+
+@contextmanager
+def blamed_on(agent: str) -> Iterator[None]:
+    """Whatever goes wrong inside is an `AgentError` that names the agent."""
+    try:
+        yield
+    except Exception as error:
+        raise AgentError(f"{agent} raised {type(error).__name__}: {error}") from error
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:

@@ -3,5 +3,8 @@
 from cardnight.agents.agent import Agent
 from cardnight.agents.loading import agent_names, bot_names, load_agent, rules_of
 from cardnight.agents.weights_file import find_runs
+from cardnight.aliases import keep_old_attributes
 
 __all__ = ["Agent", "agent_names", "bot_names", "find_runs", "load_agent", "rules_of"]
+
+keep_old_attributes(__name__)

@@ -1,6 +1,6 @@
 """What every agent offers, and the checks on what it is given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, Self
 
@@ -8,12 +8,17 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiled.compiling import compiled, kernel
+from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.compiled.policies import CompiledPolicy
 from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.layout import Layout
+from cardnight.envs.engine.menu import moves_at
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
 
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
+
+legal_set = bitset.marked
 
 
 class Agent:
@@ -27,6 +32,9 @@ class Agent:
     """
 
     slow = False  # Takes a noticeable part of a second over each move.
+    menu = False  # `choose` and `weigh` are given menus, and answer in their terms.
+    remembers = False  # It plays each game and seat through a `new_game()` of its own.
+    _also_reads_menus = False
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
         self.name = name
@@ -58,26 +66,73 @@ class Agent:
         """
         return self
 
+    @property
+    def compiled_policy(self) -> CompiledPolicy | None:
+        """`choose` in a form that a kernel can call, if it has one."""
+        return None
+
+    def new_game(self) -> "Agent":
+        """The player for one seat of one game. An agent that remembers nothing is its own.
+
+        >>> action = agent.new_game().act(seen)
+        """
+        return self
+
+    def ask_players(self, players: Sequence["Agent"], observations: Floats, masks: Masks) -> Ints:
+        """One move from each of its `players`, for a row each of `observations` and `masks`.
+
+        >>> actions = agent.ask_players([agent.new_game()] * 8, batch.observations, batch.masks)
+        """
+        rows = zip(players, observations[:, None], masks[:, None], strict=True)
+        return np.concatenate([player.act_batch(*row) for player, *row in rows])
+
     def act(self, observation: Mapping[str, Array]) -> int:
         """The move for an `observation`: a dict with "observation" and "action_mask".
 
         >>> action = agent.act(seen)
         """
-        return int(self.choose(*self._checked_one(observation))[0])
+        return int(self._move(*self._checked_one(observation))[0])
 
     def act_batch(self, observations: Any, masks: Any) -> Ints:
         """One move for each row of `observations` and `masks`.
 
         >>> batch.step(agent.act_batch(batch.observations, batch.masks))
         """
-        return self.choose(*self._checked(observations, masks))
+        return self._move(*self._checked(observations, masks))
+
+    def _move(self, observations: Floats, masks: Masks) -> Ints:
+        if not self._needs_a_menu(observations):
+            return self.choose(observations, masks)
+        places = self.choose(*self.game.menu.offer(observations, masks))
+        self.game.require_in_space(places := np.asarray(places, np.int64), menu=True)
+        return moves_at(masks @ (1 << np.arange(self.game.actions)), places)
+
+    def _require_a_player(self) -> None:
+        if self.remembers:
+            raise InputError(f"{self.name} remembers: ask its new_game(), one for each seat")
+
+    def require_game(self, game: Game) -> None:
+        """Refuse a `game` that it does not play.
+
+        >>> agent.require_game(crazy_eights_v0.GAME)
+        """
+        if self.game is not game:
+            raise InputError(f"{self.name} plays {self.game.title}, not {game.title}")
+
+    def _needs_a_menu(self, observations: Floats) -> bool:
+        return self.menu and observations.shape[1] != self.game.menu.size
 
     def preferences(self, observation: Mapping[str, Array]) -> Floats:
         """How much it likes each action, given an `observation`: shares that sum to one.
 
         >>> favourite = agent.preferences(seen).argmax()
         """
-        return self.weigh(*self._checked_one(observation))
+        views, masks = self._checked_one(observation)
+        if not self._needs_a_menu(views):
+            return self.weigh(views, masks)
+        shares, legal = np.zeros(self.game.actions, np.float32), np.flatnonzero(masks)
+        shares[legal] = self.weigh(*self.game.menu.offer(views, masks))[: len(legal)]
+        return shares
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         """`act_batch` for arrays that have been checked."""
@@ -87,7 +142,8 @@ class Agent:
         """`preferences` for one checked row. By default, how often it picks each move."""
         tries = 256
         picks = self.choose(observations.repeat(tries, axis=0), masks.repeat(tries, axis=0))
-        return (np.bincount(picks, minlength=self.game.actions) / tries).astype(np.float32)
+        picks = picks % masks.sum() if self.menu else picks
+        return (np.bincount(picks, minlength=masks.shape[1]) / tries).astype(np.float32)
 
     def _checked_one(self, observation: Mapping[str, Array]) -> tuple[Floats, Masks]:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
@@ -95,23 +151,31 @@ class Agent:
         return self._checked([observation["observation"]], [observation["action_mask"]])
 
     def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Masks]:
-        return checked_views(self.game, observations, masks)
+        return checked_views(self.game, observations, masks, self.menu or self._also_reads_menus)
 
 
-def checked_views(game: Game, observations: Any, masks: Any) -> tuple[Floats, Masks]:
+def checked_views(
+    game: Game, observations: Any, masks: Any, or_menus: bool = False
+) -> tuple[Floats, Masks]:
     """The arrays in the form that compiled code takes, which checks no bounds of its own."""
     try:
         views = np.require(observations, np.float32, _PLAIN)
         legal = np.require(np.asarray(masks, np.float32) != 0, np.int8, _PLAIN)
     except (TypeError, ValueError) as error:
         raise InputError(f"observations and masks must be arrays of numbers: {error}") from None
-    rows = views.shape[:1]
-    if views.shape != (*rows, game.view.size) or legal.shape != (*rows, game.actions):
+    is_menu = bool(game.menu) and views.shape[1:] == (game.menu.size,)
+    if is_menu and not or_menus:
         raise InputError(
-            f"{game.title} needs observations of shape (n, {game.view.size}) and masks of "
-            f"shape (n, {game.actions}), not {views.shape} and {legal.shape}"
+            "this agent plays from the plain observation, and was given a menu: "
+            "make the env without menu=True, or give the agent as `opponents`"
         )
-    row = _first_unusable(views, legal, *_bounds(game))
+    rows, (size, actions) = views.shape[:1], game.sizes(is_menu)
+    if views.shape != (*rows, size) or legal.shape != (*rows, actions):
+        raise InputError(
+            f"{game.title} needs observations of shape (n, {size}) and masks of "
+            f"shape (n, {actions}), not {views.shape} and {legal.shape}"
+        )
+    row = _first_unusable(views, legal, *_bounds(game.menu if is_menu else game.view))
     if row >= 0 and not legal[row].any():
         raise InputError(f"mask {row} allows no move: ask an agent only on its own turn")
     if row >= 0:
@@ -120,17 +184,9 @@ def checked_views(game: Game, observations: Any, masks: Any) -> tuple[Floats, Ma
 
 
 @cache
-def _bounds(game: Game) -> tuple[Array, Array]:
-    space = game.view.space()
+def _bounds(layout: Layout) -> tuple[Array, Array]:
+    space = layout.space()
     return space.low, space.high
-
-
-@compiled
-def legal_set(mask: Masks) -> int:
-    moves = bitset.EMPTY
-    for action in range(len(mask)):
-        moves |= int(mask[action] != 0) << action
-    return moves
 
 
 @kernel

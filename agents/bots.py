@@ -1,14 +1,13 @@
-"""Rule bots: a compiled function picks one move, and one loop runs it over many rows."""
+"""Rule bots: a compiled function picks one move."""
 
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
-
-from cardnight.agents.agent import Agent, legal_set
+from cardnight.agents.agent import Agent
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiled.compiling import compiled, kernel
+from cardnight.envs.compiled.compiling import compiled
+from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.compiled.rng import pick
 from cardnight.envs.engine.game import Game
 
@@ -21,21 +20,20 @@ class Bot(Agent):
         super().__init__(name, game, seed)
         self._rule = rule
 
+    @property
+    def compiled_policy(self) -> CompiledPolicy | None:
+        return _policy_of(self._rule) if type(self) is Bot else None  # A subclass may differ.
+
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        actions = np.empty(len(masks), np.int64)
-        _loop_over(self._rule)(observations, masks, self.rng, actions)
-        return actions
+        return _policy_of(self._rule).choose(observations, masks, self.rng)
 
 
 @cache
-def _loop_over(rule: Rule) -> Callable[..., None]:
-    def choose(observations: Floats, masks: Masks, rng: Array, actions: Ints) -> None:
-        for row in range(len(actions)):
-            legal = legal_set(masks[row])
-            forced = bitset.size(legal) == 1
-            actions[row] = bitset.lowest(legal) if forced else rule(observations[row], legal, rng)
+def _policy_of(rule: Rule) -> CompiledPolicy:
+    def decide(observation: Floats, legal: int, rng: Array, _parameters: Floats) -> int:
+        return bitset.lowest(legal) if bitset.size(legal) == 1 else rule(observation, legal, rng)
 
-    return kernel(choose, rule.__name__)
+    return CompiledPolicy(address_of(decide, rule.__name__))
 
 
 @compiled

@@ -10,9 +10,9 @@ from typing import Any
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
 from cardnight.agents.network import Network, Weights
-from cardnight.agents.own import OwnAgent
+from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state
 from cardnight.agents.roster import ROSTERS
-from cardnight.agents.weights_file import load_weights
+from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import real_number
 from cardnight.envs.games import GAMES, Rules
@@ -21,7 +21,8 @@ from cardnight.errors import InputError, unknown
 CHAMPION, SEARCH = "champion", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
-_FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*")
+_FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*(:.*)?", re.DOTALL)
+_SB3 = "sb3:"
 
 
 def bot_names(game: Game) -> list[str]:
@@ -45,8 +46,9 @@ def agent_names(game: Game) -> list[str]:
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game and options of `env`, which may be any env or batch of this package.
 
-    `agent` is a name, a run folder, a weights file, `"module:factory"`, or an object with an
-    `act` or `act_batch` method. No file is ever unpickled. A `seed` fixes its random choices.
+    `agent` is a name, a run folder, a weights file, `"module:factory"`, `"module:factory:TEXT"`,
+    `"sb3:PATH"`, a Stable-Baselines3 model, or an object with an `act` or `act_batch` method. Only
+    `"sb3:PATH"` unpickles. A `seed` fixes its random choices.
 
     >>> load_agent("champion", crazy_eights_v0.env(players=3), seed=0)
     <Agent champion>
@@ -57,8 +59,9 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     name, game = os.fspath(agent), rules.game
     if is_stored(agent):
         trained = load_weights(Path(name))
-        _require_game(name, trained.rules.game, game)
-        return Network(name, game, seed, trained.weights)
+        return _adopt(Network(name, trained.rules.game, seed, trained.weights), rules, None)
+    if name.startswith(_SB3):
+        return _adopt(_saved_model(name, seed), rules, None)
     for rule in ROSTERS[game].bots:
         if name == rule.__name__:
             return Bot(name, game, seed, rule)
@@ -73,7 +76,7 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     if _FACTORY.fullmatch(name):
         return OwnAgent(name, rules, seed)
     error = unknown(f"{game.title} agent", name, agent_names(game))
-    raise InputError(f"{error}; or give a run folder, a weights file or module:factory")
+    raise InputError(f"{error}; or give a run folder, a weights file, sb3:PATH or module:factory")
 
 
 def is_stored(agent: str | os.PathLike[str]) -> bool:
@@ -83,16 +86,27 @@ def is_stored(agent: str | os.PathLike[str]) -> bool:
     if not agent or any(agent in agent_names(game) for game in GAMES.values()):
         return False
     path = Path(agent)
-    return path.exists() or path.name != agent or path.suffix in (".safetensors", ".zip")
+    if agent.startswith(_SB3) or _FACTORY.fullmatch(agent):
+        return os.path.exists(agent)  # noqa: PTH110  # An argument may be longer than any path.
+    return path.exists() or path.name != agent or path.suffix.lower() in (".safetensors", *PICKLED)
 
 
 def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
-    """The rules that an `agent` in a run folder or weights file was trained under, or `None`.
+    """The rules that an `agent` in a run folder or a file was trained under, or `None`.
 
     >>> rules_of("heuristic") is None
     True
     """
-    return load_weights(Path(agent)).rules if is_stored(agent) else None
+    if is_stored(agent):
+        return load_weights(Path(agent)).rules
+    name = os.fspath(agent)
+    return _saved_model(name, 0).rules if name.startswith(_SB3) else None
+
+
+def _saved_model(name: str, seed: int | None) -> Any:
+    from cardnight.integrations import sb3_models  # Against the packages' order: it needs torch.
+
+    return sb3_models.load(name, name.removeprefix(_SB3), seed)
 
 
 def _seconds_in(name: str) -> float | None:
@@ -113,15 +127,11 @@ def _shipped_weights(name: str) -> Weights:
 def _adopt(player: Any, rules: Rules, seed: int | None) -> Agent:
     if player is None:
         raise InputError("None is not an agent")
-    if not isinstance(player, Agent):
-        name = getattr(player, "name", None) or getattr(player, "__name__", type(player).__name__)
+    name = getattr(player, "name", None) or getattr(player, "__name__", type(player).__name__)
+    player = as_agent_if_a_model(str(name), player, seed)
+    if not isinstance(player, Agent) or (has_a_state(player) and not player.remembers):
         return OwnAgent(str(name), rules, seed, player)
-    _require_game(player.name, player.game, rules.game)
+    player.require_game(rules.game)
     if seed is not None:
         player.reseed(seed)
     return player
-
-
-def _require_game(name: str, its_game: Game, game: Game) -> None:
-    if its_game is not game:
-        raise InputError(f"{name} plays {its_game.title}, not {game.title}")

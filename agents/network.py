@@ -1,23 +1,28 @@
-"""The trained policy in NumPy, so that playing needs no torch."""
+"""The trained policy in compiled code, so that playing needs no torch."""
 
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from cardnight.agents.agent import Agent
-from cardnight.agents.features import Encoded, Features, width
 from cardnight.agents.roster import ROSTERS
+from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.compiled.compiling import compiled, kernel
+from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.compiled.rng import uniform
+from cardnight.envs.engine.features import Encoded, Features, width
 from cardnight.envs.engine.game import Game
+from cardnight.errors import InputError
 
 Weights = Mapping[str, Floats]
 
 TIE = 1e-5  # Moves that are alike may differ by rounding, which must not decide between them.
+MOST_UNITS = 4096
+_BLOCK = 64  # Outputs that are summed together, in the CPU's registers.
+_ROOM_FOR_ACTIONS = 2 * bitset.CAPACITY  # In floats.
 
 
 def layer_shapes(features: Features, units: int) -> dict[str, tuple[int, int]]:
@@ -34,6 +39,8 @@ def layer_shapes(features: Features, units: int) -> dict[str, tuple[int, int]]:
 class Network(Agent):
     """Scores each legal move with the same weights, in the light of the situation."""
 
+    _also_reads_menus = True
+
     def __init__(
         self, name: str, game: Game, seed: int | None, weights: Weights, samples: bool = False
     ) -> None:
@@ -41,50 +48,148 @@ class Network(Agent):
         self.samples = samples or ROSTERS[game].bluffs
         self.use(weights)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_columns" in state:  # Pickled by 0.1.0.
+            self.use({name: array.T for name, array in vars(self).pop("_columns").items()})
+        self._layers = np.require(self._layers, requirements="W")
+
     def use(self, weights: Weights) -> None:
-        self._columns = {name: np.ascontiguousarray(array.T) for name, array in weights.items()}
+        """Stack the layers in one matrix: a row for each input, and then one for the biases."""
+        if (units := len(weights["context.bias"])) > MOST_UNITS:
+            raise InputError(f"{self.name} has {units:,} units, and the limit is {MOST_UNITS:,}")
+        wide, features = _padded(units), self.game.menu.features
+        rows = width(features.situation), wide, width(features.move), wide, _padded(wide // 2)
+        layers = [np.zeros((inputs + 1, wide), np.float32) for inputs in rows]
+        shapes = layer_shapes(features, units)
+        for layer, (name, (inputs, outputs)) in zip(layers, shapes.items(), strict=True):
+            layer[:inputs, :outputs] = weights[f"{name}.weight"].T
+            layer[-1, :outputs] = weights[f"{name}.bias"]
+        self.weights, self._layers = weights, np.vstack(layers)
+
+    @property
+    def compiled_policy(self) -> CompiledPolicy | None:
+        if type(self) is not Network:  # A subclass may choose otherwise.
+            return None
+        return CompiledPolicy(_policy_of(self.game, self.samples), self._layers)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        encoded = ROSTERS[self.game].features.encode(observations, masks)
-        scores, chosen = self._scores(encoded), np.empty(len(masks), np.int64)
-        _pick(scores, encoded.rows, encoded.actions, self.samples, self.rng, chosen)
-        return chosen
+        encoded, ends, scores = self._scored(observations, masks)
+        chosen = np.empty(len(masks), np.int64)
+        _pick_all(scores, ends, self.samples, self.rng, chosen)
+        return encoded.actions[chosen]
 
     def weigh(self, observations: Floats, masks: Masks) -> Floats:
-        encoded = ROSTERS[self.game].features.encode(observations, masks)
-        scores, shares = self._scores(encoded), np.zeros(self.game.actions, np.float32)
+        encoded, _, scores = self._scored(observations, masks)
+        shares = np.zeros(masks.shape[1], np.float32)
         shares[encoded.actions] = np.exp(scores - scores.max())
         shares /= shares.sum()
         return shares
 
-    def _scores(self, encoded: Encoded) -> Floats:
-        # On matrices this small more threads gain nothing, and on a busy machine they stall.
-        with _blas().limit(limits=1):
-            situations = _relu(self._layer("situation", encoded.situations))
-            moves = self._layer("move", encoded.moves)
-            moves += self._layer("context", situations)[encoded.rows]
-            return self._layer("score", _relu(self._layer("hidden", _relu(moves)))).ravel()
-
-    def _layer(self, name: str, inputs: Floats) -> Floats:
-        outputs = inputs @ self._columns[f"{name}.weight"]
-        outputs += self._columns[f"{name}.bias"]
-        return outputs
+    def _scored(self, observations: Floats, masks: Masks) -> tuple[Encoded, Ints, Floats]:
+        """The moves, where each decision's moves end, and their scores."""
+        encoded = self.game.menu.encode(observations, masks)
+        ends, scores = np.bincount(encoded.rows).cumsum(), np.empty(len(encoded.rows), np.float32)
+        _score_all(self._layers, encoded.situations, encoded.moves.ravel(), ends, scores)
+        return encoded, ends, scores
 
 
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+@compiled
+def _padded(count: int) -> int:
+    return -(-count // _BLOCK) * _BLOCK
 
 
+@compiled
+def _add_layer(layers: Floats, first_row: int, inputs: Floats, outputs: Floats) -> int:
+    """Add a layer's result to `outputs`. Returns the first row of the next layer."""
+    # Most inputs are zero, and are left out.
+    active, count = blocks.scratch(MOST_UNITS).view(np.uint32), 0
+    for index in range(len(inputs)):
+        active[count] = index
+        count += inputs[index] != 0
+    rows, sums = layers[first_row:], blocks.scratch(_BLOCK)
+    for start in range(0, len(outputs), _BLOCK):
+        blocks.clear(sums)
+        for index in active[:count]:
+            blocks.add_scaled(sums, rows[index][start:], inputs[index], _BLOCK)
+        blocks.add_scaled(sums, rows[len(inputs)][start:], 1, _BLOCK)
+        blocks.add_scaled(outputs[start:], sums, 1, _BLOCK)
+    return first_row + len(inputs) + 1
+
+
+@compiled
 def _relu(values: Floats) -> Floats:
-    return np.maximum(values, 0, out=values)
+    for index in range(len(values)):
+        values[index] = max(values[index], np.float32(0))
+    return values
 
 
-@kernel
-def _pick(scores: Floats, rows: Ints, actions: Ints, samples: bool, rng: Array, out: Ints) -> None:
-    best = 0.0
+@compiled
+def _cleared(values: Floats) -> Floats:
+    blocks.clear(values)
+    return values
+
+
+@compiled
+def _score(layers: Floats, situation: Floats, moves: Floats, scores: Floats) -> None:
+    """`moves` has the features of each move, end to end."""
+    units, size = layers.shape[1], len(moves) // len(scores)
+    seen = _cleared(blocks.scratch(MOST_UNITS)[:units])
+    context = _cleared(blocks.scratch(MOST_UNITS)[:units])
+    row = _add_layer(layers, 0, situation, seen)
+    move_row = _add_layer(layers, row, _relu(seen), context)
+    for move in range(len(scores)):
+        mixed = blocks.scratch(MOST_UNITS)[:units]
+        for unit in range(units):
+            mixed[unit] = context[unit]
+        hidden = _cleared(blocks.scratch(MOST_UNITS)[: _padded(units // 2)])
+        score = _cleared(blocks.scratch(_BLOCK))
+        row = _add_layer(layers, move_row, moves[move * size : (move + 1) * size], mixed)
+        row = _add_layer(layers, row, _relu(mixed), hidden)
+        _add_layer(layers, row, _relu(hidden), score)
+        scores[move] = score[0]
+
+
+@compiled
+def _pick(scores: Floats, samples: bool, rng: Array) -> int:
+    best, highest = 0, 0.0
     for move in range(len(scores)):
         # With Gumbel noise added, the best score is a draw from the softmax.
         score = scores[move] - np.log(-np.log(uniform(rng))) if samples else scores[move]
-        if move == 0 or rows[move] != rows[move - 1] or score > best + TIE:
-            best, out[rows[move]] = score, actions[move]
+        if move == 0 or score > highest + TIE:
+            best, highest = move, score
+    return best
+
+
+@kernel
+def _score_all(layers: Floats, situations: Floats, moves: Floats, ends: Ints, out: Floats) -> None:
+    start, size = 0, len(moves) // len(out)
+    for row, end in enumerate(ends):
+        _score(layers, situations[row], moves[start * size : end * size], out[start:end])
+        start = end
+
+
+@kernel
+def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Ints) -> None:
+    start = 0
+    for row, end in enumerate(ends):
+        chosen[row], start = start + _pick(scores[start:end], samples, rng), end
+
+
+@cache
+def _policy_of(game: Game, samples: bool) -> int:
+    write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
+    situation_record, move_record = situation.dtype, move.dtype
+    start, size, room = situation.size, move.size, situation.size + game.actions * move.size
+
+    def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
+        actions = blocks.scratch(_ROOM_FOR_ACTIONS).view(np.int64)[: bitset.size(legal)]
+        bitset.list_members(actions, legal)
+        menu = _cleared(blocks.scratch(room)[: start + len(actions) * size])
+        scores = blocks.scratch(_ROOM_FOR_ACTIONS)[: len(actions)]
+        parts = menu[:start].view(situation_record)[0], menu[start:].view(move_record)
+        write(observation, actions, *parts)
+        _score(layers, menu[:start], menu[start:], scores)
+        return int(actions[_pick(scores, samples, rng)])
+
+    return address_of(decide, f"{game.env_name}_{samples}")

@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 from cardnight.agents import bots
 from cardnight.agents.crazy_eights import baselines
-from cardnight.agents.crazy_eights import features as crazy_eights_features
 from cardnight.agents.crazy_eights.expert import expert
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
-from cardnight.agents.features import Features
-from cardnight.agents.old_maid import features as old_maid_features
 from cardnight.agents.old_maid import tells
 from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
+from cardnight.envs.engine.features import Features
 from cardnight.envs.old_maid import OLD_MAID
 
 
@@ -32,7 +30,7 @@ ROSTERS = {
         bots=(bots.random, baselines.greedy, baselines.heuristic, expert),
         sparring=("heuristic",),
         champions={2: "crazy-eights", 3: "crazy-eights-crowd"},
-        features=crazy_eights_features.FEATURES,
+        features=CRAZY_EIGHTS.menu.features,
         bluffs=False,
         peek=peek,
         search=Search,
@@ -41,7 +39,7 @@ ROSTERS = {
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
         sparring=("hopeful", "wary", "bluffer", "sly"),
         champions={3: "old-maid"},
-        features=old_maid_features.FEATURES,
+        features=OLD_MAID.menu.features,
         bluffs=True,
     ),
 }

@@ -19,6 +19,7 @@ from cardnight.storage import write_atomically
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "agent.safetensors"
 RUNS_FOLDER = Path("runs")
+PICKLED = (".zip", ".pt", ".pth", ".pkl")
 
 
 class Trained(NamedTuple):
@@ -69,10 +70,13 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
 
 def load_weights(path: Path) -> Trained:
     """From a weights file, or from the run folder that holds one."""
-    if path.suffix == ".zip":
+    if path.suffix.lower() in PICKLED and not path.is_dir():
+        advice = f"load it in a function of your own, and give module:factory:{path}"
+        if path.suffix.lower() == ".zip":
+            advice = f"give sb3:{path}"
         raise InputError(
-            f"{path} is not loaded, because a .zip model can run code. "
-            f"Give its run folder, or the {WEIGHTS_FILE} in it."
+            f"{path} is not loaded as it is, because such a file can run code. "
+            f"If you trust it, {advice}"
         )
     path = path / WEIGHTS_FILE if path.is_dir() else path
     weights, metadata = read_tensors(path, "weights file", FORMAT_VERSION)

@@ -18,7 +18,7 @@ def _register(game: Game) -> None:
     pettingzoo.register("aec", name, entry_point=f"{module}:env")
     pettingzoo.register("parallel", name, entry_point=f"{module}:parallel_env")
     gymnasium.register(
-        f"cardnight/{game.title.replace(' ', '')}-v{game.version}",
+        game.gymnasium_id,
         entry_point=f"{__name__}.one_seat:OneSeatEnv",
         vector_entry_point=f"{__name__}.one_seat:OneSeatVectorEnv",
         kwargs={"game": game.name},

@@ -19,14 +19,12 @@ from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import unknown
 
-_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy takes these faster than types.
 
-
-class CardEnv(AECEnv):  # type: ignore[misc]
+class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
     """One table. It checks its own use, so it needs none of PettingZoo's slow wrappers.
 
-    It takes a `game`, and `render_mode`, `illegal`, `skip_forced`, `history` and `options` as
-    each game's `env()` does.
+    It takes a `game`, and `render_mode`, `illegal`, `skip_forced`, `history`, `menu` and
+    `options` as each game's `env()` does.
 
     >>> env = crazy_eights_v0.env(render_mode="ansi")
     >>> env.reset(seed=0)
@@ -39,6 +37,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         illegal: str = "forfeit",
         skip_forced: bool = False,
         history: int = 0,
+        menu: bool = False,
         **options: Any,
     ) -> None:
         super().__init__()
@@ -54,11 +53,14 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
         self.agents: list[str] = []
         self._tables = Tables(game, [self.options], 1)
+        self._tables.use_menu(menu)
         self._tables.keep_events(checked_length(history), whole_episode=True)
-        self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
-        self.action_spaces = {
-            agent: spaces.Discrete(game.actions) for agent in self.possible_agents
-        }
+        self.observation_spaces: dict[str, spaces.Dict] = {}
+        self.action_spaces: dict[str, api.Space] = {}
+        for agent in self.possible_agents:
+            seen, self.action_spaces[agent] = api.spaces_of(self._tables, self.options)
+            mask = spaces.Box(0, 1, game.sizes(menu)[1:], np.int8)
+            self.observation_spaces[agent] = spaces.Dict({**seen, "action_mask": mask})
         self.state_space = game.state.space()
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._referee = api.Referee(illegal)
@@ -72,10 +74,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if self._tables.logs is None:  # Pickled by 0.1.0.
             self._tables.keep_events(whole_episode=True)
 
-    def _new_space(self) -> spaces.Dict:
-        mask = spaces.Box(0, 1, (self.game.actions,), np.int8)
-        seen = api.observation_spaces(self.game, self.options, self._tables.history_length)
-        return spaces.Dict({**seen, "action_mask": mask})
+    def _dealt_tables(self) -> Tables | None:
+        return self._tables if self._dealt else None
 
     def observation_space(self, agent: str) -> spaces.Dict:
         self._seat_of(agent)
@@ -121,13 +121,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         """
         if not self._dealt:
             raise api.not_in_play("observe")
-        game, tables, seat = self.game, self._tables, self._seat_of(agent)
-        view, mask = np.empty(game.view.size, _FLOAT), np.empty(game.actions, _BYTE)
-        game.reporting_kernels.observe_one(tables.records, seat, view, mask)
-        seen: dict[str, Array] = {"observation": view, "action_mask": mask}
-        if tables.history_length:
-            seen["history"] = tables.histories(tables.all, np.array([seat]))[0]
-        return seen
+        return self._tables.show_one(self._seat_of(agent))
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._dealt:
@@ -156,7 +150,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        move = self.game.checked_action(action)
+        move = self._tables.move_for(action)
         seat, result = self.game.reporting_kernels.step_one(self._tables.records, move)
         if result == ILLEGAL:
             self._forfeit(agent, move)
@@ -214,7 +208,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         """
         if not self._dealt:
             raise api.not_in_play("why_illegal")
-        return self.game.refusal(self._tables.records[0], self.game.checked_action(action))
+        return self.game.refusal(self._tables.records[0], self._tables.move_for(action))
 
     def describe(self) -> dict[str, Any]:
         """The whole table as JSON-ready data, hidden cards included.
@@ -239,8 +233,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
         >>> text = env.render()
         """
-        last_step = self.game.last_step(self._tables.records[0], self.options)
-        return api.render(self.game, self.describe(), self.render_mode, last_step)
+        if not self._dealt:
+            raise api.not_in_play("render")
+        frame: str | Array | None = api.frame(self._tables, 0, self.render_mode)
+        return frame
 
     def close(self) -> None:
         """There is nothing to release."""

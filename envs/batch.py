@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.engine.api import Displayed
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
 
 
-class Batch:
+class Batch(Displayed):
     """Tables that deal again by themselves when an episode ends.
 
-    It takes a `game`, and `tables`, `seed`, `history` and `options` as each game's `batch()` does.
+    It takes a `game`, and `tables`, `seed`, `history`, `menu` and `options` as `batch()` does.
     `observations`, `masks`, `histories` and `seats` belong to the seat to act at each table.
     `rewards` (tables × seats), `terminated` and `truncated` tell of the last step. Every step makes
     new arrays, so it is safe to keep them.
@@ -25,12 +26,19 @@ class Batch:
     histories: Array | None = None
 
     def __init__(
-        self, game: Game, tables: int, seed: int | None = None, history: int = 0, **options: Any
+        self,
+        game: Game,
+        tables: int,
+        seed: int | None = None,
+        history: int = 0,
+        menu: bool = False,
+        **options: Any,
     ) -> None:
         self.game = game
         self.options = game.options_from(options)
         self._tables = Tables(game, [self.options], tables)
         self._finals = Tables(game, [self.options], tables)
+        self._tables.use_menu(menu)
         if length := checked_length(history):
             self._tables.keep_events(length)
             self._finals.listen()
@@ -58,9 +66,13 @@ class Batch:
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
         self._clear_results(len(self))
-        self._show_histories()
+        self._show()
 
-    def _show_histories(self) -> None:
+    def _dealt_tables(self) -> Tables:
+        return self._tables
+
+    def _show(self) -> None:
+        self.observations, self.masks = self._tables.shown(self.observations, self.masks)
         if self._tables.history_length:
             self.histories = self._tables.histories(self._tables.all, self.seats)
 
@@ -80,7 +92,7 @@ class Batch:
         (8,)
         """
         actions, rng = np.empty(len(self), np.int64), np.array([self._rng], np.uint64)
-        self._tables.kernels.pick_moves(self._tables.records, rng, actions)
+        self._tables.kernels.pick_moves(self._tables.records, rng, actions, self._tables.on_menu)
         self._rng = rng.item()
         return actions
 
@@ -90,7 +102,7 @@ class Batch:
         >>> batch.step(batch.masks.argmax(axis=1))
         """
         tables, count = self._tables, len(self)
-        moves = self.game.checked_actions(actions, count)
+        moves = tables.moves_for(actions)
         tables.require_legal(tables.all, moves)
         # Letting go first brings the same memory back, still in the CPU's cache.
         del self.observations
@@ -109,7 +121,7 @@ class Batch:
             self.terminated,
             self.truncated,
         )
-        self._show_histories()
+        self._show()
 
     @property
     def finished(self) -> Ints:
@@ -119,8 +131,8 @@ class Batch:
     @property
     def final_observations(self) -> Floats:
         """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
-        views, _ = self._finals.observe(*self._finished_seats())
-        return views.reshape(-1, self.options.players, self.game.view.size)
+        views, _ = self._tables.shown(*self._finals.observe(*self._finished_seats()))
+        return views.reshape(-1, self.options.players, self.observations.shape[1])
 
     @property
     def final_histories(self) -> Array | None:

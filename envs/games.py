@@ -58,12 +58,4 @@ class Rules:
         return CardEnv(self.game, **arguments, **self.options.as_dict())
 
     def __str__(self) -> str:
-        others = {**self.options.changed(), "players": None}
-        named = (_in_words(name, value) for name, value in others.items() if name != "players")
-        return ", ".join([self.game.title, f"{self.options.players} players", *named])
-
-
-def _in_words(name: str, value: object) -> str:
-    if value is True:
-        return name
-    return f"{name} {' '.join(value) if isinstance(value, list) else value}"
+        return self.game.in_words(self.options)

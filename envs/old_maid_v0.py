@@ -1,4 +1,4 @@
-"""Old Maid, for PettingZoo and as a batch. `VIEW.read` names an observation's fields."""
+"""Old Maid, for PettingZoo and as a batch. `VIEW` and `MENU` read observations by name."""
 
 from typing import Any, Unpack
 
@@ -9,9 +9,9 @@ from cardnight.envs.old_maid import OLD_MAID as GAME
 from cardnight.envs.old_maid.options import Keywords
 from cardnight.envs.parallel import ParallelCardEnv
 
-__all__ = ["GAME", "VIEW", "batch", "env", "parallel_env", "raw_env"]
+__all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "raw_env"]
 
-VIEW = GAME.view
+VIEW, MENU = GAME.view, GAME.menu
 
 
 @with_options(GAME)
@@ -20,6 +20,7 @@ def env(
     illegal: str = "forfeit",
     skip_forced: bool = False,
     history: int = 0,
+    menu: bool = False,
     **options: Unpack[Keywords],
 ) -> CardEnv:
     """Old Maid through PettingZoo's AEC API: every seat, in turn.
@@ -29,13 +30,14 @@ def env(
         illegal: An illegal move is a "forfeit", or will "raise" an error.
         skip_forced: Play the steps that have one legal move.
         history: Add so many of the seat's last events to its observation.
+        menu: Observe the features of each legal move, and act by a move's place among them.
         **options: The options of Old Maid.
 
     >>> game = env(players=4, tease=True)
     >>> game.reset(seed=0)
     >>> game.step(game.last()[0]["action_mask"].argmax())
     """
-    return CardEnv(GAME, render_mode, illegal, skip_forced, history, **options)
+    return CardEnv(GAME, render_mode, illegal, skip_forced, history, menu, **options)
 
 
 raw_env = env
@@ -47,23 +49,28 @@ def parallel_env(
     illegal: str = "forfeit",
     skip_forced: bool = False,
     history: int = 0,
+    menu: bool = False,
     **options: Unpack[Keywords],
 ) -> ParallelCardEnv:
     """Old Maid through PettingZoo's parallel API.
 
     Args:
-        render_mode, illegal, skip_forced, history: As for `env`.
+        render_mode, illegal, skip_forced, history, menu: As for `env`.
         **options: The options of Old Maid.
 
     >>> observations, infos = parallel_env(players=4).reset(seed=0)
     """
     own: dict[str, Any] = {"illegal": illegal, "skip_forced": skip_forced, "history": history}
-    return ParallelCardEnv(GAME, render_mode=render_mode, **own, **options)
+    return ParallelCardEnv(GAME, render_mode=render_mode, menu=menu, **own, **options)
 
 
 @with_options(GAME)
 def batch(
-    tables: int, seed: int | None = None, history: int = 0, **options: Unpack[Keywords]
+    tables: int,
+    seed: int | None = None,
+    history: int = 0,
+    menu: bool = False,
+    **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Old Maid, stepped in one call.
 
@@ -71,9 +78,10 @@ def batch(
         tables: How many. They are dealt at once.
         seed: Fixes every deal.
         history: Keep so many of the last events of the seat to act in `histories`.
+        menu: As for `env`.
         **options: The options of Old Maid.
 
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(GAME, tables, seed, history, **options)
+    return Batch(GAME, tables, seed, history, menu, **options)

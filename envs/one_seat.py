@@ -1,130 +1,26 @@
 """The Gymnasium APIs: one seat against agents, at one table or at many."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
+from cardnight.envs.against_agents import AgainstAgents, FixedOpponents, Info, rows_of
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
 from cardnight.envs.engine import api
 from cardnight.envs.engine.events import Event
-from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.history import checked_length
-from cardnight.envs.engine.learner_seats import LearnerSeats
-from cardnight.envs.engine.options import Options, flag, whole_number
-from cardnight.envs.engine.seating import Player
-from cardnight.envs.engine.seeds import Purpose, derive_seed
-from cardnight.envs.games import Rules, game_named
-from cardnight.errors import AgentError, InputError
+from cardnight.envs.engine.options import whole_number
+from cardnight.errors import AgentError, InputError, unknown
 
-Info = dict[str, Any]
+__all__ = ["FixedOpponents", "OneSeatEnv", "OneSeatVectorEnv"]
 
 _METADATA = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}
 
 
-class FixedOpponents:
-    """The `opponents` argument: one agent for all other seats, or one each, from the left."""
-
-    def __init__(self, game: Game, options: Options, opponents: Any) -> None:
-        opponents = game.default_opponent if opponents is None else opponents
-        given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        if len(given) not in (1, options.players - 1):
-            raise InputError(
-                f"opponents must be one agent, or one for each of the {options.players - 1} "
-                f"other seats, not {len(given)}"
-            )
-        # The one import against the packages' order, so it is made as late as possible.
-        from cardnight.agents import load_agent
-
-        self._agents = [load_agent(each, Rules(game, options)) for each in given]
-
-    def agents(self, seed: int | None) -> Sequence[Player]:
-        """The opponents. A seed restarts the generator of each, so that it fixes the whole game."""
-        if seed is not None:
-            for number, agent in enumerate(self._agents):
-                agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
-        return self._agents
-
-    def choose(self, _generator: np.random.Generator, _tables: int) -> Ints:
-        return np.arange(len(self._agents))
-
-
-class _AgainstAgents:
-    """What the single env and the vector env have in common."""
-
-    def _set_up(
-        self,
-        game: str,
-        count: int,
-        whole_history: bool,
-        /,
-        opponents: Any = None,
-        render_mode: str | None = None,
-        illegal: str = "forfeit",
-        skip_forced: bool = False,
-        history: int = 0,
-        **options: Any,
-    ) -> None:
-        self.game = game_named(game)
-        self.options = self.game.options_from(options)
-        self.render_mode = api.checked_render_mode(render_mode)
-        skip_forced = flag("skip_forced", skip_forced)
-        self._seats = LearnerSeats(self.game, [self.options], count, illegal, skip_forced)
-        if (length := checked_length(history)) or whole_history or render_mode:
-            self._seats.tables.keep_events(length, whole_history)
-        self._opponents = FixedOpponents(self.game, self.options, opponents)
-        self._masks: Masks | None = None
-
-    def _new_space(self) -> spaces.Space[Any]:
-        seen = api.observation_spaces(self.game, self.options, self._seats.tables.history_length)
-        return spaces.Dict(seen) if "history" in seen else seen["observation"]
-
-    def _deal(self, seed: int | None, options: Info | None) -> None:
-        api.apply_reset_options(self._seats.tables, options)  # First, as it may refuse.
-        with self._game_ends_if_an_agent_fails():
-            self._seats.reset(seed, self._opponents.agents(seed), self._opponents.choose)
-
-    @contextmanager
-    def _game_ends_if_an_agent_fails(self) -> Iterator[None]:
-        """The failed agent is still to act, so another step would move in its seat."""
-        try:
-            yield
-        except AgentError:
-            self._masks = None
-            raise
-
-    def _observe(self, indices: Ints) -> tuple[Any, Masks]:
-        """With a history, the observations are a dict of arrays."""
-        seats = self._seats
-        views, masks = seats.observe(indices)
-        if not seats.tables.history_length:
-            return views, masks
-        histories = seats.tables.histories(indices, seats.seats[indices])
-        return {"observation": views, "history": histories}, masks
-
-    def _current_masks(self, call: str) -> Masks:
-        if self._masks is None:
-            raise api.not_in_play(call)
-        return self._masks.copy()
-
-    def _describe(self, table: int) -> Info:
-        self._current_masks("describe")
-        return self._seats.tables.describe(table)
-
-    def _render(self, table: int) -> Any:
-        tables = self._seats.tables
-        last_step = (
-            self.game.last_step(tables.records[table], self.options) if tables.reports else []
-        )
-        return api.render(self.game, self._describe(table), self.render_mode, last_step)
-
-
-class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
+class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
     """One seat at a table of the `game` named. It is drawn anew each episode: see `info["seat"]`.
 
     The `arguments` are those of that game's `env()`, and `opponents`: one agent for all the other
@@ -138,8 +34,7 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
 
     def __init__(self, game: str, **arguments: Any) -> None:
         self._set_up(game, 1, True, **arguments)
-        self.observation_space = self._new_space()
-        self.action_space = spaces.Discrete(self.game.actions)
+        self.observation_space, self.action_space = self._new_spaces()
         self.state_space = self.game.state.space()
         self._in_play = False
 
@@ -150,7 +45,7 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
 
     @property
     def seat(self) -> int:
-        return int(self._seats.seats[0])
+        return int(self._seats.seats.item())
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
@@ -158,10 +53,10 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
         >>> observation, info = env.reset(seed=1)
         """
         seed = None if seed is None else whole_number("seed", seed, low=0)
-        self._deal(seed, options)
+        self._reset(seed, options, self._seats.tables.all)
         super().reset(seed=seed)
         self._in_play = True
-        return self._show()
+        return self._observation_and_info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         """Take `action`, and have the opponents play until the seat is to move again.
@@ -170,28 +65,30 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
         """
         if not self._in_play or self._masks is None:
             raise api.not_in_play("step")
-        with self._game_ends_if_an_agent_fails():
-            outcome = self._seats.step([self.game.checked_action(action)])
-        terminated, truncated = bool(outcome.terminated[0]), bool(outcome.truncated[0])
+        try:
+            reward, terminated, truncated, illegal = self._seats.step_one(action)
+        except AgentError:
+            self._masks = None
+            raise
         self._in_play = not (terminated or truncated)
-        observation, info = self._show()
-        if outcome.illegal[0]:
+        observation, info = self._observation_and_info()
+        if illegal:
             info["illegal_action"] = True
-        return observation, float(outcome.rewards[0]), terminated, truncated, info
+        return observation, reward, terminated, truncated, info
 
-    def _show(self) -> tuple[Any, Info]:
-        observations, self._masks = self._observe(self._seats.tables.all)
+    def _observation_and_info(self) -> tuple[Any, Info]:
+        observation, mask = self._seats.show_one()
+        self._masks = mask.copy()
         if self.render_mode == "human":
             self.render()
-        mask = self._current_masks("step")[0] * np.int8(self._in_play)
-        return _row(observations, 0), {"action_mask": mask, "seat": self.seat}
+        return observation, {"action_mask": mask, "seat": self._seats.seats.item()}
 
     def action_masks(self) -> Flags:
         """The legal moves as booleans, where MaskablePPO looks for them.
 
         >>> legal = env.action_masks().nonzero()[0]
         """
-        mask: Flags = self._current_masks("action_masks")[0].astype(bool) & self._in_play
+        mask: Flags = self._current_masks("action_masks").ravel().astype(bool) & self._in_play
         return mask
 
     def history(self) -> list[Event]:
@@ -207,10 +104,12 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
 
         >>> reason = env.why_illegal(52)
         """
-        move = self.game.checked_action(action)
-        if self._current_masks("why_illegal")[0, move] and self._in_play:
+        self._current_masks("why_illegal")
+        tables = self._seats.tables
+        move = tables.move_for(action)
+        if self._in_play and tables.legal_moves().item() >> move & 1:
             return None
-        return self.game.refusal(self._seats.tables.records[0], move)
+        return self.game.refusal(tables.records[0], move)
 
     def describe(self) -> Info:
         """The whole table as JSON-ready data, hidden cards included.
@@ -232,37 +131,81 @@ class OneSeatEnv(_AgainstAgents, gymnasium.Env[Any, Any]):
 
         >>> text = env.render()
         """
-        return self._render(0)
+        return self._frames()[0]
 
 
-class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Any, Any, Array]):
-    """One seat at each of `num_envs` tables. One that ends is dealt again within the same step.
+class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
+    """One seat at each of `num_envs` tables.
 
-    It takes `game` and `arguments` as `OneSeatEnv` does.
+    One that ends is dealt again when `autoreset_mode` says: by default within the same step. It
+    takes `game` and `arguments` as `OneSeatEnv` does.
 
     >>> envs = gymnasium.make_vec("cardnight/CrazyEights-v0", 8, render_mode="ansi")
     >>> observations, infos = envs.reset(seed=0)
     """
 
-    metadata = {**_METADATA, "autoreset_mode": AutoresetMode.SAME_STEP}  # noqa: RUF012
+    autoreset_mode = AutoresetMode.SAME_STEP
+    metadata = {**_METADATA, "autoreset_mode": autoreset_mode}  # noqa: RUF012
 
-    def __init__(self, game: str, num_envs: int = 1, **arguments: Any) -> None:
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = autoreset_mode,
+        **arguments: Any,
+    ) -> None:
+        try:
+            self.autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = [mode.value for mode in AutoresetMode]
+            raise unknown("autoreset_mode", autoreset_mode, modes) from None
+        self.metadata = {**_METADATA, "autoreset_mode": self.autoreset_mode}
         self._set_up(game, num_envs, False, **arguments)
         self.num_envs = num_envs
-        self.single_observation_space = self._new_space()
-        self.single_action_space = spaces.Discrete(self.game.actions)
+        self.single_observation_space, self.single_action_space = self._new_spaces()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
+        """Deal. A `seed` fixes all later deals too, and a list has one for each table.
+
+        `options` may have a "deck", top card first, and a "reset_mask" of the tables to deal.
 
         >>> observations, infos = envs.reset(seed=1)
         """
-        seed = None if seed is None else whole_number("seed", seed, low=0)
-        self._deal(seed, options)
-        super().reset(seed=seed)
-        return self._show({})
+        indices = self._seats.tables.all
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            options = dict(options)
+            indices = self._tables_in(options.pop("reset_mask"))
+        seeds = self._checked_seeds(seed, indices)
+        if len(indices):
+            self._reset(seeds, options, indices)
+        super().reset(seed=next(iter(seeds.values()), None) if isinstance(seeds, dict) else seeds)
+        return self._observation_and_info({})
+
+    def _tables_in(self, reset_mask: Any) -> Ints:
+        mask = np.asarray(reset_mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise InputError(
+                f"reset_mask must be {self.num_envs} booleans, one for each table, "
+                f"not {mask.dtype} of shape {mask.shape}"
+            )
+        if self._masks is None and not mask.all():
+            raise InputError("no game is in play, so reset every table: leave out the reset_mask")
+        return np.flatnonzero(mask)
+
+    def _checked_seeds(self, seed: Any, indices: Ints) -> int | dict[int, int] | None:
+        if seed is None:
+            return None
+        if not isinstance(seed, list | tuple | range) and not np.ndim(seed):
+            first = whole_number("seed", seed, low=0)
+            if len(indices) == self.num_envs:
+                return first
+            seed = range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise InputError(f"give a seed for each of {self.num_envs} tables, not {len(seed)}")
+        given = (index for index in indices.tolist() if seed[index] is not None)
+        return {index: whole_number("seed", seed[index], low=0) for index in given}
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, Info]:
         """Take `actions`, one for each table, and have the opponents play on.
@@ -271,30 +214,32 @@ class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Any, Any, Array]):
         """
         if self._masks is None:
             raise api.not_in_play("step")
+        seats, mode = self._seats, self.autoreset_mode
+        to_deal = np.flatnonzero(seats.ended)
+        if len(to_deal) and mode is AutoresetMode.DISABLED:
+            raise RuntimeError(
+                f"the game at table {to_deal[0]} is over, and autoreset is disabled: "
+                "call reset(options={'reset_mask': terminated | truncated}) before step()"
+            )
         with self._game_ends_if_an_agent_fails():
-            rewards, terminated, truncated, illegal = self._seats.step(actions)
-        ended = terminated | truncated
-        info: Info = {}
-        if ended.any():
-            indices = ended.nonzero()[0]
-            final_views = np.full(self.num_envs, None, object)
-            views, _ = self._observe(indices)
-            for row, index in enumerate(indices):
-                final_views[index] = _row(views, row)
-            final_info = _with_flags({"seat": self._seats.seats.copy()}, ended)
-            if illegal.any():
-                info = _with_flags({"illegal_action": illegal}, illegal)
-                final_info |= info
-            info |= _with_flags({"final_obs": final_views, "final_info": final_info}, ended)
-            with self._game_ends_if_an_agent_fails():
-                self._seats.deal(indices)
-        observations, info = self._show(info)
+            rewards, terminated, truncated, illegal = seats.step(actions)
+            info = _with_flags({"illegal_action": illegal}, illegal) if illegal.any() else {}
+            if mode is AutoresetMode.SAME_STEP and len(to_deal := np.flatnonzero(seats.ended)):
+                info |= self._last_look(to_deal, info)
+            if len(to_deal):
+                seats.deal(to_deal)
+        observations, info = self._observation_and_info(info)
         return observations, rewards, terminated, truncated, info
 
-    def _show(self, info: Info) -> tuple[Any, Info]:
-        observations, self._masks = self._observe(self._seats.tables.all)
-        if self.render_mode == "human":
-            self.render()
+    def _last_look(self, indices: Ints, info: Info) -> Info:
+        seats, observations = self._seats, np.full(self.num_envs, None, object)
+        observations[indices] = np.fromiter(rows_of(self._show(indices)[0]), object, len(indices))
+        last = {"action_mask": np.zeros_like(self._masks), "seat": seats.seats.copy()}
+        final = {"final_obs": observations, "final_info": _with_flags(last, seats.ended) | info}
+        return _with_flags(final, seats.ended)
+
+    def _observation_and_info(self, info: Info) -> tuple[Any, Info]:
+        observations = self._show_all()
         always = {"action_mask": self._current_masks("step"), "seat": self._seats.seats.copy()}
         return observations, info | _with_flags(always, np.ones(self.num_envs, bool))
 
@@ -326,13 +271,7 @@ class OneSeatVectorEnv(_AgainstAgents, VectorEnv[Any, Any, Array]):
 
         >>> texts = envs.render()
         """
-        return tuple(map(self._render, range(self.num_envs)))
-
-
-def _row(observations: Any, row: int) -> Any:
-    if isinstance(observations, dict):
-        return {key: array[row] for key, array in observations.items()}
-    return observations[row]
+        return self._frames()
 
 
 def _with_flags(info: Info, present: Flags) -> Info:

@@ -16,7 +16,7 @@ from cardnight.errors import InputError, unknown
 ByAgent = dict[str, Any]
 
 
-class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
+class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
     """Off-turn actions are ignored. `info["active_agent"]` names the seat to act.
 
     It takes a `game`, and the `arguments` of each game's `parallel_env()`.
@@ -33,6 +33,9 @@ class ParallelCardEnv(ParallelEnv):  # type: ignore[misc]
         self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
         self.state_space = env.state_space
         self.agents: list[str] = []
+
+    def _dealt_tables(self) -> Any:
+        return self._env._dealt_tables()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self._env.observation_space(agent)

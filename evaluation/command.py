@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "agent",
         nargs="?",
         metavar="AGENT",
-        help="a name, run folder, weights file or module:factory "
+        help="a name, run folder, weights file, sb3:PATH or module:factory[:ARGUMENT] "
         "(default: the newest run, or champion if there is none)",
     )
     add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")  # type: ignore[arg-type]

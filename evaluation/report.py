@@ -35,7 +35,7 @@ def write_report(path: Path, evaluation: Evaluation) -> None:
         f"<title>cardnight evaluation</title><style>{_STYLE}</style><h1>cardnight evaluation</h1>",
         *(f"<p>{escape(note)}</p>" for note in notes),
         *_plots(evaluation),
-        *map(_table, evaluation.tables(by_seat=True)),
+        *map(TextTable.as_html, evaluation.tables(by_seat=True)),
         f"<p>Made by cardnight {__version__}.</p></html>",
     ]
     write_atomically(path, "\n".join(parts))
@@ -65,13 +65,3 @@ def _plots(evaluation: Evaluation) -> list[str]:
         f'<img alt="Plot: {unit}" src="data:image/png;base64,{b64encode(png).decode()}">'
         for unit, png in pictures.items()
     ]
-
-
-def _table(table: TextTable) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        kinds = [' class="name"' * (number < table.name_columns) for number in range(len(cells))]
-        pairs = zip(kinds, map(escape, cells), strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
-
-    rows = "\n".join([row("th", table.columns), *(row("td", cells) for cells in table.rows)])
-    return f"<section><h2>{escape(table.title)}</h2><table>{rows}</table></section>"

@@ -1,6 +1,7 @@
 """What an evaluation found, as data and as tables of text that every output shares."""
 
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any, NamedTuple
 
 from cardnight.envs.games import Rules
@@ -50,6 +51,15 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
     name_columns: int = 1  # The first so many hold names, and the others figures.
 
+    def as_html(self) -> str:
+        def row(tag: str, cells: list[str]) -> str:
+            kinds = [' class="name"' * (number < self.name_columns) for number in range(len(cells))]
+            pairs = zip(kinds, map(escape, cells), strict=True)
+            return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
+
+        rows = "\n".join([row("th", self.columns), *(row("td", cells) for cells in self.rows)])
+        return f"<section><h2>{escape(self.title)}</h2><table>{rows}</table></section>"
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -67,6 +77,10 @@ class Evaluation:
     @property
     def heading(self) -> str:
         return f"{self.rules}; seed {self.seed}; every deal replayed from every seat"
+
+    def _repr_html_(self) -> str:
+        tables = map(TextTable.as_html, self.tables(by_seat=False))
+        return f"{''.join(tables)}<p>{escape(self.heading)}</p>"
 
     def as_dict(self) -> dict[str, Any]:
         """All of it as JSON-ready data, as `evaluate.py --json` prints it.

@@ -128,6 +128,7 @@ def _set_up_worker(lifeline: Any) -> None:
         finally:
             os._exit(1)
 
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For torch: each worker has one core.
     sys.stdout = sys.stderr  # The parent's output holds its results and nothing else.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -47,8 +47,8 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
         self._in_play = False
 
     def _new_space(self) -> spaces.Dict:
-        mask = spaces.Box(0, 1, (self.game.actions,), np.float32)
         seen = dict(self._env.observation_space("player_0"))
+        mask = spaces.Box(0, 1, seen["action_mask"].shape, np.float32)
         return spaces.Dict({"observations": seen.pop("observation"), **seen, "action_mask": mask})
 
     def reset(

@@ -6,7 +6,7 @@ from functools import cached_property
 from cardnight.agents import Agent
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.words import counted
-from cardnight.errors import AgentError
+from cardnight.errors import blamed_on
 from cardnight.table.board import Board
 from cardnight.table.games.presenter import Shown
 from cardnight.table.records import GameRecord
@@ -27,10 +27,9 @@ class Coach:
         if len(legal) == 1 or board.rules.options.pure_chance:
             shares = dict.fromkeys(legal, 1 / len(legal))
         else:
-            try:
-                shares = dict(enumerate(self._agent.preferences(board.observation()).tolist()))
-            except Exception as error:
-                raise AgentError(f"{self.name} raised {type(error).__name__}: {error}") from error
+            with blamed_on(self.name):
+                liked = self._agent.new_game().preferences(board.observation())
+            shares = dict(enumerate(liked.tolist()))
         ranked = sorted(legal, key=lambda action: -shares[action])
         return [board.choice(action) | {"share": round(shares[action], 4)} for action in ranked]
 

@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="AGENT",
-        help="go straight to a game against these agents, run folders or weights files, "
+        help="go straight to a game against these agents (names, run folders, weights files, "
+        "sb3:PATH or module:factory), "
         f"under the first one's rules if it is a run (default: {DEFAULT_AGENT})",
     )
     add("--watch", action="store_true", help="put agents in all the seats")

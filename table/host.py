@@ -14,7 +14,7 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import one_of
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.games import Rules
-from cardnight.errors import InputError
+from cardnight.errors import InputError, blamed_on
 from cardnight.table.coach import Coach
 from cardnight.table.games import PRESENTERS
 from cardnight.table.records import MAX_AGENT_LENGTH, GameRecord, Seat
@@ -117,7 +117,11 @@ class Host:
         own = [guest for guest in seated.values() if guest.own and None in lineup]
         coach = _coach(own[0] if own else guests[DEFAULT_AGENT], rules)
         start = GameRecord(rules, seed, seats, deck=deck)
-        return TableGame(start, {seat: agents[guest] for seat, guest in seated.items()}, coach)
+        players = {}
+        for seat, guest in seated.items():
+            with blamed_on(guest.name):
+                players[seat] = agents[guest].new_game()
+        return TableGame(start, players, coach)
 
     def replay(self, record: GameRecord) -> TableGame:
         """No agent that a record names is ever loaded."""

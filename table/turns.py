@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import StrEnum
 
 from cardnight.agents import Agent
-from cardnight.errors import AgentError, IllegalMoveError, unknown
+from cardnight.errors import AgentError, IllegalMoveError, blamed_on, unknown
 from cardnight.table.coach import Coach, Review
 from cardnight.table.games.presenter import Presenter, Shouts, Shown, event
 from cardnight.table.records import MAX_MOVES, GameRecord
@@ -167,10 +167,8 @@ class TableGame:
             lapse = shouts.lapses.get(agent.name, {}).get(shout, 0)
             if self._attention.random() < lapse:
                 return self._silence
-        try:
+        with blamed_on(agent.name):
             action = agent.act(board.observation())
-        except Exception as error:
-            raise AgentError(f"{agent.name} raised {type(error).__name__}: {error}") from error
         if action not in board.legal:
             raise AgentError(f"{agent.name} made a wrong move: action {action} is illegal")
         return action

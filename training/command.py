@@ -18,6 +18,7 @@ from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.results import PURE_CHANCE
 from cardnight.training import run_folder, sweep
 from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden, read_toml
+from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
 from cardnight.training.settings import Settings
@@ -51,7 +52,7 @@ def train(arguments: argparse.Namespace) -> None:
         sweep.run_sweep(values, arguments.out, workers)
         return
     _refuse_workers(workers)
-    config = Config.of(values)
+    config = new_config(values)
     if arguments.out:
         run_folder.require_unused(arguments.out)
     _run(arguments.out, Checkpoint(config, []), resumed=False)
@@ -96,7 +97,7 @@ def _refuse_workers(workers: Workers) -> None:
 
 def _run(wanted: Path | None, checkpoint: Checkpoint, resumed: bool) -> None:
     config = checkpoint.config
-    opponents = load_opponents(config)
+    opponents, init = load_opponents(config), None if checkpoint.state else first_weights(config)
     if config.rules.options.pure_chance:
         print(PURE_CHANCE)
     print("Loading torch and stable-baselines3.", file=sys.stderr, flush=True)
@@ -109,7 +110,7 @@ def _run(wanted: Path | None, checkpoint: Checkpoint, resumed: bool) -> None:
     where = f"from step {checkpoint.schedule.steps:,} in" if resumed else "in"
     print(f"Training {config.rules}, {where} {folder}", flush=True)
     with _catching_signals() as signals, progress_bar("Training") as show:
-        evaluation = Run(folder, checkpoint, opponents).train(show, lambda: bool(signals))
+        evaluation = Run(folder, checkpoint, opponents, init).train(show, lambda: bool(signals))
     if evaluation is None:
         print(f"Stopped and saved at step {checkpoint.schedule.steps:,}. To continue:")
         print(f"  {command_line('train', '--resume', folder)}")

@@ -15,9 +15,10 @@ from cardnight.agents.network import Weights
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.errors import InputError
+from cardnight.integrations.move_policy import MovePolicy
 from cardnight.training.config import Config
+from cardnight.training.first_weights import CRITIC_ONLY_UPDATES
 from cardnight.training.opponents import Opponents
-from cardnight.training.policy import MovePolicy
 from cardnight.training.vec_env import CardVecEnv
 
 _LOSSES = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
@@ -65,7 +66,10 @@ class Learner:
     def update(self, learning_rate: float) -> dict[str, float]:
         """Play one rollout and learn from it. Returns PPO's own measures."""
         model, steps = self.model, self._settings.steps_per_update
-        self.opponents.refresh(self.weights(), model.num_timesteps // steps)
+        update = model.num_timesteps // steps
+        self.opponents.refresh(self.weights(), update)
+        waits = self._settings.init is not None and update < CRITIC_ONLY_UPDATES
+        self.policy.actor.requires_grad_(not waits)
         model.lr_schedule = FloatSchedule(learning_rate)
         model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         return {name: float(model.logger.name_to_value[f"train/{name}"]) for name in _LOSSES}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardnight.agents import Agent, bot_names
-from cardnight.agents.network import Network
+from cardnight.agents.network import Network, Weights
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, save_weights
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
@@ -25,13 +25,21 @@ GAMES_PER_POINT = 4096
 
 
 class Run:
-    def __init__(self, folder: Path, checkpoint: Checkpoint, opponents: Sequence[Agent]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        checkpoint: Checkpoint,
+        opponents: Sequence[Agent],
+        init: Weights | None = None,
+    ) -> None:
         self.folder, self.checkpoint = folder, checkpoint
         self.config, self.schedule = checkpoint.config, checkpoint.schedule
         self._opponents = opponents
         # Measuring must not disturb the generators of the learner's opponents.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
+        if init is not None:
+            self.learner.policy.start_from(init)
         if checkpoint.state:
             try:
                 self.learner.restore(checkpoint.state)

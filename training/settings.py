@@ -19,6 +19,7 @@ class Settings(Declared):
         None, float, f"how long to train (default: {DEFAULT_MINUTES})", low=0.001
     )
     steps: int | None = option(None, int, "train for this many decisions instead", low=1)
+    init: str | None = option(None, str, "start from champion, a run folder or a weights file")
     opponents: tuple[str, ...] = option(
         (), list, "whom to train against (default: heuristic, or Old Maid's bots with tells)"
     )

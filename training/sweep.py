@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from cardnight.agents import Agent
+from cardnight.agents.network import Weights
 from cardnight.errors import InputError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.console import progress_bar
@@ -26,6 +27,7 @@ from cardnight.training.config import (
     overridden,
     read_toml,
 )
+from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
 
@@ -44,6 +46,7 @@ class TrainingJob:
 
     run: Planned
     opponents: Sequence[Agent]
+    init: Weights | None = None
 
     def __call__(self) -> tuple[str, dict[str, bytes]]:
         from cardnight.training.run import Run
@@ -51,7 +54,7 @@ class TrainingJob:
         with tempfile.TemporaryDirectory() as scratch:
             folder = run_folder.new_folder(Path(scratch, self.run.name), "")
             command = f"train.py --config {run_folder.CONFIG_FILE}"
-            Run(folder, Checkpoint(self.run.config, [command]), self.opponents).train()
+            Run(folder, Checkpoint(self.run.config, [command]), self.opponents, self.init).train()
             return self.run.name, {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
@@ -91,7 +94,7 @@ def plan(values: Values) -> list[Planned]:
             changes |= value if isinstance(value, dict) else {name: value}
         label = _in_words(changes) or "as configured"
         for seed in seeds:
-            config = Config.of(overridden(base, changes) | {"seed": seed})
+            config = new_config(overridden(base, changes) | {"seed": seed})
             runs.append(Planned(f"point-{number}-seed-{seed}", label, config))
     return runs
 
@@ -106,7 +109,7 @@ def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
 
     values = {"format_version": FORMAT_VERSION, **values}
     runs = plan(values)
-    jobs = [TrainingJob(run, load_opponents(run.config)) for run in runs]
+    jobs = [TrainingJob(run, load_opponents(run.config), first_weights(run.config)) for run in runs]
     if any(run.config.rules.options.pure_chance for run in runs):
         print(PURE_CHANCE)
     if wanted and (wanted / SWEEP_FILE).is_file() and read_toml(wanted / SWEEP_FILE) == values:

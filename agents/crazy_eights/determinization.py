@@ -2,12 +2,6 @@
 
 import numpy as np
 
-from cardnight.agents.crazy_eights.counting import (
-    marked,
-    ruled_out,
-    top_of,
-    unlikely,
-)
 from cardnight.aliases import takes_luck
 from cardnight.envs.cards import suit_of
 from cardnight.envs.compiled import bitset
@@ -15,6 +9,12 @@ from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import Record, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, roll, shuffle, uniform
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS, piles, rules
+from cardnight.envs.crazy_eights.counting import (
+    marked,
+    ruled_out,
+    top_of,
+    unlikely,
+)
 from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
 from cardnight.envs.crazy_eights.options import SEVEN_RULES, CrazyEightsOptions
 from cardnight.envs.crazy_eights.table import CARDS, DRAWN, WILD_CARDS

@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from cardnight.agents.bots import keep_best
 from cardnight.agents.crazy_eights.baselines import CALL_OR_CATCH
-from cardnight.agents.crazy_eights.counting import (
+from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.rng import pick
+from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
     again_cards,
@@ -22,11 +27,6 @@ from cardnight.agents.crazy_eights.counting import (
     suits_held,
     without,
 )
-from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
-from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.compiled.compiling import Record, compiled
-from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
 from cardnight.envs.crazy_eights.table import CARDS, DRAW, DRAWN, JOKER, NAME_SUIT, PASS, WILD_CARDS
 from cardnight.envs.crazy_eights.view import as_view

@@ -2,7 +2,11 @@
 
 import numpy as np
 
-from cardnight.agents.crazy_eights.counting import (
+from cardnight.envs.cards import SUITS, TWO, cards_of_rank
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.crazy_eights.counting import (
     Cards,
     again_cards,
     count_cards,
@@ -11,15 +15,11 @@ from cardnight.agents.crazy_eights.counting import (
     plain_cards_of,
     ranks_among,
 )
-from cardnight.agents.crazy_eights.features import suit_position
-from cardnight.agents.features import feature_record
-from cardnight.envs.cards import SUITS, TWO, cards_of_rank
-from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.crazy_eights.features import suit_position
 from cardnight.envs.crazy_eights.rules import cards_that_fit
 from cardnight.envs.crazy_eights.table import WILD_CARDS
 from cardnight.envs.crazy_eights.view import as_view
+from cardnight.envs.engine.features import feature_record
 
 _RIVALS = 3  # The next seat, the one after it and the previous one.
 _HAND = feature_record("wilds twos again fitting twins cover", held=SUITS, void=SUITS)

@@ -4,11 +4,13 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
 from cardnight.envs.compiled.compiling import compiled
 from cardnight.envs.compiled.rng import pick, uniform
-from cardnight.envs.old_maid.table import MAX_HAND, RAISE_NONE, RAISING
+from cardnight.envs.old_maid.table import RAISE_NONE, RAISING
 from cardnight.envs.old_maid.view import as_view
 
 # Two bots that always followed their tells could pass the Old Maid round for ever.
 TELL_RATE = 4 / 5
+
+marked_positions = bitset.marked
 
 
 @compiled
@@ -46,12 +48,3 @@ def _follow_tells(observation: Floats, legal: int, rng: Array, decoys: bool, gra
         wanted = raised if grabs else ~raised
     follows = uniform(rng) < TELL_RATE
     return pick(rng, legal & wanted if follows and legal & wanted else legal)
-
-
-@compiled
-def marked_positions(marks: Floats) -> int:
-    positions = bitset.EMPTY
-    for position in range(MAX_HAND):
-        if marks[position]:
-            positions |= bitset.only(position)
-    return positions

@@ -5,6 +5,7 @@ from typing import Any
 
 from numba.extending import intrinsic, overload
 
+from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import compiled
 
 EMPTY = 0
@@ -58,6 +59,21 @@ def without_lowest(items: int) -> int:
 @compiled
 def lowest(items: int) -> int:
     return size((items & -items) - 1)
+
+
+@compiled
+def marked(flags: Array) -> int:
+    """The positions in `flags` that are not zero."""
+    items = EMPTY
+    for member in range(len(flags)):
+        items |= int(flags[member] != 0) << member
+    return items
+
+
+@compiled
+def list_members(to: Ints, items: int) -> None:
+    for position in range(size(items)):
+        to[position], items = lowest(items), without_lowest(items)
 
 
 @compiled

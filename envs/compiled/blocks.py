@@ -13,6 +13,12 @@ from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.compiled.vector_code import compiled_as
 
 
+@compiled_as(vector_code.scratch, result=vector_code.FLOATS)
+def scratch(count: int) -> Array:
+    """Floats that may hold anything. They are on the stack, so the kernel cannot return them."""
+    return np.empty(count, np.float32)
+
+
 @compiled_as(vector_code.clear)
 def clear(array: Array) -> None:
     array[:] = 0
@@ -43,6 +49,11 @@ def copy_rotated(to: Array, source: Array, first: int, rows: int) -> None:
 def mark(to: Array, items: int, count: int) -> None:
     """Write a bit set out as ones and zeros."""
     to[:count] = [items >> index & 1 for index in range(count)]
+
+
+@compiled_as(vector_code.add_scaled)
+def add_scaled(to: Array, source: Array, scale: float, count: int) -> None:
+    to[:count] += source[:count] * np.float32(scale)
 
 
 @compiled_as(vector_code.lower_above)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -54,11 +54,20 @@ def kernel(function: F, variant: str = "") -> F:
     of every source that the kernel may use. A kernel made by a factory needs its own
     `variant`: two processes that fill one cache entry with different code can mix them up.
     """
+    return cast(F, _cached(partial(numba.njit, nogil=True), function, variant))
+
+
+def callback(function: Callable[..., Any], signature: Any, variant: str) -> Any:
+    """Like `kernel`, but compiled at once, for kernels to call by its `address`."""
+    return _cached(partial(numba.cfunc, signature), function, variant)
+
+
+def _cached(compiler: Any, function: Callable[..., Any], variant: str) -> Any:
     function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(function)}"
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return compiler(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+        return compiler(**_OPTIONS)(function)
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:

@@ -14,6 +14,7 @@ from cardnight.envs.compiled.compiling import F
 
 _INDEX = ir.IntType(32)
 _CACHE_LINE = 64
+FLOATS = types.Array(types.float32, 1, "C")
 
 
 class Argument(NamedTuple):
@@ -47,7 +48,7 @@ class Argument(NamedTuple):
         self.builder.store(values, start, align=1)
 
 
-def compiled_as(twin: Callable[..., None]) -> Callable[[F], F]:
+def compiled_as(twin: Callable[..., Any], result: Any = types.none) -> Callable[[F], F]:
     """Where compiled code calls the decorated function, put the instructions that `twin` builds."""
 
     def decorate(function: F) -> F:
@@ -56,12 +57,12 @@ def compiled_as(twin: Callable[..., None]) -> Callable[[F], F]:
         def result_type(*kinds: Any) -> Any:
             count = signature.bind(*kinds).arguments.get("count", types.literal(0))
             contiguous = all(getattr(kind, "layout", "C") == "C" for kind in kinds)
-            return types.none if contiguous and isinstance(count, types.Literal) else None
+            return result if contiguous and isinstance(count, types.Literal) else None
 
         def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
             arguments = zip(call.args, values, strict=True)
-            twin(builder, *(Argument(context, builder, *each) for each in arguments))
-            return context.get_dummy_value()
+            value = twin(builder, *(Argument(context, builder, *each) for each in arguments))
+            return context.get_dummy_value() if value is None else value
 
         result_type.pysig = signature  # type: ignore[attr-defined]
         type_callable(function)(lambda _context: result_type)
@@ -74,6 +75,17 @@ def compiled_as(twin: Callable[..., None]) -> Callable[[F], F]:
 def _repeated(builder: Any, value: Any, count: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, count)(None), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
+
+
+def scratch(builder: Any, count: Argument) -> Any:
+    room = cgutils.alloca_once(builder, ir.ArrayType(ir.FloatType(), count.constant))
+    room.align = _CACHE_LINE
+    array, step = count.context.make_array(FLOATS)(count.context, builder), cgutils.intp_t(4)
+    data, length = builder.bitcast(room, array.data.type), cgutils.intp_t(count.constant)
+    count.context.populate_array(
+        array, data=data, shape=[length], strides=[step], itemsize=step, meminfo=None
+    )
+    return array._getvalue()
 
 
 def clear(builder: Any, array: Argument) -> None:
@@ -127,6 +139,14 @@ def mark(builder: Any, to: Argument, items: Argument, count: Argument) -> None:
     bits = builder.and_(spread, spread.type([1 << lane % 8 for lane in lanes]))
     flags, vector = builder.icmp_unsigned("!=", bits, bits.type(None)), to.vector(len(lanes))
     to.store(builder.select(flags, vector([1] * len(lanes)), vector(None)))
+
+
+def add_scaled(
+    builder: Any, to: Argument, source: Argument, scale: Argument, count: Argument
+) -> None:
+    vector = to.vector(count.constant)
+    scales = _repeated(builder, scale.number(types.float32), count.constant)
+    to.store(builder.fadd(to.load(vector), builder.fmul(source.load(vector), scales)))
 
 
 def lower_above(builder: Any, numbers: Argument, limit: Argument, count: Argument) -> None:

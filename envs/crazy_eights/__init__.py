@@ -1,6 +1,6 @@
 """Crazy Eights."""
 
-from cardnight.envs.crazy_eights import events, refusals, rules, table, text, view
+from cardnight.envs.crazy_eights import events, features, refusals, rules, table, text, view
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
 from cardnight.envs.engine.game import Game
 
@@ -26,4 +26,5 @@ CRAZY_EIGHTS = Game(
     scene=text.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
+    menu=features.MENU,
 )

@@ -1,6 +1,7 @@
 """What the PettingZoo and Gymnasium APIs share: their own arguments, and rendering."""
 
 import inspect
+import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby, takewhile
@@ -8,7 +9,7 @@ from typing import Any
 
 from gymnasium import spaces
 
-from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import F
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
@@ -21,6 +22,9 @@ from cardnight.errors import IllegalMoveError, InputError
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
+RULES_OF_SPACE = "cardnight_rules"
+
+Space = spaces.Space[Any]
 
 
 class Referee:
@@ -63,11 +67,41 @@ def checked_render_mode(render_mode: str | None) -> str | None:
     return None if render_mode is None else one_of("render_mode", render_mode, RENDER_MODES)
 
 
-def observation_spaces(game: Game, options: Options, history: int) -> dict[str, spaces.Space[Any]]:
-    """Of the observation and, if one is asked for, the history."""
-    sizes = len(game.events), game.seats, len(game.card_names(options))
-    extra = {"history": history_space(history, *sizes)} if history else {}
-    return {"observation": game.view.space(), **extra}
+def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space]:
+    """Of the observation and any history, by name, and of the actions."""
+    game = tables.game
+    seen: dict[str, Space] = {"observation": (game.menu if tables.on_menu else game.view).space()}
+    # A saved model keeps its spaces, and with this the rules that it was trained under.
+    vars(seen["observation"])[RULES_OF_SPACE] = {game.env_name: options.as_dict()}
+    if tables.history_length:
+        sizes = len(game.events), game.seats, len(game.card_names(options))
+        seen["history"] = history_space(tables.history_length, *sizes)
+    return seen, spaces.Discrete(game.sizes(tables.on_menu)[1])
+
+
+class Displayed:
+    """An env prints as its rules, and a notebook shows it as a picture of its first table."""
+
+    game: Game
+    options: Options
+
+    def _dealt_tables(self) -> Tables | None:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.game.in_words(self.options)}>"
+
+    def _repr_png_(self) -> bytes | None:
+        from PIL import Image
+
+        if (tables := self._dealt_tables()) is None:
+            return None
+        Image.fromarray(frame(tables, 0, "rgb_array")).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
+
+
+def frame(tables: Tables, index: int, render_mode: str | None) -> Any:
+    return render(tables.game, tables.describe(index), render_mode, tables.last_step(index))
 
 
 def render(
@@ -95,7 +129,9 @@ def _in_words(game: Game, events: Sequence[Event]) -> str:
     return ", ".join(sentences)
 
 
-def apply_reset_options(tables: Tables, options: Mapping[str, Any] | None) -> None:
+def apply_reset_options(
+    tables: Tables, options: Mapping[str, Any] | None, indices: Ints | None = None
+) -> None:
     if options is None:
         return
     if not isinstance(options, Mapping):
@@ -104,7 +140,7 @@ def apply_reset_options(tables: Tables, options: Mapping[str, Any] | None) -> No
         # Not an error, because PettingZoo's own checker passes a made-up option.
         warnings.warn(f"reset() has no option {unused}: it takes only 'deck'", stacklevel=3)
     if "deck" in options:
-        tables.stack(options["deck"])
+        tables.stack(options["deck"], indices)
 
 
 def not_in_play(call: str) -> RuntimeError:

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.engine import events
 from cardnight.envs.engine.episode import PLAYING
 from cardnight.envs.engine.events import COMMON_KINDS, EVERYONE, Event, EventKinds
 from cardnight.envs.engine.kernels import Kernels, build_kernels
 from cardnight.envs.engine.layout import Layout
+from cardnight.envs.engine.menu import Menu
 from cardnight.envs.engine.options import Options
 from cardnight.envs.rendering.scene import Scene
 from cardnight.errors import IllegalMoveError, InputError
@@ -51,6 +52,7 @@ class Game:
     scene: Callable[[dict[str, Any]], Scene]
     why_illegal: Callable[[Record, int], str] = lambda table, action: "The rules do not allow it."
     events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
+    menu: Menu = None  # type: ignore[assignment]  # Only `menu=True` and networks need one.
 
     def __post_init__(self) -> None:
         limits = {
@@ -70,6 +72,10 @@ class Game:
     def env_name(self) -> str:
         return f"{self.name.replace('-', '_')}_v{self.version}"
 
+    @property
+    def gymnasium_id(self) -> str:
+        return f"cardnight/{self.title.replace(' ', '')}-v{self.version}"
+
     @cached_property
     def actions(self) -> int:
         return len(self.action_names)
@@ -81,7 +87,7 @@ class Game:
 
     @cached_property
     def kernels(self) -> Kernels:
-        return build_kernels(self.env_name, self.actions, self.start, self.step, self.observe)
+        return self._build_kernels(self.env_name)
 
     @cached_property
     def reporting_table(self) -> np.dtype[Any]:
@@ -89,11 +95,23 @@ class Game:
 
     @cached_property
     def reporting_kernels(self) -> Kernels:
-        name = f"{self.env_name}_reporting"
-        return build_kernels(name, self.actions, self.start, self.step, self.observe)
+        return self._build_kernels(f"{self.env_name}_reporting")
+
+    def _build_kernels(self, name: str) -> Kernels:
+        rules = self.start, self.step, self.observe
+        return build_kernels(name, self.actions, *rules, self.view.size)
+
+    def sizes(self, menu: bool) -> tuple[int, int]:
+        """Of an observation and of the action space."""
+        return (self.menu.size, self.menu.length) if menu else (self.view.size, self.actions)
 
     def options_from(self, values: Mapping[str, Any]) -> Options:
         return self.options.of(values, f"{self.title} option")
+
+    def in_words(self, options: Options) -> str:
+        others = {**options.changed(), "players": None}
+        named = (_in_words(name, value) for name, value in others.items() if name != "players")
+        return ", ".join([self.title, f"{options.players} players", *named])
 
     def new_table(self, options: Options) -> Array:
         """An array of one table under these rules, not yet dealt."""
@@ -120,14 +138,13 @@ class Game:
         table.stock[: len(deck)] = [names.index(name) for name in reversed(deck)]
         table.stacked = True
 
-    def checked_action(self, action: Any) -> int:
+    def checked_action(self, action: Any, menu: bool = False) -> int:
         """A member of the action space, as a plain integer."""
+        count = self.menu.length if menu else self.actions
         if getattr(action, "ndim", None) == 0:  # A scalar of NumPy, PyTorch or JAX.
             action = action.item()
-        if type(action) is not int or not 0 <= action < self.actions:
-            raise InputError(
-                f"an action is a whole number from 0 to {self.actions - 1}, not {action!r}"
-            )
+        if type(action) is not int or not 0 <= action < count:
+            raise InputError(f"an action is a whole number from 0 to {count - 1}, not {action!r}")
         return action
 
     def checked_actions(self, actions: Any, count: int) -> Array:
@@ -142,6 +159,11 @@ class Game:
                 f"not {array.dtype} of shape {array.shape}"
             )
         return array.astype(np.int64)
+
+    def require_in_space(self, actions: Ints, menu: bool) -> None:
+        outside = (actions < 0) | (actions >= self.sizes(menu)[1])
+        if outside.any():
+            self.checked_action(actions[outside][0], menu)
 
     def last_step(self, table: Record, options: Options, observer: int = EVERYONE) -> list[Event]:
         """What `observer` saw of it, or of the first deal, at a table that reports."""
@@ -163,3 +185,9 @@ class Game:
     def _label(self, action: int) -> str:
         known = 0 <= action < self.actions
         return f"{action} ({self.action_names[action] if known else 'no such action'})"
+
+
+def _in_words(name: str, value: object) -> str:
+    if value is True:
+        return name
+    return f"{name} {' '.join(value) if isinstance(value, list) else value}"

@@ -6,27 +6,28 @@ Nothing here checks a bound: callers check every array and index that comes from
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled import bitset, blocks, policies
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import Record, compiled, kernel
-from cardnight.envs.compiled.rng import pick
+from cardnight.envs.compiled.rng import pick, roll
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import is_full
 from cardnight.envs.engine.history import collect, write_history
+from cardnight.errors import AgentError
 
 ALL_LEGAL = -1  # From `first_illegal`.
 ILLEGAL, PAID, UNPAID = range(3)  # From `step_one`. PAID: collect the rewards and the events.
 NO_MOVE = -1  # For `advance`: only play on through the forced steps.
-CALLER, FINISHED, FULL = -1, -2, -3  # In place of an agent's number. FULL: collect the events.
+CALLER, FINISHED = -1, -2  # In place of an agent's number.
 
 
 class Kernels(NamedTuple):
     start: Callable[..., None]
     observe: Callable[..., None]
-    observe_one: Callable[..., None]
+    observe_one: Callable[..., int]
     step_one: Callable[..., tuple[int, int]]
     step_all: Callable[..., None]
-    advance: Callable[..., None]
+    advance: Callable[..., tuple[int, int]]
     first_illegal: Callable[..., int]
     pick_moves: Callable[..., None]
     histories: Callable[..., None]
@@ -58,12 +59,18 @@ def is_legal(table: Record, action: int) -> bool:
     return 0 <= action < bitset.CAPACITY and bitset.has(table.legal, action)
 
 
+@compiled
+def _wrapped(position: int, length: int) -> int:
+    return position - length * (position >= length)
+
+
 def build_kernels(
     name: str,
     action_count: int,
     start_game: Callable[[Record], None],
     step: Callable[[Record, int], None],
     write_view: Callable[[Record, int, Floats], None],
+    view_size: int = 0,
 ) -> Kernels:
     def start(tables: Array, indices: Ints) -> None:
         for index in indices:
@@ -75,9 +82,12 @@ def build_kernels(
             write_view(table, seat, views[row])
             blocks.mark(masks[row], moves_of(table, seat), action_count)
 
-    def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> None:
+    def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> int:
+        """Returns the seat's legal moves."""
+        legal = moves_of(tables[0], seat)
         write_view(tables[0], seat, view)
-        blocks.mark(mask, moves_of(tables[0], seat), action_count)
+        blocks.mark(mask, legal, action_count)
+        return legal
 
     def step_one(tables: Array, action: int) -> tuple[int, int]:
         """Step the first table. Returns the seat to act, and how it went."""
@@ -119,17 +129,27 @@ def build_kernels(
 
     def advance(
         tables: Array,
-        indices: Ints,
+        queue: Ints,
         actions: Ints,
+        first: int,
+        waiting: int,
         lineups: Ints,
         skip_forced: bool,
         earned: Array,
-        next_agents: Ints,
-    ) -> None:
-        """Make each move and the forced steps after it, and say which agent is to choose next."""
-        for row in range(len(indices)):
-            index = indices[row]
-            table, action = tables[index], actions[row]
+        policy: int,
+        parameters: Floats,
+        rngs: Array,
+    ) -> tuple[int, int]:
+        """Make each move in the queue, a ring, and the forced steps after it.
+
+        Each action is replaced by the agent that is to choose next. Or else a `policy` chooses,
+        with one generator or with one for each table, and the table joins the queue again.
+        Returns `first` and `waiting`: if any table waits, collect the first one's events and go on.
+        """
+        view = blocks.scratch(view_size)
+        while waiting:
+            index = queue[first]
+            table, action = tables[index], actions[first]
             while True:
                 if action != NO_MOVE:
                     rounds = table.rounds
@@ -137,14 +157,25 @@ def build_kernels(
                     if is_paid(table, rounds):
                         for seat in range(table.players):
                             earned[index, seat] += table.rewards[seat]
-                agent = lineups[index, table.seat] if table.status == PLAYING else FINISHED
                 if is_full(table):
-                    agent = FULL
-                    break
+                    actions[first] = NO_MOVE
+                    return first, waiting
+                agent = lineups[index, table.seat] if table.status == PLAYING else FINISHED
                 if bitset.size(table.legal) != 1 or (agent == CALLER and not skip_forced):
                     break
                 action = bitset.lowest(table.legal)
-            next_agents[row] = agent
+            if policy and agent >= 0:
+                write_view(table, table.seat, view)
+                rng = rngs[min(index, len(rngs) - 1) :]
+                action = policies.ask(policy, view, table.legal, rng, parameters)
+                if not is_legal(table, action):
+                    raise AgentError("a compiled agent made a wrong move")
+                last = _wrapped(first + waiting, len(queue))
+                queue[last], actions[last] = index, action
+            else:
+                actions[first], waiting = agent, waiting - 1
+            first = _wrapped(first + 1, len(queue))
+        return first, waiting
 
     def first_illegal(tables: Array, indices: Ints, actions: Ints) -> int:
         for row in range(len(indices)):
@@ -152,9 +183,10 @@ def build_kernels(
                 return row
         return ALL_LEGAL
 
-    def pick_moves(tables: Array, rng: Array, actions: Ints) -> None:
+    def pick_moves(tables: Array, rng: Array, actions: Ints, on_menu: bool) -> None:
         for index in range(len(tables)):
-            actions[index] = pick(rng, tables[index].legal)
+            legal = tables[index].legal
+            actions[index] = roll(rng, bitset.size(legal)) if on_menu else pick(rng, legal)
 
     def histories(tables: Array, logs: Array, indices: Ints, seats: Ints, rows: Array) -> None:
         """Collect the tables' events, and write as many as `rows` has room for."""

@@ -42,6 +42,9 @@ class Layout:
 
         >>> hands = crazy_eights_v0.VIEW.read(crazy_eights_v0.batch(8).observations).hand
         """
+        return self._records(observation)[()]
+
+    def _records(self, observation: Array) -> Record:
         try:
             flat = np.ascontiguousarray(observation, np.float32)
         except (TypeError, ValueError):
@@ -49,8 +52,7 @@ class Layout:
             raise InputError(f"an observation has {self.size} values, not a {given}") from None
         if flat.shape[-1:] != (self.size,):
             raise InputError(f"an observation has {self.size} values, not shape {flat.shape}")
-        views = flat.view(self.dtype).view(np.recarray)
-        return views[0] if flat.ndim == 1 else views[..., 0]
+        return flat.view(self.dtype).view(np.recarray)[..., 0]
 
     def markdown(self) -> str:
         """The table of fields, as the docs show it."""

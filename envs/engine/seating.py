@@ -5,13 +5,18 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cardnight.envs.compiled.arrays import Floats, Ints, Masks
-from cardnight.envs.engine.kernels import CALLER, FULL, NO_MOVE
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.policies import NO_POLICY, CompiledPolicy
+from cardnight.envs.engine.kernels import CALLER, NO_MOVE
 from cardnight.envs.engine.tables import Tables
-from cardnight.errors import AgentError, InputError
+from cardnight.errors import AgentError, InputError, blamed_on
+
+_NO_GENERATORS = np.zeros(0, np.uint64)
 
 
 class Player(Protocol):
+    """It may also have an `Agent`'s `compiled_policy` and `remembers`, with what those need."""
+
     name: str
 
     def act_batch(self, observations: Floats, masks: Masks) -> Any: ...
@@ -23,61 +28,96 @@ class Seating:
     No agent is asked about a step with one legal move. `earned` adds up each seat's rewards.
     """
 
+    rngs: Array | None = None  # Agents × tables, if the built-in agents have one for each table.
+
     def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
         self.tables = tables
-        self.agents = list(agents)
+        self.agents: list[Any] = list(agents)
         self.skip_forced = skip_forced  # For the open seats too.
         self.earned = np.zeros(tables.records["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
+        self._players: dict[tuple[int, int], Any] = {}  # By table and seat, if agents remember.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"_players": {}, **state})
         # Some picklers hand arrays back read-only.
         self.earned, self.lineups = self.earned.copy(), self.lineups.copy()
+        self.rngs = None if self.rngs is None else self.rngs.copy()
 
     def deal(self, indices: Ints) -> None:
         """Start episodes, and play on."""
         self.tables.start(indices)
         self.earned[indices] = 0
+        for number, agent in enumerate(self.agents):
+            if getattr(agent, "remembers", False):
+                self._seat_new_players(number, indices)
         self.play_on(indices)
+
+    def _seat_new_players(self, number: int, indices: Ints) -> None:
+        agent, players = self.agents[number], self.tables.records["players"]
+        for index in indices.tolist():
+            for seat in np.flatnonzero(self.lineups[index, : players[index]] == number).tolist():
+                with blamed_on(agent.name):
+                    self._players[index, seat] = agent.new_game()
 
     def play_on(self, indices: Ints) -> None:
         """Play until an open seat is to move or the episode is over."""
         self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
 
     def play(self, indices: Ints, actions: Ints) -> None:
-        """Make these legal moves, and play on."""
+        """Make these legal moves, and play on. A lone compiled agent moves inside the kernel."""
+        agents = self.agents
+        if len(agents) == 1 and (policy := getattr(agents[0], "compiled_policy", None)):
+            rngs = agents[0].rng if self.rngs is None else self.rngs[0]
+            self._advance(indices.copy(), actions.copy(), policy, rngs)
+            return
         while len(indices):
             indices, actions = self.play_once(indices, actions)
 
     def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
         """Make the moves. Returns the tables where an agent is next, and what it chose."""
-        to_move = self._advance(indices, actions)
-        while self.tables.reports and FULL in to_move:
-            self.tables.collect(indices)
-            to_move = self._advance(indices, np.full(len(indices), NO_MOVE, np.int64))
+        to_move = actions.copy()
+        self._advance(indices, to_move, NO_POLICY, _NO_GENERATORS)
         asked = to_move >= 0
         indices, to_move = indices[asked], to_move[asked]
         actions = np.empty(len(indices), np.int64)
         for number in np.bincount(to_move).nonzero()[0]:
             rows = to_move == number
-            actions[rows] = self._ask(self.agents[number], indices[rows])
+            actions[rows] = self._ask(number, indices[rows])
         return indices, actions
 
-    def _advance(self, indices: Ints, actions: Ints) -> Ints:
-        tables, to_move = self.tables, np.empty(len(indices), np.int64)
-        tables.kernels.advance(
-            tables.records, indices, actions, self.lineups, self.skip_forced, self.earned, to_move
-        )
-        return to_move
+    def _advance(self, queue: Ints, actions: Ints, policy: CompiledPolicy, rngs: Array) -> None:
+        tables, first, waiting = self.tables, 0, len(queue)
+        while waiting:
+            first, waiting = tables.kernels.advance(
+                tables.records,
+                queue,
+                actions,
+                first,
+                waiting,
+                self.lineups,
+                self.skip_forced,
+                self.earned,
+                *policy,
+                rngs,
+            )
+            if waiting:
+                tables.collect(queue[first : first + 1])
 
-    def _ask(self, agent: Player, indices: Ints) -> Ints:
-        tables = self.tables
-        observations, masks = tables.observe(indices, tables.seats_to_act(indices))
-        try:
-            answer = agent.act_batch(observations, masks)
-        except Exception as error:
-            raise AgentError(f"{agent.name} raised {type(error).__name__}: {error}") from error
+    def _ask(self, number: int, indices: Ints) -> Ints:
+        tables, agent = self.tables, self.agents[number]
+        seats = tables.seats_to_act(indices)
+        observations, masks = tables.observe(indices, seats)
+        with blamed_on(agent.name):
+            if getattr(agent, "remembers", False):
+                players = [self._players[at] for at in zip(indices, seats, strict=True)]
+                answer = agent.ask_players(players, observations, masks)
+            elif self.rngs is not None and (policy := getattr(agent, "compiled_policy", None)):
+                rngs = self.rngs[number, indices]
+                answer = policy.choose(observations, masks, rngs)
+                self.rngs[number, indices] = rngs
+            else:
+                answer = agent.act_batch(observations, masks)
         try:
             actions = tables.game.checked_actions(answer, len(indices))
             tables.require_legal(indices, actions)

@@ -9,8 +9,12 @@ from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine import events, history
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ALL_LEGAL, Kernels
-from cardnight.envs.engine.options import Options, whole_number
+from cardnight.envs.engine.menu import move_at, moves_at
+from cardnight.envs.engine.options import Options, flag, whole_number
 from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.errors import InputError
+
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy takes these faster than types.
 
 
 class Tables:
@@ -19,6 +23,7 @@ class Tables:
     reports = False
     logs: Array | None = None  # Of events, once `keep_events` is called.
     history_length = 0
+    on_menu = False  # How the API that holds these tables shows them and takes actions.
     _keeps_all = _grown = False
 
     def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
@@ -54,11 +59,12 @@ class Tables:
         """Fix every deal to come. Tables given the same number in `deals` get the same cards."""
         self.records["deal_rng"] = generators(seed, purpose, self.all if deals is None else deals)
 
-    def stack(self, deck: object) -> None:
-        """Have every table's next deal use this order of cards."""
-        self.game.stack_deck(self.records[0], self._first_options, deck)
-        self.records["stock"] = self.records["stock"][0]
-        self.records["stacked"] = True
+    def stack(self, deck: object, indices: Ints | None = None) -> None:
+        """Have the next deal at these tables, or at all, use this order of cards."""
+        indices = self.all if indices is None else indices
+        self.game.stack_deck(self.records[indices[0]], self._first_options, deck)
+        self.records["stock"][indices] = self.records["stock"][indices[0]]
+        self.records["stacked"][indices] = True
 
     def start(self, indices: Ints) -> None:
         if self._grown:  # A long episode's room is given back.
@@ -70,6 +76,50 @@ class Tables:
 
     def observe(self, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
         return observe(self.game, self.records, indices, seats)
+
+    def use_menu(self, menu: object) -> None:
+        self.on_menu = flag("menu", menu)
+        if menu and self.game.menu is None:
+            raise InputError(f"{self.game.title} has no menu")
+
+    def shown(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
+        """What `observe` gave, in the form that the API hands out."""
+        return self.game.menu.offer(views, masks) if self.on_menu else (views, masks)
+
+    def show_one(self, seat: int, idle: bool = False) -> dict[str, Array]:
+        """All that an API hands a seat at the first table. `idle`: it must be offered a move."""
+        game = self.game
+        view, mask = np.empty(game.view.size, _FLOAT), np.empty(game.actions, _BYTE)
+        if not self.kernels.observe_one(self.records, seat, view, mask) and idle:
+            mask[game.idle_action] = 1
+        if self.on_menu:
+            menus, masks = game.menu.offer(view[None], mask[None])
+            view, mask = menus[0], masks[0]
+        seen: dict[str, Array] = {"observation": view, "action_mask": mask}
+        if self.history_length:
+            seen["history"] = self.histories(self.all, np.array([seat]))[0]
+        return seen
+
+    def legal_moves(self) -> Ints:
+        """As bit sets. Where the game is over, that is the idle action."""
+        legal = self.records["legal"]
+        return np.where(legal == 0, 1 << self.game.idle_action, legal)
+
+    def move_for(self, action: Any) -> int:
+        """The move that an API's action stands for at the first table. It may be illegal."""
+        checked = self.game.checked_action(action, self.on_menu)
+        if not self.on_menu:
+            return checked
+        legal = self.records["legal"].item(0)
+        return move_at(legal, checked) if legal else self.game.idle_action
+
+    def moves_for(self, actions: Any) -> Ints:
+        """`move_for` at every table. A move outside the space is only refused on the menu."""
+        checked = self.game.checked_actions(actions, len(self))
+        if not self.on_menu:
+            return checked
+        self.game.require_in_space(checked, menu=True)
+        return moves_at(self.legal_moves(), checked)
 
     def first_illegal(self, indices: Ints, actions: Ints) -> int | None:
         """The first row of `actions` that its table does not allow."""
@@ -124,6 +174,9 @@ class Tables:
         table, cards = self.records[0], self.game.card_names(self._first_options)
         span = range(table.episode_began, table.reported)
         return events.read(self.logs[0], span, seat, self.game.events, cards)
+
+    def last_step(self, index: int) -> list[events.Event]:
+        return self.game.last_step(self.records[index], self._first_options) if self.reports else []
 
     def describe(self, index: int) -> dict[str, Any]:
         return self.game.describe(self.records[whole_number("table", index, 0, len(self) - 1)])

@@ -1,7 +1,7 @@
 """Old Maid."""
 
 from cardnight.envs.engine.game import Game
-from cardnight.envs.old_maid import events, refusals, rules, table, text, view
+from cardnight.envs.old_maid import events, features, refusals, rules, table, text, view
 from cardnight.envs.old_maid.options import OldMaidOptions
 
 OLD_MAID = Game(
@@ -26,4 +26,5 @@ OLD_MAID = Game(
     scene=text.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
+    menu=features.MENU,
 )

@@ -1,6 +1,10 @@
-"""Crazy Eights as the network sees it. Divisors only bring the values near 1."""
+"""Crazy Eights as a network sees it. Divisors only bring the values near 1."""
 
-from cardnight.agents.crazy_eights.counting import (
+from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
     again_cards,
@@ -19,11 +23,6 @@ from cardnight.agents.crazy_eights.counting import (
     suits_held,
     without,
 )
-from cardnight.agents.features import Features, feature_record
-from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
-from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
 from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
 from cardnight.envs.crazy_eights.table import (
@@ -40,38 +39,125 @@ from cardnight.envs.crazy_eights.table import (
     WILD_CARDS,
 )
 from cardnight.envs.crazy_eights.view import as_view, copy_switches
+from cardnight.envs.engine.layout import Field
+from cardnight.envs.engine.menu import Menu, features
 
-# Of each suit: my cards in it, the unseen ones, and what the others have shown of it.
-_MINE = "held none_held unseen bridges exposed twos goes_again points drew_myself"
-_THEIRS = (
-    "next_void next_holds next_named next_played next_left next_left_wild "
-    "second_void second_likes previous_void previous_likes"
-)
-_SUIT_FEATURES = f"{_MINE} {_THEIRS}"
-_RIVALS = 4  # The next seat, the one after it, the previous one, and whoever holds fewest.
+
+def _of_suits(count: int) -> list[Field]:
+    return [
+        *features(
+            (count,),
+            held="cards held in the suit, wild cards aside",
+            none_held="none is held",
+            unseen="its cards that this seat has not seen",
+            bridges="its held cards that share a rank with a held card of another suit",
+            exposed="unseen cards of other suits that share a rank with one held in it",
+            twos="its twos held, if they make the next player draw",
+            goes_again="its held cards after which this seat would move again",
+            points="the points held in it",
+            drew_myself="the share of this hand that was held when the seat last drew on it",
+            next_void="the chance that the next player has none of it",
+            next_holds="how many of it the next player is expected to hold",
+            next_named="the next player named it",
+            next_played="how many of it the next player has played",
+            next_left="the next player changed away from it by rank",
+            next_left_wild="the next player changed away from it by a wild card",
+            second_void="the chance that the player after the next has none of it",
+        ),
+        *features((count,), True, second_likes="that player has chosen it, or avoided it"),
+        *features((count,), previous_void="the chance that the previous player has none of it"),
+        *features((count,), True, previous_likes="that player has chosen it, or avoided it"),
+    ]
+
+
+_RIVALS = "the next player, the one after, the previous one, and whoever holds fewest"
 
 # Suits come in an order of their own: the one to follow, then from my longest to my shortest.
-SITUATION = feature_record(
-    "hand_size per_card eights jokers_held one_wild unseen_wilds next_no_wild next_stuck "
-    "top_rank_held top_rank_unseen suits_held ranks_held cover hand_points "
-    "players two_players three_players two_decks stock low_stock penalty "
-    "in_match my_need next_need least_need can_end_match next_can_end_match " + " ".join(SWITCHES),
-    few_cards=3,
-    phase=len(PHASE_NAMES),
-    rival_size=_RIVALS,
-    rival_per_card=_RIVALS,
-    rival_one=_RIVALS,
-    rival_two=_RIVALS,
-    **dict.fromkeys(_SUIT_FEATURES.split(), SUITS),
-)
+_SITUATION = [
+    *features(
+        hand_size="cards held",
+        per_card="one over that",
+        eights="eights held",
+        jokers_held="jokers held",
+        one_wild="a wild card is held",
+        unseen_wilds="wild cards that this seat has not seen",
+        next_no_wild="the chance that the next player has no wild card",
+        next_stuck="the chance that the next player has nothing that fits now",
+        top_rank_held="cards held of the top card's rank",
+        top_rank_unseen="unseen cards of that rank",
+        suits_held="different suits held",
+        ranks_held="different ranks held",
+        cover="the share of the unseen cards that the hand can answer without a wild card",
+        hand_points="the points held",
+        players="seats beyond two",
+        two_players="there are two seats",
+        three_players="there are three seats",
+        two_decks="two decks are in play",
+        stock="cards in the stock",
+        low_stock="nears 1 as the stock runs out",
+        penalty="cards that are waiting to be taken",
+        in_match="this is a match",
+    ),
+    *features(
+        signed=True,
+        my_need="the points that this seat needs to win the match",
+        next_need="those that the next player needs",
+        least_need="those that the best of the others needs",
+    ),
+    *features(
+        can_end_match="grows as this seat nears the target",
+        next_can_end_match="grows as the next player does",
+        **dict.fromkeys(SWITCHES, "this rule is in force"),
+    ),
+    *features((3,), few_cards="exactly two, three or four cards are held"),
+    *features((len(PHASE_NAMES),), phase=f"one-hot: {', '.join(PHASE_NAMES)}"),
+    *features(
+        (4,),
+        rival_size=f"cards held by {_RIVALS}",
+        rival_per_card="one over each of those",
+        rival_one="which of those hold one card",
+        rival_two="which hold two",
+    ),
+    *_of_suits(SUITS),
+]
 # The suit features of a move are those of the suit that it leaves to be followed.
-MOVE = feature_record(
-    "follows switches eight joker names draws passes calls two jack seven ace shed "
-    "twins_held twins_unseen twin_suit_length victim_stuck victim_has_twin victim_needs_wild "
-    "second_stuck previous_stuck safe_replies suits_left ranks_left cover_left longest_other "
-    "fitting_left again_left all_left_fit only_special_left ways_out",
-    **dict.fromkeys(_SUIT_FEATURES.split(), 1),
-)
+_MOVE = [
+    *features(
+        follows="plays a card of the suit to follow",
+        switches="plays a card of another suit, by rank",
+        eight="plays an eight",
+        joker="plays a joker",
+        names="names a suit",
+        draws="draws",
+        passes="passes",
+        calls="calls or catches",
+        two="plays a two that makes the next player draw",
+        jack="plays a jack that skips",
+        seven="plays a seven that plays again",
+        ace="plays an ace that reverses",
+        shed="the card's points",
+        twins_held="other cards held of its rank",
+        twins_unseen="unseen cards of its rank",
+        twin_suit_length="the longest suit in which one of those is held",
+        victim_stuck="the chance that the victim, who must answer the move, has nothing that fits",
+        victim_has_twin="the chance that the victim holds the top card's rank",
+        victim_needs_wild="the chance that the victim has nothing but a wild card that fits",
+        second_stuck="the chance that the player after the next has nothing that fits",
+        previous_stuck="the chance that the previous player has nothing that fits",
+        safe_replies="the share of the victim's replies that this seat could answer",
+        suits_left="different suits held after the move",
+        ranks_left="different ranks held after it",
+        cover_left="`cover` after it",
+        longest_other="the longest other suit held after it",
+        fitting_left="held cards that would fit on it, wild cards aside",
+        again_left="those after which this seat would move again",
+        all_left_fit="every card left would fit on it",
+        only_special_left="every card left is barred from finishing",
+        ways_out="unseen cards of the suit on which this seat could switch by rank",
+    ),
+    *_of_suits(1),
+]
+_MOST_MOVES = 21  # Twelve of a suit, three of a rank, four eights, a joker, and a draw.
 
 
 @compiled
@@ -247,4 +333,5 @@ def _points(hand: Cards, among: int) -> int:
     return points
 
 
-FEATURES = Features("crazy_eights", SITUATION, MOVE, write)
+MENU = Menu("crazy_eights", _SITUATION, _MOVE, _MOST_MOVES, write)
+FEATURES, SITUATION, MOVE = MENU.features, MENU.situation.dtype, MENU.move.dtype

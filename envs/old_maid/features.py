@@ -1,31 +1,59 @@
-"""Old Maid as the network sees it. Divisors only bring the values near 1."""
+"""Old Maid as a network sees it. Divisors only bring the values near 1."""
 
-from cardnight.agents.features import Features, feature_record
-from cardnight.agents.old_maid.tells import marked_positions
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.engine.menu import Menu, features
 from cardnight.envs.old_maid.options import MAX_PLAYERS
-from cardnight.envs.old_maid.table import RAISE_NONE, RAISING
+from cardnight.envs.old_maid.table import ACTION_NAMES, RAISE_NONE, RAISING
 from cardnight.envs.old_maid.view import as_view
 
 # Each record is given twice: for the player across the fan, and for all the others together.
-_RECORD = "offers held_back paired tempted grabs lured spared tricked"
 ACROSS, EVERYONE = range(2)
 
-SITUATION = feature_record(
-    "raising holds_maid maid_across hand_size per_card across_size across_per_card "
-    "still_in two_left cards_left one_raised",
-    **dict.fromkeys(_RECORD.split(), 2),
+_SITUATION = [
+    *features(
+        raising="this seat offers its fan, and does not take",
+        holds_maid="it holds the Old Maid",
+        maid_across="the chance that the player across the fan holds it",
+        hand_size="cards held",
+        per_card="one over that",
+        across_size="cards held by the player across the fan",
+        across_per_card="one over that",
+        still_in="players who hold cards",
+        two_left="only two do",
+        cards_left="cards in all the hands",
+        one_raised="a card sticks up from the fan",
+    ),
+    *features(
+        (2,),
+        offers="fans offered: by the player across the fan, and by all the others together",
+        held_back="their offers with no card raised",
+        paired="their raised cards that were taken and made a pair",
+        tempted="their choices between a raised card and others",
+    ),
+    *features((2,), True, grabs="how much more often they took the raised card than another"),
+    *features(
+        (2,),
+        lured="times that this seat took their raised card and got the Old Maid",
+        spared="times that it took their raised card and got another",
+        tricked="times that it passed over their raised card and got the Old Maid",
+    ),
+]
+_MOVE = features(
+    takes_raised="takes the raised card",
+    takes_other="takes another",
+    raises_maid="raises the Old Maid",
+    raises_other="raises another card",
+    raises_none="raises none",
 )
-MOVE = feature_record("takes_raised takes_other raises_maid raises_other raises_none")
 
 
 @compiled
 def write(observation: Floats, actions: Ints, situation: Record, moves: Array) -> None:
     view = as_view(observation)
     raising = view.phase[RAISING] > 0
-    old_maid, raised = marked_positions(view.old_maid_at), marked_positions(view.raised_at)
+    old_maid, raised = bitset.marked(view.old_maid_at), bitset.marked(view.raised_at)
     _write_situation(situation, view, int(view.taker if raising else view.offerer))
     situation.raising = raising
     situation.holds_maid = old_maid != bitset.EMPTY
@@ -75,4 +103,5 @@ def _damped(count: float) -> float:
     return 3 * count / (4 + abs(count))
 
 
-FEATURES = Features("old_maid", SITUATION, MOVE, write)
+MENU = Menu("old_maid", _SITUATION, _MOVE, len(ACTION_NAMES), write)
+FEATURES, SITUATION, MOVE = MENU.features, MENU.situation.dtype, MENU.move.dtype

@@ -1,0 +1,139 @@
+"""What the single-agent APIs share: their arguments, their opponents and their resets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cardnight.envs.compiled.arrays import Ints, Masks
+from cardnight.envs.engine import api
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.history import checked_length
+from cardnight.envs.engine.learner_seats import LearnerSeats
+from cardnight.envs.engine.options import Options, flag
+from cardnight.envs.engine.seating import Player
+from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.games import Rules, game_named
+from cardnight.errors import AgentError, InputError
+
+Info = dict[str, Any]
+
+
+class FixedOpponents:
+    """The `opponents` argument: one agent for all other seats, or one each, from the left."""
+
+    def __init__(self, game: Game, options: Options, opponents: Any) -> None:
+        opponents = game.default_opponent if opponents is None else opponents
+        given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        if len(given) not in (1, options.players - 1):
+            raise InputError(
+                f"opponents must be one agent, or one for each of the {options.players - 1} "
+                f"other seats, not {len(given)}"
+            )
+        # An import against the packages' order, so it is made as late as possible.
+        from cardnight.agents import load_agent
+
+        self._agents = [load_agent(each, Rules(game, options)) for each in given]
+
+    def agents(self, seed: int | None) -> Sequence[Player]:
+        """The opponents. A seed restarts the generator of each, so that it fixes the whole game."""
+        if seed is not None:
+            for number, agent in enumerate(self._agents):
+                agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
+        return self._agents
+
+    def choose(self, _generator: np.random.Generator, _tables: int) -> Ints:
+        return np.arange(len(self._agents))
+
+
+class AgainstAgents(api.Displayed):
+    """One seat at each table. `_masks` is `None` while no game is in play."""
+
+    def _set_up(
+        self,
+        game: str,
+        count: int,
+        whole_history: bool,
+        /,
+        opponents: Any = None,
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        skip_forced: bool = False,
+        history: int = 0,
+        menu: bool = False,
+        **options: Any,
+    ) -> None:
+        self.game = game_named(game)
+        self.options = self.game.options_from(options)
+        self.render_mode = api.checked_render_mode(render_mode)
+        skip_forced = flag("skip_forced", skip_forced)
+        self._seats = LearnerSeats(self.game, [self.options], count, illegal, skip_forced)
+        self._seats.tables.use_menu(menu)
+        if (length := checked_length(history)) or whole_history or render_mode:
+            self._seats.tables.keep_events(length, whole_history)
+        self._opponents = FixedOpponents(self.game, self.options, opponents)
+        self._masks: Masks | None = None
+
+    def _new_spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        seen, actions = api.spaces_of(self._seats.tables, self.options)
+        return spaces.Dict(seen) if "history" in seen else seen["observation"], actions
+
+    def _reset(
+        self, seed: int | Mapping[int, int] | None, options: Info | None, indices: Ints
+    ) -> None:
+        """Deal at these tables. `seed` is for them all, or has one for some of them."""
+        seats, choose = self._seats, self._opponents.choose
+        api.apply_reset_options(seats.tables, options, indices)  # First, as it may refuse.
+        self._masks = None
+        if isinstance(seed, Mapping):
+            shared = next(iter(seed.values()), None) if len(indices) == len(seats.tables) else None
+            seats.prepare(None, self._opponents.agents(shared), choose)
+            seats.seed_each(seed)
+        else:
+            seats.prepare(seed, self._opponents.agents(seed), choose)
+        seats.deal(indices)
+
+    @contextmanager
+    def _game_ends_if_an_agent_fails(self) -> Iterator[None]:
+        """The failed agent is still to act, so another step would move in its seat."""
+        try:
+            yield
+        except AgentError:
+            self._masks = None
+            raise
+
+    def _show(self, indices: Ints) -> tuple[Any, Masks]:
+        return self._seats.show(indices)
+
+    def _show_all(self) -> Any:
+        observations, self._masks = self._show(self._seats.tables.all)
+        if self.render_mode == "human":
+            self._frames()
+        return observations
+
+    def _current_masks(self, call: str) -> Masks:
+        if self._masks is None:
+            raise api.not_in_play(call)
+        return self._masks.copy()
+
+    def _describe(self, table: int) -> Info:
+        self._current_masks("describe")
+        return self._seats.tables.describe(table)
+
+    def _frames(self) -> tuple[Any, ...]:
+        self._current_masks("render")
+        tables = self._seats.tables
+        return tuple(api.frame(tables, index, self.render_mode) for index in range(len(tables)))
+
+    def _dealt_tables(self) -> Any:
+        return None if self._masks is None else self._seats.tables
+
+
+def rows_of(observations: Any) -> Any:
+    """Each table's observation in turn. With a history, that is a dict."""
+    if isinstance(observations, dict):
+        rows = zip(*observations.values(), strict=True)
+        return (dict(zip(observations, row, strict=True)) for row in rows)
+    return iter(observations)

@@ -1,0 +1,65 @@
+"""Agents that move inside a kernel.
+
+The kernel calls one by its address, so that neither is compiled again for the other.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
+from numba.extending import intrinsic
+
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import callback, kernel
+
+# Takes an observation, its legal moves as a bit set, a generator and parameters. Gives a move.
+Decide = Callable[[Floats, int, Array, Floats], int]
+
+NO_PARAMETERS = np.zeros((0, 0), np.float32)
+
+
+class CompiledPolicy(NamedTuple):
+    """It holds an address in this process, so it must never be stored."""
+
+    address: int
+    parameters: Floats = NO_PARAMETERS
+
+    def choose(self, views: Floats, masks: Masks, rngs: Array) -> Ints:
+        """A move for each checked row, with one generator or with one for each row."""
+        actions = np.empty(len(masks), np.int64)
+        _choose(*self, views, masks, rngs, actions)
+        return actions
+
+
+NO_POLICY = CompiledPolicy(0)
+
+_SIGNATURE = types.int64(types.float32[::1], types.int64, types.uint64[::1], types.float32[:, ::1])
+_kept: list[Any] = []  # The code lives as long as its object.
+
+
+def address_of(decide: Decide, variant: str) -> int:
+    _kept.append(callback(decide, _SIGNATURE, variant))
+    return int(_kept[-1].address)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def ask(_context: Any, address: Any, view: Any, legal: Any, rng: Any, parameters: Any) -> Any:
+    """In compiled code, call the policy at `address`."""
+
+    def generate(_context: Any, builder: Any, _call: Any, values: Any) -> Any:
+        function = ir.FunctionType(ir.IntType(64), [each.type for each in values[1:]])
+        return builder.call(builder.inttoptr(values[0], function.as_pointer()), values[1:])
+
+    return types.int64(types.int64, *_SIGNATURE.args), generate
+
+
+@kernel
+def _choose(
+    address: int, parameters: Floats, views: Floats, masks: Masks, rngs: Array, actions: Ints
+) -> None:
+    for row in range(len(actions)):
+        rng = rngs[min(row, len(rngs) - 1) :]
+        actions[row] = ask(address, views[row], bitset.marked(masks[row]), rng, parameters)

@@ -1,0 +1,159 @@
+"""The network as a Stable-Baselines3 policy. `agents/network.py` plays it without torch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor, nn
+
+from cardnight.agents.agent import checked_views
+from cardnight.agents.network import TIE, Weights, layer_shapes
+from cardnight.envs.games import game_named
+from cardnight.integrations.spaces import read_spaces
+
+_NEVER = -1e8  # The logit of an illegal move.
+
+
+class MovePolicy(MaskableActorCriticPolicy):
+    """Scores each legal move with the same weights. The critic shares the actor's first layer.
+
+    It takes an `observation_space` and an `action_space`, plain or of the menu, and the `args` and
+    `kwargs` of any policy. `units` is its width, and `hide` names features to leave out. With the
+    `game` named, plain observations may go on with values for the critic alone. `use_sde` is
+    ignored: it lets algorithms that know no masks use this policy on the menu.
+
+    >>> envs = make_vec_env("cardnight/CrazyEights-v0", 8)
+    >>> policy = MaskablePPO(MovePolicy, envs).policy
+    """
+
+    def __init__(
+        self,
+        observation_space: Any,
+        action_space: Any,
+        *args: Any,
+        game: str | None = None,
+        units: int = 128,
+        hide: Sequence[str] = (),
+        use_sde: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        self._own_arguments = {"game": game, "units": units, "hide": hide}
+        if game is None or observation_space.shape == (game_named(game).menu.size,):
+            rules, self._on_menu = read_spaces("MovePolicy's env", observation_space, action_space)
+            self._game = rules.game
+        else:
+            self._game, self._on_menu = game_named(game), False
+        self._units, self._features = units, self._game.menu.features
+        self._shown = self._features.all_but(hide) if hide else None
+        super().__init__(observation_space, action_space, *args, **kwargs)
+
+    def _build(self, lr_schedule: Any) -> None:
+        units, shapes = self._units, layer_shapes(self._features, self._units)
+        assert self.observation_space.shape is not None
+        peeked = self.observation_space.shape[0] - self._game.sizes(self._on_menu)[0]
+        self.actor = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
+        self.critic = nn.Sequential(
+            nn.Linear(units + peeked, units), nn.ReLU(), nn.Linear(units, 1)
+        )
+        with torch.no_grad():
+            self.actor.get_parameter("score.weight").mul_(0.1)
+        self._zero_hidden_weights()
+        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-6, fused=True)
+
+    @torch.no_grad()
+    def _zero_hidden_weights(self) -> None:
+        """Their inputs are zero, so they stay zero."""
+        for layer, shown in zip(("situation", "move"), self._shown or (), strict=False):
+            weight = self.actor.get_parameter(f"{layer}.weight")
+            weight.mul_(weight.new_tensor(shown))
+
+    def start_from(self, weights: Weights) -> None:
+        """Give the actor these `weights`.
+
+        >>> policy.start_from(load_agent("champion", crazy_eights_v0.env()).weights)
+        """
+        self.actor.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        self._zero_hidden_weights()
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        return super()._get_constructor_parameters() | self._own_arguments
+
+    def weights(self) -> Weights:
+        """A copy of the actor, as a `Network` takes it.
+
+        >>> policy.weights()["score.weight"].shape
+        (1, 64)
+        """
+        return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
+
+    def _encode(self, observations: Tensor, masks: Any) -> Sequence[Tensor]:
+        """The situations, the legal moves, and the row and the action of each move."""
+        game, tracing = self._game, torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
+        if self._on_menu:
+            situations, moves = game.menu.split(observations.float())
+            # A trace would keep masks that are not among its inputs for ever.
+            listed = moves.abs().sum(2) if masks is None or tracing else torch.as_tensor(masks)
+            rows, places = listed.to(self.device).reshape(moves.shape[:2]).nonzero().unbind(1)
+            return situations, moves[rows, places], rows, places
+        if tracing:
+            raise RuntimeError(
+                "MovePolicy cannot be traced on plain observations: their features are made "
+                "outside torch, so the graph would ignore its input. Use an env with menu=True"
+            )
+        if masks is None:
+            masks = np.ones((len(observations), game.actions), np.int8)
+        masks = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
+        views = observations[:, : game.view.size].cpu().numpy()
+        encoded = self._features.encode(*checked_views(game, views, np.atleast_2d(masks)))
+        return [torch.from_numpy(each).to(self.device) for each in encoded]
+
+    def _logits_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        actor, (size, choices) = self.actor, self._game.sizes(self._on_menu)
+        situations, moves, rows, actions = self._encode(observations, masks)
+        if self._shown:
+            situations = situations * situations.new_tensor(self._shown[0])
+            moves = moves * moves.new_tensor(self._shown[1])
+        situation = actor["situation"](situations).relu_()
+        mixed = actor["move"](moves) + actor["context"](situation).index_select(0, rows)
+        scores = actor["score"](actor["hidden"](mixed.relu_()).relu_()).squeeze(1)
+        logits = scores.new_full((situations.shape[0], choices), _NEVER)
+        values = self.critic(torch.cat([situation, observations[:, size:]], dim=1))
+        return logits.index_put_((rows, actions), scores), values
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self._logits_and_values(obs, action_masks)
+        if deterministic:
+            actions = (logits >= logits.amax(1, keepdim=True) - TIE).int().argmax(1, keepdim=True)
+        else:
+            # One draw a row: torch's own sampler makes one for every action.
+            reached = logits.softmax(1).cumsum(1)
+            draws = (1 - torch.rand_like(values)) * reached[:, -1:]
+            actions = torch.searchsorted(reached, draws)
+        return actions.squeeze(1), values, logits.log_softmax(1).gather(1, actions).squeeze(1)
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self._logits_and_values(obs, action_masks)
+        log_shares = logits.log_softmax(1)
+        entropy = -(logits.softmax(1) * log_shares).sum(1)
+        return values, log_shares.gather(1, actions[:, None]).squeeze(1), entropy
+
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> Tensor:
+        return self.forward(observation.float(), deterministic, action_masks)[0]
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        logits, _ = self._logits_and_values(obs.float(), action_masks)
+        return self.action_dist.proba_distribution(action_logits=logits)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        masks = np.zeros((len(obs), self._game.sizes(self._on_menu)[1]), np.int8)
+        masks[:, 0 if self._on_menu else self._game.idle_action] = 1  # The moves do not matter.
+        return self._logits_and_values(obs.float(), masks)[1]

@@ -1,0 +1,164 @@
+"""Stable-Baselines3 models as agents."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.save_util import load_from_zip_file
+
+from cardnight.agents.agent import Agent
+from cardnight.agents.network import TIE
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.compiled.arrays import Floats, Ints, Masks
+from cardnight.envs.compiled.rng import STRIDE, scramble
+from cardnight.errors import InputError
+from cardnight.integrations.move_policy import MovePolicy
+from cardnight.integrations.spaces import read_spaces
+
+MODEL_FILE = "model.zip"  # In a run folder.
+
+
+class Model(Agent):
+    """Plays by a policy's weights as they are at each move, so it can be one in training."""
+
+    def __init__(self, name: str, policy: Any, seed: int | None, normalizer: Any = None) -> None:
+        self.rules, self.menu = read_spaces(name, policy.observation_space, policy.action_space)
+        super().__init__(name, self.rules.game, seed)
+        self._policy, self._normalizer = policy, normalizer
+        self._has_values = hasattr(policy, "q_net") or hasattr(policy, "quantile_net")
+        self._masked = isinstance(policy, MaskableActorCriticPolicy)
+        if not self._has_values and not hasattr(policy, "get_distribution"):
+            raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
+
+    def choose(self, observations: Floats, masks: Masks) -> Ints:
+        return self._best(self._scores(observations, masks), masks)
+
+    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+        if self._has_values:
+            return super().weigh(observations, masks)
+        scores = self._scores(observations, masks)[0]
+        actions = np.arange(len(scores)) % (masks.sum() if self.menu else len(scores))
+        shares = np.bincount(actions, np.exp(scores - scores.max()), len(scores))
+        return (shares / shares.sum()).astype(np.float32)  # type: ignore[no-any-return]
+
+    def _best(self, scores: Floats, masks: Masks) -> Ints:
+        if ROSTERS[self.game].bluffs and not self._has_values:
+            generator = np.random.default_rng(self.rng)
+            scores = scores + generator.gumbel(size=scores.shape)
+            self.rng = generator.integers(2**64, size=1, dtype=np.uint64)
+        tie = TIE * isinstance(self._policy, MovePolicy)
+        best: Ints = (scores >= scores.max(axis=1, keepdims=True) - tie).argmax(axis=1)
+        return best % masks.sum(axis=1) if self.menu else best
+
+    @torch.no_grad()
+    def _scores(self, observations: Floats, masks: Masks) -> Floats:
+        """Logits or values. On the menu, a policy that knows no masks may use every action."""
+        if self._normalizer:
+            observations = self._normalizer.normalize_obs(observations)
+        policy, was_training = self._policy, self._policy.training
+        policy.set_training_mode(False)
+        try:
+            scores = self._forward(torch.as_tensor(observations, device=policy.device), masks)
+        finally:
+            policy.set_training_mode(was_training)
+        if scores.isnan().any():
+            raise InputError(f"{self.name} gives NaN: its training has diverged")
+        allowed = (masks != 0) | (self.menu and not self._masked)
+        return np.where(allowed, scores.cpu().numpy(), np.float32(-np.inf))
+
+    def _forward(self, seen: torch.Tensor, masks: Masks) -> Any:
+        policy = self._policy
+        if hasattr(policy, "quantile_net"):
+            return policy.quantile_net(seen).mean(1)
+        if self._has_values:
+            return policy.q_net(seen)
+        return policy.get_distribution(seen, *[masks] * self._masked).distribution.logits
+
+
+class RecurrentModel(Model):
+    """Each player is a copy with an LSTM state of its own."""
+
+    remembers = True
+    _state: torch.Tensor
+
+    def new_game(self) -> Agent:
+        lstm = self._policy.lstm_actor
+        return self._player(torch.zeros(2, lstm.num_layers, 1, lstm.hidden_size))
+
+    def _player(self, state: torch.Tensor) -> "RecurrentModel":
+        player = copy.copy(self)
+        self.rng = scramble(self.rng + STRIDE)
+        player._state, player.remembers = state, False
+        return player
+
+    def ask_players(self, players: Sequence[Any], observations: Floats, masks: Masks) -> Ints:
+        together = self._player(torch.cat([player._state for player in players], dim=2))
+        moves = together.act_batch(observations, masks)
+        for player, state in zip(players, together._state.split(1, dim=2), strict=True):
+            player._state = state.clone()
+        return moves
+
+    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+        return Model.weigh(copy.copy(self), observations, masks)  # The state stays as it is.
+
+    def _forward(self, seen: torch.Tensor, masks: Masks) -> Any:
+        self._require_a_player()
+        before, starts = self._state.to(seen.device).unbind(), seen.new_zeros(len(seen))
+        distribution, after = self._policy.get_distribution(seen, before, starts)
+        self._state = torch.stack(after).cpu()
+        return distribution.distribution.logits
+
+
+def model_agent(name: str, model: Any, seed: int | None) -> Model:
+    """From an algorithm or its policy."""
+    policy, normalizer = model, None
+    if isinstance(model, BaseAlgorithm):
+        policy, normalizer = model.policy, model.get_vec_normalize_env()
+        if normalizer is None:
+            _require_plain_training(name, vars(model))
+    if not isinstance(policy, BasePolicy):
+        raise InputError(f"{name} is a {type(model).__name__}, not a model or a policy")
+    kind = RecurrentModel if isinstance(policy, RecurrentActorCriticPolicy) else Model
+    return kind(name, policy, seed, normalizer)
+
+
+def load(name: str, given: str, seed: int | None) -> Model:
+    """From a file that any algorithm saved, or a run folder. This unpickles."""
+    path = Path(given).expanduser()
+    tried = [path / MODEL_FILE, path, Path(f"{path}.zip")] if given else []
+    if not (found := [each for each in tried if each.is_file()]):
+        raise InputError(f"{name} needs the path of a saved model, and there is none at {given!r}")
+    try:
+        data, parameters, _ = load_from_zip_file(found[0], device="cpu")
+        if not data or "policy" not in parameters:
+            raise ValueError("it holds no policy")
+        spaces = data["observation_space"], data["action_space"]
+        read_spaces(name, *spaces)
+        with torch.random.fork_rng([]):  # New layers draw their first weights.
+            policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
+        policy.load_state_dict(parameters["policy"])
+    except InputError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(f"{found[0]} is damaged or not a saved SB3 model: {cause}") from None
+    _require_plain_training(name, data)
+    return model_agent(name, policy, seed)
+
+
+def _require_plain_training(name: str, data: dict[str, Any]) -> None:
+    """A saved model lacks its wrappers, but has the last observations that they gave it."""
+    space, last = data["observation_space"], data.get("_last_obs")
+    if isinstance(last, np.ndarray) and not all(map(space.contains, last)):
+        raise InputError(
+            f"{name} was trained on observations that were normalized or otherwise changed, and "
+            "does not hold how. Load it with its env, as PPO.load(path, VecNormalize.load(...)) "
+            "does, and enter that model through module:factory"
+        )

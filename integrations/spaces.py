@@ -1,0 +1,28 @@
+"""What a model's spaces tell: its game, whether it takes the menu, and its rules."""
+
+from typing import Any
+
+from gymnasium import spaces
+
+from cardnight.envs.engine.api import RULES_OF_SPACE
+from cardnight.envs.games import GAMES, Rules
+from cardnight.errors import InputError
+
+
+def read_spaces(name: str, observations: Any, actions: Any) -> tuple[Rules, bool]:
+    known = {game.sizes(menu): (game, menu) for game in GAMES.values() for menu in (False, True)}
+    if isinstance(observations, spaces.Box) and isinstance(actions, spaces.Discrete):
+        sizes = (*observations.shape, int(actions.n))
+        if sizes in known:
+            game, menu = known[sizes]  # type: ignore[index]
+            options = getattr(observations, RULES_OF_SPACE, {}).get(game.env_name, {})
+            return Rules(game, game.options_from(options)), menu
+    offered = "; ".join(
+        f"{game.title}{' on the menu' * menu} has {size} values and {count} actions"
+        for (size, count), (game, menu) in known.items()
+    )
+    given = f"{type(observations).__name__} of shape {observations.shape}"
+    raise InputError(
+        f"{name} has spaces that no cardnight env has: it observes a {given}, and its actions are "
+        f"{actions}. {offered}. If wrappers changed them, use an agent of your own"
+    )

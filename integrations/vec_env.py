@@ -1,0 +1,109 @@
+"""Stable-Baselines3's `VecEnv`, straight over the compiled tables."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from cardnight.envs.against_agents import AgainstAgents, Info, rows_of
+from cardnight.envs.compiled.arrays import Array, Flags, Ints, Masks
+from cardnight.envs.engine import api
+from cardnight.envs.engine.learner_seats import Outcome
+from cardnight.envs.engine.options import whole_number
+
+
+class CardVecEnv(AgainstAgents, VecEnv):
+    """One seat at each of `n_envs` tables of the `game` named, with `make_vec_env`'s `arguments`.
+
+    >>> envs = CardVecEnv("crazy-eights", 8)
+    >>> observations = envs.reset()
+    """
+
+    metadata: Info = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(self, game: str, n_envs: int, **arguments: Any) -> None:
+        self._set_up(game, n_envs, False, **arguments)
+        super().__init__(n_envs, *self._new_spaces())
+        self._seed: int | None = None
+        self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, np.int64)
+        self._started = time.time()
+
+    def seed(self, seed: int | None = None) -> Sequence[int]:
+        """Fix the next `reset` and all that follows it. One seed serves all the tables."""
+        self._seed = secrets.randbits(32) if seed is None else whole_number("seed", seed, low=0)
+        return [self._seed] * self.num_envs
+
+    def reset(self) -> Any:
+        seed, options, self._seed = self._seed, self._options[0], None
+        self._reset_options()
+        self._reset(seed, options, self._seats.tables.all)
+        self._returns[:] = self._lengths[:] = 0
+        return self._show_all()
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        if self._masks is None:
+            raise api.not_in_play("step")
+        with self._game_ends_if_an_agent_fails():
+            outcome = self._seats.step(self._actions)
+            self._returns += outcome.rewards
+            self._lengths += 1
+            dones = outcome.terminated | outcome.truncated
+            infos: list[Info] = [{} for _ in range(self.num_envs)]
+            if len(ended := np.flatnonzero(dones)):
+                self._tell_endings(infos, ended, outcome)
+                self._returns[ended] = self._lengths[ended] = 0
+                self._seats.deal(ended)
+        return self._show_all(), outcome.rewards, dones, infos
+
+    def _tell_endings(self, infos: list[Info], ended: Ints, outcome: Outcome) -> None:
+        """What SB3's own `Monitor` and `DummyVecEnv` would add."""
+        seats, seconds = self._seats, round(time.time() - self._started, 6)
+        won: Flags = seats.tables.records["won"][ended, seats.seats[ended]] > 0
+        columns = ended, self._returns[ended], self._lengths[ended], outcome.truncated[ended], won
+        rows = zip(rows_of(self._show(ended)[0]), *map(np.ndarray.tolist, columns), strict=True)
+        for observation, index, earned, length, truncated, success in rows:
+            infos[index] = {
+                "terminal_observation": observation,
+                "TimeLimit.truncated": truncated,
+                "episode": {"r": earned, "l": length, "t": seconds},
+                "is_success": success,
+            }
+        for index in np.flatnonzero(outcome.illegal):
+            infos[index]["illegal_action"] = True
+
+    def action_masks(self) -> Masks:
+        """The legal moves, tables × actions."""
+        return self._current_masks("action_masks")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
+        rows = getattr(self, method_name)(*args, **kwargs)
+        return rows if indices is None else [rows[index] for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[Any]:
+        return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
+    def render(self, mode: str | None = None) -> Any:
+        """All the tables in one picture or, in the text modes, a frame for each."""
+        return super().render(mode) if self.render_mode == "rgb_array" else self._frames()
+
+    def close(self) -> None:
+        """There is nothing to release."""

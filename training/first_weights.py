@@ -1,0 +1,37 @@
+"""A run that starts from an agent: `--init`."""
+
+from cardnight.agents import load_agent, rules_of
+from cardnight.agents.network import Network, Weights
+from cardnight.envs.games import with_changes
+from cardnight.errors import InputError
+from cardnight.training.config import Config, Values
+
+# The defaults suit random weights, and would shake a trained network out of what it knows.
+GENTLER = {"learning_rate": 0.0003, "entropy": 0.02}
+CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor waits for it.
+
+
+def new_config(values: Values) -> Config:
+    """Where `values` are silent, a run takes its rules and its width from the agent."""
+    if not isinstance(values.get("init"), str):
+        return Config.of(values)
+    trained = rules_of(values["init"])
+    if trained and values.get("game", trained.game.name) == trained.game.name:
+        values = with_changes({"game": trained.game.name, **trained.options.as_dict()}, values)
+    units = len(_network(Config.of(values)).weights["context.bias"])
+    if values.get("units", units) != units:
+        raise InputError(f"units must be {units}, as in {values['init']}, or be left out")
+    return Config.of(GENTLER | values | {"units": units})
+
+
+def first_weights(config: Config) -> Weights | None:
+    return None if config.settings.init is None else _network(config).weights
+
+
+def _network(config: Config) -> Network:
+    agent = load_agent(config.settings.init, config.rules, 0)
+    if not isinstance(agent, Network):
+        raise InputError(
+            f"init must be champion, a run folder or a weights file, not {config.settings.init}"
+        )
+    return agent
