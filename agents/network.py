@@ -40,6 +40,7 @@ class Network(Agent):
     """Scores each legal move with the same weights, in the light of the situation."""
 
     _also_reads_menus = True
+    _layers: Floats
 
     def __init__(
         self, name: str, game: Game, seed: int | None, weights: Weights, samples: bool = False

@@ -129,7 +129,7 @@ def _call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -
                 raise TypeError(f"it has no parameter for the argument {argument[0]!r}")
             is_many = others[0].kind is others[0].VAR_POSITIONAL
             given[others[0].name] = tuple(argument) if is_many else argument[0]
-        call = inspect.BoundArguments(signature, given)  # type: ignore[arg-type]
+        call = inspect.BoundArguments(signature, given)
         return factory(*call.args, **call.kwargs)
     except Exception as error:
         raise InputError(f"{name} raised {type(error).__name__}: {error}") from error

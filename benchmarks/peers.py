@@ -1,8 +1,9 @@
 """Steps a second beside OpenSpiel and RLCard: `pip install open_spiel rlcard`, then run this.
 
 A step is one player's move: build that player's observation and mask, pick a legal move at
-random, and make it. Dealing is timed but is no step, in every library. The contestants take
-turns, so that a busy moment costs them all alike, and each one's best turn is reported.
+random, and make it. Dealing is timed but is no step, in every library, and so are the opponents'
+moves where one seat is played. The contestants take turns, so that a busy moment costs them all
+alike, and each one's best turn is reported.
 """
 
 import argparse
@@ -13,7 +14,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from random import random
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
 
 from cardnight.envs import crazy_eights_v0
 
@@ -28,18 +32,18 @@ except ImportError as error:
 Play = Callable[[float], int]
 clock = time.perf_counter
 
+GAME = "cardnight/CrazyEights-v0"
 UNO_PLAYERS = 2  # RLCard's env seats no other number.
 
 
 class Contestant(NamedTuple):
     name: str
-    players: int
-    tables: int
-    cores: int
     play: Play
+    on_menu: Play | None = None
 
 
-def open_spiel(players: int) -> Play:
+def open_spiel(players: int, seats: int) -> Play:
+    """Only the first `seats` players observe and count. The others move at random."""
     game = pyspiel.load_game("crazy_eights", {"players": players})
     observation, actions = make_observation(game), game.num_distinct_actions()
     over = int(pyspiel.PlayerId.TERMINAL)
@@ -51,7 +55,7 @@ def open_spiel(players: int) -> Play:
             while (player := state.current_player()) != over:
                 # With one deck a chance node's outcomes are equally likely, so this deals fairly.
                 legal = state.legal_actions()
-                if player >= 0:
+                if 0 <= player < seats:
                     observation.set_from(state, player)
                     mask = bytearray(actions)  # Quicker than its own legal_actions_mask().
                     for action in legal:
@@ -82,8 +86,8 @@ def uno() -> Play:
     return play
 
 
-def aec(players: int) -> Play:
-    env = crazy_eights_v0.env(players=players)
+def aec(**arguments: Any) -> Play:
+    env = crazy_eights_v0.env(**arguments)
 
     def play(until: float) -> int:
         steps = 0
@@ -102,8 +106,42 @@ def aec(players: int) -> Play:
     return play
 
 
-def batch(players: int, tables: int) -> Play:
-    many = crazy_eights_v0.batch(tables, players=players)
+def one_seat(**arguments: Any) -> Play:
+    env = gymnasium.make(GAME, **arguments)
+
+    def play(until: float) -> int:
+        steps = 0
+        while clock() < until:
+            _, info = env.reset()
+            terminated = truncated = False
+            while not (terminated or truncated):
+                legal = info["action_mask"].nonzero()[0].tolist()
+                _, _, terminated, truncated, info = env.step(legal[int(random() * len(legal))])
+                steps += 1
+        return steps
+
+    return play
+
+
+def vector(tables: int, **arguments: Any) -> Play:
+    envs, generator = gymnasium.make_vec(GAME, tables, **arguments), np.random.default_rng()
+
+    def play(until: float) -> int:
+        steps, (_, info) = 0, envs.reset()
+        while clock() < until:
+            masks = info["action_mask"]
+            legal = np.flatnonzero(masks.view(bool))  # Places in all the masks, end to end.
+            counts = np.bincount(legal // masks.shape[1])
+            picks = counts.cumsum() - 1 - (generator.random(tables) * counts).astype(int)
+            info = envs.step(legal[picks] % masks.shape[1])[-1]
+            steps += tables
+        return steps
+
+    return play
+
+
+def batch(tables: int, **arguments: Any) -> Play:
+    many = crazy_eights_v0.batch(tables, **arguments)
 
     def play(until: float) -> int:
         steps = 0
@@ -120,16 +158,24 @@ def in_threads(*plays: Play) -> Play:
     return lambda until: sum(pool.map(lambda play: play(until), plays))
 
 
-def best_speeds(contestants: list[Contestant], seconds: float, turns: int) -> list[float]:
-    for contestant in contestants:
-        contestant.play(clock() + 0.01)  # Compiles, or loads the cache.
-    speeds = [0.0] * len(contestants)
+def best_speeds(plays: list[Play], seconds: float, turns: int) -> dict[Play, float]:
+    for play in plays:
+        play(clock() + 0.01)  # Compiles, or loads the cache.
+    speeds = dict.fromkeys(plays, 0.0)
     for _ in range(turns):
-        for row, contestant in enumerate(contestants):
+        for play in plays:
             start = clock()
-            steps = contestant.play(start + seconds)
-            speeds[row] = max(speeds[row], steps / (clock() - start))
+            steps = play(start + seconds)
+            speeds[play] = max(speeds[play], steps / (clock() - start))
     return speeds
+
+
+def print_table(title: str, contestants: list[Contestant], speeds: dict[Play, float]) -> None:
+    print(f"\n| {title} | steps/s | against OpenSpiel | with `menu=True` |\n|---|---|---|---|")
+    for name, play, on_menu in contestants:
+        speed, spiel = speeds[play], speeds[contestants[0].play]
+        menu = f"{speeds[on_menu]:,.0f}" if on_menu else ""
+        print(f"| {name} | {speed:,.0f} | {speed / spiel:.2f}x | {menu} |")
 
 
 def main() -> None:
@@ -142,31 +188,34 @@ def main() -> None:
     if min(given.tables, given.seconds, given.turns) <= 0:
         parser.error("--tables, --seconds and --turns must be above 0")
     players, tables = given.players, given.tables
-    two_batches = in_threads(batch(players, tables), batch(players, tables))
-    contestants = [
-        Contestant("OpenSpiel `crazy_eights`", players, 1, 1, open_spiel(players)),
-        Contestant("RLCard `uno`", UNO_PLAYERS, 1, 1, uno()),
-        Contestant("cardnight `env`", UNO_PLAYERS, 1, 1, aec(UNO_PLAYERS)),
-        Contestant("cardnight `env`", players, 1, 1, aec(players)),
-        Contestant("cardnight `batch`", players, tables, 1, batch(players, tables)),
-        Contestant("cardnight `batch`, two threads", players, 2 * tables, 2, two_batches),
+
+    def ours(name: str, make: Callable[..., Play], **arguments: Any) -> Contestant:
+        plain, menu = (make(players=players, menu=on, **arguments) for on in (False, True))
+        return Contestant(name, plain, menu)
+
+    two_batches = in_threads(batch(tables, players=players), batch(tables, players=players))
+    every_seat = [
+        Contestant("OpenSpiel `crazy_eights`", open_spiel(players, seats=players)),
+        Contestant(f"RLCard `uno`, {UNO_PLAYERS} players", uno()),
+        Contestant(f"`env`, {UNO_PLAYERS} players", aec(players=UNO_PLAYERS)),
+        ours("`env`", aec),
+        ours(f"`batch` of {tables:,}", batch, tables=tables),
+        Contestant("two such batches, on two cores", two_batches),
     ]
-    speeds = best_speeds(contestants, given.seconds, given.turns)
-    spiel, uno_speed, env_of_two, env, one_core, two_cores = speeds
+    a_seat = [
+        Contestant("OpenSpiel, against random moves", open_spiel(players, seats=1)),
+        ours("`gymnasium.make`, against `heuristic`", one_seat, opponents="heuristic"),
+        ours("`gymnasium.make`, against `champion`", one_seat, opponents="champion"),
+        ours(f"`make_vec` of {tables:,}, against `heuristic`", vector, tables=tables),
+    ]
+    plays = [play for _, *both in every_seat + a_seat for play in both if play]
+    speeds = best_speeds(plays, given.seconds, given.turns)
 
     packages = ", ".join(f"{name} {version(name)}" for name in ("open_spiel", "rlcard", "numba"))
-    print(f"Python {platform.python_version()} on {platform.machine()}, {packages}\n")
-    print("| library | players | batched | cores | steps/s | against OpenSpiel |")
-    print("|---|---|---|---|---|---|")
-    for each, speed in zip(contestants, speeds, strict=True):
-        batched = f"yes, {each.tables:,} tables" if each.tables > 1 else "no"
-        cells = each.name, each.players, batched, each.cores, f"{speed:,.0f}"
-        print("|", " | ".join(map(str, cells)), f"| {speed / spiel:.2f}x |")
-    print(f"\nbatch on one core against OpenSpiel: {one_core / spiel:.1f}x")
-    print(f"batch on two cores against one: {two_cores / one_core:.2f}x")
-    print(f"env against OpenSpiel: {env / spiel:.2f}x")
-    print(f"env against RLCard, both at two players: {env_of_two / uno_speed:.1f}x")
-    print("The three libraries differ in their rules and in what an observation holds.")
+    print(f"Python {platform.python_version()} on {platform.machine()}, {packages}")
+    print_table(f"every seat of {players}", every_seat, speeds)
+    print_table(f"one seat of {players}", a_seat, speeds)
+    print("\nThe three libraries differ in their rules and in what an observation holds.")
 
 
 if __name__ == "__main__":

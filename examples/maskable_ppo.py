@@ -1,55 +1,52 @@
-"""Plain sb3-contrib MaskablePPO on `gymnasium.make`, in one process or under SubprocVecEnv."""
+"""Stock MaskablePPO on the menu. It leaves a model for `cardnight-play --vs sb3:model.zip`."""
 
 import argparse
-from types import SimpleNamespace
 from typing import Any
 
-import gymnasium
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+from stable_baselines3.common import env_util
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnv
 
 from cardnight.evaluation import Contest
+from cardnight.integrations.sb3 import make_vec_env
 
-
-def make_env() -> gymnasium.Env[Any, Any]:
-    # The part before the colon is imported first, which registers the id in a new process too.
-    return gymnasium.make(
-        "cardnight.envs:cardnight/CrazyEights-v0",
-        opponents="random",
-        illegal="raise",
-        skip_forced=True,  # A step with one legal move teaches nothing, so the env plays it.
-    )
+# The part before the colon is imported first, which registers the id in a new process too.
+GAME = "cardnight.envs:cardnight/CrazyEights-v0"
+# A step with one legal move teaches nothing, so the env plays it.
+TABLE: dict[str, Any] = {"menu": True, "skip_forced": True, "opponents": "heuristic"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--steps", type=int, default=1_500_000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--subprocesses", action="store_true")
+    parser.add_argument("--games", type=int, default=100_000)
+    parser.add_argument("--subprocesses", action="store_true", help="the usual, slower route")
     args = parser.parse_args()
     torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 
-    envs = SubprocVecEnv([make_env] * 2) if args.subprocesses else DummyVecEnv([make_env] * 16)
+    envs: VecEnv = make_vec_env(GAME, n_envs=512, **TABLE)
+    contest = Contest(envs, games=args.games, seed=args.seed)
+    if args.subprocesses:
+        envs = env_util.make_vec_env(GAME, 2, env_kwargs=TABLE, vec_env_cls=SubprocVecEnv)
     model = MaskablePPO(
         "MlpPolicy",
         envs,
-        n_steps=2048 // envs.num_envs,
-        batch_size=256,
+        n_steps=16_384 // envs.num_envs,
+        batch_size=1024,
         n_epochs=2,
-        learning_rate=2e-3,
+        learning_rate=lambda left: 0.002 * left,
+        gamma=1,
+        gae_lambda=0.7,
+        ent_coef=0.02,
         seed=args.seed,
     )
-    model.learn(args.steps)
+    model.learn(args.steps).save("model.zip")
     envs.close()
 
-    def act_batch(observations: Any, masks: Any) -> Any:
-        # Without the masks, `predict` picks illegal moves.
-        return model.predict(observations, action_masks=masks)[0]
-
-    contest = Contest(make_env(), games=10_000, seed=args.seed)
-    result = contest.versus(SimpleNamespace(act_batch=act_batch), ["random"]).results[0]
-    print(f"Won {result.win_rate.percent()} of {result.games:,} games against random")
+    result = contest.versus(model, ["heuristic"]).results[0]
+    print(f"Won {result.win_rate.percent()} of {result.games:,} games against heuristic")
 
 
 if __name__ == "__main__":  # SubprocVecEnv's workers import this file.

@@ -1,4 +1,4 @@
-"""Tianshou's PPO on the one-seat Gymnasium env, with the mask moved into the observation."""
+"""Tianshou's PPO on the one-seat Gymnasium env, with one network for all the menu's moves."""
 
 import argparse
 from types import SimpleNamespace
@@ -10,44 +10,37 @@ import torch
 from tianshou.algorithm import PPO
 from tianshou.algorithm.modelfree.reinforce import DiscreteActorPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
-from tianshou.data import Batch, Collector, VectorReplayBuffer
+from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OnPolicyTrainerParams
 from tianshou.utils.net.common import MLP
 
-from cardnight.envs import crazy_eights_v0
+from cardnight.envs.crazy_eights_v0 import MENU
 from cardnight.evaluation import Contest
 
-SIZE, ACTIONS = crazy_eights_v0.VIEW.size, crazy_eights_v0.GAME.actions
 TABLES, STEPS_PER_UPDATE = 32, 2048
 
 
 def make_env() -> gymnasium.Env[Any, Any]:
-    env: Any = gymnasium.make(
-        "cardnight/CrazyEights-v0", opponents="random", illegal="raise", skip_forced=True
-    )
-    space = gymnasium.spaces.Dict(
-        obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(ACTIONS)
-    )
-    return gymnasium.wrappers.TransformObservation(
-        env, lambda view: {"obs": view, "mask": env.unwrapped.action_masks()}, space
-    )
+    return gymnasium.make("cardnight/CrazyEights-v0", menu=True, skip_forced=True)
 
 
 class Actor(MLP):  # type: ignore[misc]
-    def forward(self, seen: Batch, state: Any = None, info: Any = None) -> Any:
-        logits = super().forward(seen.obs)
-        return logits.masked_fill(torch.as_tensor(seen.mask == 0), -1e9), state
+    def forward(self, menus: Any, state: Any = None, info: Any = None) -> Any:
+        _, moves = MENU.split(torch.as_tensor(menus))
+        # A place with no move is all zeros, so the menu is its own mask.
+        return self.model(moves).squeeze(-1).masked_fill(~moves.any(-1), -1e9), state
 
 
 class Critic(MLP):  # type: ignore[misc]
-    def forward(self, seen: Batch) -> Any:
-        return super().forward(seen.obs)
+    def forward(self, menus: Any) -> Any:
+        return super().forward(MENU.split(menus)[0])
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=100_000)
+parser.add_argument("--steps", type=int, default=200_000)
 parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--games", type=int, default=100_000)
 args = parser.parse_args()
 torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 torch.manual_seed(args.seed)
@@ -55,11 +48,11 @@ np.random.seed(args.seed)
 
 envs = DummyVectorEnv([make_env] * TABLES)
 envs.seed(args.seed)
-layers = {"input_dim": SIZE, "hidden_sizes": [64, 64], "activation": torch.nn.Tanh}
-actor, critic = Actor(output_dim=ACTIONS, **layers), Critic(output_dim=1, **layers)
-torch.nn.init.zeros_(actor.model[-1].weight)  # Start with no preferences.
+actor = Actor(input_dim=MENU.move.size, hidden_sizes=[32], output_dim=1)
+critic = Critic(input_dim=MENU.situation.size, hidden_sizes=[64], output_dim=1)
 policy = DiscreteActorPolicy(actor=actor, action_space=envs.action_space[0])
-ppo = PPO(policy=policy, critic=critic, optim=AdamOptimizerFactory(lr=2e-3), ent_coef=0)
+optim = AdamOptimizerFactory(lr=3e-3)
+ppo = PPO(policy=policy, critic=critic, optim=optim, gamma=1, gae_lambda=0.7, ent_coef=0.02)
 ppo.run_training(
     OnPolicyTrainerParams(
         training_collector=Collector(ppo, envs, VectorReplayBuffer(STEPS_PER_UPDATE, TABLES)),
@@ -74,10 +67,10 @@ ppo.run_training(
 
 
 @torch.no_grad()
-def act_batch(observations: Any, masks: Any) -> Any:
-    return policy(Batch(obs=Batch(obs=observations, mask=masks), info={})).act.numpy()
+def act_batch(menus: Any, masks: Any) -> Any:
+    return actor(menus)[0].argmax(1).numpy()
 
 
-contest = Contest(make_env(), games=10_000, seed=args.seed)
-result = contest.versus(SimpleNamespace(act_batch=act_batch), ["random"]).results[0]
-print(f"Won {result.win_rate.percent()} of {result.games:,} games against random")
+contest = Contest(make_env(), games=args.games, seed=args.seed)
+result = contest.versus(SimpleNamespace(menu=True, act_batch=act_batch), ["heuristic"]).results[0]
+print(f"Won {result.win_rate.percent()} of {result.games:,} games against heuristic")

@@ -1,4 +1,4 @@
-"""TorchRL's PPO on the PettingZoo env: self-play, with one network for every seat."""
+"""TorchRL's PPO on the PettingZoo env: self-play, with one network for every seat and move."""
 
 import argparse
 from types import SimpleNamespace
@@ -13,19 +13,21 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 from cardnight.envs import crazy_eights_v0
+from cardnight.envs.crazy_eights_v0 import MENU
 from cardnight.evaluation import Contest
 
-VIEW = ("observation", "observation")
+SEEN = ("observation", "observation")
 STEPS_PER_UPDATE = 2000
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=60_000)
+parser.add_argument("--steps", type=int, default=120_000)
 parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--games", type=int, default=100_000)
 args = parser.parse_args()
 torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
 torch.manual_seed(args.seed)
 
-table = crazy_eights_v0.env(players=2, illegal="raise", skip_forced=True)
+table = crazy_eights_v0.env(menu=True, skip_forced=True)
 env = PettingZooWrapper(
     table,
     group_map=MarlGroupMapType.ALL_IN_ONE_GROUP,
@@ -34,20 +36,29 @@ env = PettingZooWrapper(
     seed=args.seed,
 )
 
-size, actions = crazy_eights_v0.VIEW.size, crazy_eights_v0.GAME.actions
-network = MLP(size, actions, num_cells=[64, 64])
-torch.nn.init.zeros_(network[-1].weight)  # Start with no preferences.
+
+class Scorer(MLP):  # type: ignore[misc]
+    def forward(self, menus: torch.Tensor) -> Any:
+        return super().forward(MENU.split(menus)[1]).squeeze(-1)
+
+
+class Critic(MLP):  # type: ignore[misc]
+    def forward(self, menus: torch.Tensor) -> Any:
+        return super().forward(MENU.split(menus)[0])
+
+
+scorer = Scorer(MENU.move.size, 1, num_cells=[32])
 actor = ProbabilisticActor(
-    TensorDictModule(network, in_keys=[VIEW], out_keys=["logits"]),
+    TensorDictModule(scorer, in_keys=[SEEN], out_keys=["logits"]),
     in_keys={"logits": "logits", "mask": "action_mask"},
     distribution_class=MaskedCategorical,
     return_log_prob=True,
     default_interaction_type="random",
 )
-critic = ValueOperator(MLP(size, 1, num_cells=[64, 64]), in_keys=[VIEW])
-add_advantages = GAE(gamma=1.0, lmbda=0.9, value_network=critic)
-ppo = ClipPPOLoss(actor, critic, entropy_bonus=False, normalize_advantage=True)
-optimizer = torch.optim.Adam(ppo.parameters(), lr=2e-3)
+critic = ValueOperator(Critic(MENU.situation.size, 1, num_cells=[64]), in_keys=[SEEN])
+add_advantages = GAE(gamma=1.0, lmbda=0.8, value_network=critic)
+ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.02, normalize_advantage=True)
+optimizer = torch.optim.Adam(ppo.parameters(), lr=3e-3)
 
 
 def policy(step: TensorDict) -> TensorDict:
@@ -70,11 +81,10 @@ for _ in range(args.steps // STEPS_PER_UPDATE):
 
 
 @torch.no_grad()
-def act_batch(observations: Any, masks: Any) -> Any:
-    seen = TensorDict({VIEW: observations, "action_mask": masks != 0}, [len(masks)])
-    return actor(seen)["action"].numpy()
+def act_batch(menus: Any, masks: Any) -> Any:
+    return scorer(torch.tensor(menus)).masked_fill(torch.tensor(masks) == 0, -1e9).argmax(1).numpy()
 
 
-contest = Contest(table, games=10_000, seed=args.seed)
-result = contest.versus(SimpleNamespace(act_batch=act_batch), ["random"]).results[0]
-print(f"Won {result.win_rate.percent()} of {result.games:,} games against random")
+contest = Contest(table, games=args.games, seed=args.seed)
+result = contest.versus(SimpleNamespace(menu=True, act_batch=act_batch), ["heuristic"]).results[0]
+print(f"Won {result.win_rate.percent()} of {result.games:,} games against heuristic")

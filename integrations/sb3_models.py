@@ -51,7 +51,7 @@ class Model(Agent):
     def _best(self, scores: Floats, masks: Masks) -> Ints:
         if ROSTERS[self.game].bluffs and not self._has_values:
             generator = np.random.default_rng(self.rng)
-            scores = scores + generator.gumbel(size=scores.shape)
+            scores = scores + generator.gumbel(size=scores.shape).astype(np.float32)
             self.rng = generator.integers(2**64, size=1, dtype=np.uint64)
         tie = TIE * isinstance(self._policy, MovePolicy)
         best: Ints = (scores >= scores.max(axis=1, keepdims=True) - tie).argmax(axis=1)
@@ -101,7 +101,7 @@ class RecurrentModel(Model):
     def ask_players(self, players: Sequence[Any], observations: Floats, masks: Masks) -> Ints:
         together = self._player(torch.cat([player._state for player in players], dim=2))
         moves = together.act_batch(observations, masks)
-        for player, state in zip(players, together._state.split(1, dim=2), strict=True):
+        for player, state in zip(players, torch.split(together._state, 1, dim=2), strict=True):
             player._state = state.clone()
         return moves
 

@@ -14,7 +14,7 @@ def read_spaces(name: str, observations: Any, actions: Any) -> tuple[Rules, bool
     if isinstance(observations, spaces.Box) and isinstance(actions, spaces.Discrete):
         sizes = (*observations.shape, int(actions.n))
         if sizes in known:
-            game, menu = known[sizes]  # type: ignore[index]
+            game, menu = known[sizes]
             options = getattr(observations, RULES_OF_SPACE, {}).get(game.env_name, {})
             return Rules(game, game.options_from(options)), menu
     offered = "; ".join(

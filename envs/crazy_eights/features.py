@@ -105,6 +105,8 @@ _SITUATION = [
         least_need="those that the best of the others needs",
     ),
     *features(
+        (),
+        False,
         can_end_match="grows as this seat nears the target",
         next_can_end_match="grows as the next player does",
         **dict.fromkeys(SWITCHES, "this rule is in force"),

@@ -81,7 +81,7 @@ class Seating:
         asked = to_move >= 0
         indices, to_move = indices[asked], to_move[asked]
         actions = np.empty(len(indices), np.int64)
-        for number in np.bincount(to_move).nonzero()[0]:
+        for number in np.bincount(to_move).nonzero()[0].tolist():
             rows = to_move == number
             actions[rows] = self._ask(number, indices[rows])
         return indices, actions

@@ -116,7 +116,7 @@ def test_a_wrong_number_of_tables_is_refused(count):
 def test_a_wrong_seed_is_refused(api):
     env = in_play(api)
     deck = {} if api == "batch" else {"options": {"deck": CARDS}}
-    for seed in (-1, 1.5, "7", [1, 2, 3], True):
+    for seed in (-1, 1.5, "7", [1, 2, -3], True):
         with refused(env, "seed must be a whole number"):
             env.reset(seed=seed, **deck)
     env.reset(seed=2**200)

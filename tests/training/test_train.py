@@ -131,10 +131,11 @@ def test_hidden_features_and_hidden_hands_stay_out_of_the_policy():
 
 def test_the_pool_of_past_selves_stays_small_and_spans_the_run():
     config = Config.of({"past_play": 0.5})
-    opponents = Opponents(config, load_opponents(config), {})
+    some = load_agent("champion", config.rules).weights
+    opponents = Opponents(config, load_opponents(config), some)
     opponents.reseed(0)
     for update in range(1000):
-        opponents.refresh({}, update)
+        opponents.refresh(some, update)
         assert len(opponents.pool) <= POOL_SIZE
     assert sorted(opponents.pool) == list(range(0, 1000, 64))
 

@@ -1,0 +1,107 @@
+"""PPO in plain PyTorch, to be read from top to bottom. One small network scores every move."""
+
+import argparse
+from typing import Any
+
+import gymnasium
+import torch
+from torch import Tensor, nn
+
+from cardnight.envs.crazy_eights_v0 import MENU
+from cardnight.evaluation import Contest
+
+TABLES, ROLLOUT = 512, 32
+EPOCHS, BATCH = 2, 1024
+LEARNING_RATE, ENTROPY = 3e-3, 0.02  # Both fall to zero over the run.
+LAMBDA, CLIP = 0.7, 0.2  # There is no discount: a late win is as good as an early one.
+
+
+class Network(nn.Module):
+    """What it learns about a move holds at every place on the menu."""
+
+    menu = True  # As an agent, it is to be given menus.
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.situation = nn.Sequential(nn.Linear(MENU.situation.size, 128), nn.ReLU())
+        self.context = nn.Linear(128, 64)
+        self.move = nn.Linear(MENU.move.size, 64)
+        self.score = nn.Sequential(nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.value = nn.Sequential(nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 1))
+
+    def forward(self, menus: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probability of each action, and the value."""
+        situations, moves = MENU.split(menus)
+        situations = self.situation(situations)
+        rows, places = masks.nonzero(as_tuple=True)  # Most places are empty, and are left out.
+        scores = self.score(self.move(moves[rows, places]) + self.context(situations)[rows])
+        logits = torch.full(masks.shape, -1e8).index_put((rows, places), scores.squeeze(1))
+        return logits.log_softmax(1), self.value(situations).squeeze(1)
+
+    @torch.no_grad()
+    def act_batch(self, menus: Any, masks: Any) -> Any:
+        return self(torch.as_tensor(menus), torch.as_tensor(masks))[0].argmax(1).numpy()
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--steps", type=int, default=4_000_000)
+parser.add_argument("--seed", type=int, default=0)
+parser.add_argument("--games", type=int, default=100_000)
+args = parser.parse_args()
+torch.set_num_threads(1)  # The network is small, and more threads stall on a busy machine.
+torch.manual_seed(args.seed)
+
+envs = gymnasium.make_vec("cardnight/CrazyEights-v0", TABLES, menu=True, skip_forced=True)
+observation, info = envs.reset(seed=args.seed)
+network = Network()
+optimizer = torch.optim.Adam(network.parameters(), eps=1e-6)
+
+menus, masks = torch.zeros(ROLLOUT, TABLES, MENU.size), torch.zeros(ROLLOUT, TABLES, MENU.length)
+actions = torch.zeros(ROLLOUT, TABLES, dtype=torch.long)
+log_probs, rewards, ended, advantages = torch.zeros(4, ROLLOUT, TABLES)
+values = torch.zeros(ROLLOUT + 1, TABLES)
+
+updates = args.steps // (ROLLOUT * TABLES)
+for update in range(updates):
+    left = 1 - update / updates
+    optimizer.param_groups[0]["lr"] = LEARNING_RATE * left
+
+    # Play. A table whose game ends is dealt again within the same step.
+    with torch.no_grad():
+        for t in range(ROLLOUT):
+            menus[t], masks[t] = torch.as_tensor(observation), torch.as_tensor(info["action_mask"])
+            policy, values[t] = network(menus[t], masks[t])
+            actions[t] = policy.exp().multinomial(1).squeeze(1)
+            log_probs[t] = policy.gather(1, actions[t, :, None]).squeeze(1)
+            observation, reward, terminated, truncated, info = envs.step(actions[t].numpy())
+            rewards[t], ended[t] = torch.as_tensor(reward), torch.as_tensor(terminated | truncated)
+        _, values[-1] = network(torch.as_tensor(observation), torch.as_tensor(info["action_mask"]))
+
+    # Generalised advantage estimation, from the last step back.
+    advantage = torch.zeros(TABLES)
+    for t in reversed(range(ROLLOUT)):
+        later = (1 - ended[t]) * (values[t + 1] + LAMBDA * advantage)
+        advantages[t] = advantage = rewards[t] + later - values[t]
+    returns = advantages + values[:-1]
+
+    # Learn.
+    for _ in range(EPOCHS):
+        for batch in torch.split(torch.randperm(ROLLOUT * TABLES), BATCH):
+            at = batch // TABLES, batch % TABLES
+            policy, value = network(menus[at], masks[at])
+            ratio = (policy.gather(1, actions[at][:, None]).squeeze(1) - log_probs[at]).exp()
+            gain = (advantages[at] - advantages[at].mean()) / (advantages[at].std() + 1e-8)
+            clipped = torch.min(gain * ratio, gain * ratio.clamp(1 - CLIP, 1 + CLIP))
+            entropy = -(policy.exp() * policy).sum(1)
+            loss = 0.5 * (value - returns[at]) ** 2 - clipped - ENTROPY * left * entropy
+            optimizer.zero_grad()
+            loss.mean().backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 0.5)
+            optimizer.step()
+
+    if update % 20 == 0:
+        won = (rewards > 0).sum() / ended.sum()
+        print(f"{update * ROLLOUT * TABLES:>9,} steps: {won:.0%} of training games won")
+
+result = Contest(envs, games=args.games, seed=args.seed).versus(network, ["heuristic"]).results[0]
+print(f"Won {result.win_rate.percent()} of {result.games:,} games against heuristic")
