@@ -1,13 +1,13 @@
 """PettingZoo's AEC API: every seat, in turn."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.arrays import Array, Floats, Masks
 from cardnight.envs.engine import api, episode
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
@@ -29,6 +29,9 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
     >>> env = crazy_eights_v0.env(render_mode="ansi")
     >>> env.reset(seed=0)
     """
+
+    # A step observes for the seat to act in the same compiled call. That is handed out once.
+    _ready: tuple[str, Floats, Masks] | None = None
 
     def __init__(
         self,
@@ -70,7 +73,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self._paid = False
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(state, _ready=None)
         if self._tables.logs is None:  # Pickled by 0.1.0.
             self._tables.keep_events(whole_episode=True)
 
@@ -102,7 +105,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if seed is not None:
             tables.seed(seed, Purpose.DEALS)
         tables.start(tables.all)
-        self._dealt = True
+        self._dealt, self._ready = True, None
         self.agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -119,6 +122,9 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         >>> sorted(env.observe("player_1"))
         ['action_mask', 'observation']
         """
+        if (ready := self._ready) and agent is ready[0]:
+            self._ready = None
+            return {"observation": ready[1], "action_mask": ready[2]}
         if not self._dealt:
             raise api.not_in_play("observe")
         return self._tables.show_one(self._seat_of(agent))
@@ -126,7 +132,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._dealt:
             raise api.not_in_play("agent_iter")
-        return super().agent_iter(max_iter)
+        return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> Any:
         """What the seat to act gets. Its observation is `None` unless you `observe`.
@@ -148,23 +154,38 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             raise api.not_in_play("step")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
-            self._was_dead_step(action)
+            self._retire(agent, action)
             return
-        move = self._tables.move_for(action)
-        seat, result = self.game.reporting_kernels.step_one(self._tables.records, move)
+        tables, game, self._ready = self._tables, self.game, None
+        is_plain = type(action) is int and 0 <= action < game.actions and not tables.on_menu
+        move = action if is_plain else tables.move_for(action)
+        view, mask = tables.new_view()
+        seat, result = game.reporting_kernels.step_one(tables.records, move, view, mask)
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
         if self._skipper:
             seat = self._play_forced_steps(self._skipper)
         elif result != UNPAID:
-            self._settle(self._tables.records["rewards"][0])
-        elif self._paid:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-            self._paid = False
+            self._settle(tables.records["rewards"][0])
+        else:
+            if self._paid:
+                self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+            if not (tables.on_menu or tables.history_length):
+                self._ready = self.possible_agents[seat], view, mask
         self.agent_selection = self.possible_agents[seat]
         if self.render_mode == "human":
             self.render()
+
+    def _retire(self, agent: str, action: Any) -> None:
+        """PettingZoo's `_was_dead_step`, which is much shorter when all seats end together."""
+        if action is not None:
+            raise ValueError("when an agent is dead, the only valid action is None")
+        del self.terminations[agent], self.truncations[agent]
+        del self._cumulative_rewards[agent], self.infos[agent]
+        self.agents.remove(agent)
+        self.rewards = dict.fromkeys(self.agents, 0)
+        self.agent_selection = self.agents[0] if self.agents else agent
 
     def _forfeit(self, agent: str, move: int) -> None:
         table = self._tables.records[0]
@@ -240,3 +261,16 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class _Turns:
+    """PettingZoo's `AECIterable`, with a generator, which is faster."""
+
+    def __init__(self, env: CardEnv, max_iter: int) -> None:
+        self.env, self.max_iter = env, max_iter
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection

@@ -1,6 +1,6 @@
 """What the single-agent APIs share: their arguments, their opponents and their resets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,6 +19,7 @@ from cardnight.envs.games import Rules, game_named
 from cardnight.errors import AgentError, InputError
 
 Info = dict[str, Any]
+Seeds = int | dict[int, int] | None  # One for all the tables, or one each for some of them.
 
 
 class FixedOpponents:
@@ -80,20 +81,21 @@ class AgainstAgents(api.Displayed):
         seen, actions = api.spaces_of(self._seats.tables, self.options)
         return spaces.Dict(seen) if "history" in seen else seen["observation"], actions
 
-    def _reset(
-        self, seed: int | Mapping[int, int] | None, options: Info | None, indices: Ints
-    ) -> None:
-        """Deal at these tables. `seed` is for them all, or has one for some of them."""
+    def _reset(self, seed: Seeds, options: Info | None, indices: Ints) -> None:
+        self._prepare(seed, options, indices)
+        self._seats.deal(indices)
+
+    def _prepare(self, seed: Seeds, options: Info | None, indices: Ints) -> None:
+        """For a deal at these tables."""
         seats, choose = self._seats, self._opponents.choose
         api.apply_reset_options(seats.tables, options, indices)  # First, as it may refuse.
         self._masks = None
-        if isinstance(seed, Mapping):
+        if isinstance(seed, dict):
             shared = next(iter(seed.values()), None) if len(indices) == len(seats.tables) else None
             seats.prepare(None, self._opponents.agents(shared), choose)
             seats.seed_each(seed)
         else:
             seats.prepare(seed, self._opponents.agents(seed), choose)
-        seats.deal(indices)
 
     @contextmanager
     def _game_ends_if_an_agent_fails(self) -> Iterator[None]:

@@ -8,9 +8,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cardnight.envs.against_agents import AgainstAgents, FixedOpponents, Info, rows_of
-from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
+from cardnight.envs.against_agents import AgainstAgents, FixedOpponents, Info, Seeds, rows_of
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.engine import api
+from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.options import whole_number
 from cardnight.errors import AgentError, InputError, unknown
@@ -53,10 +54,11 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         >>> observation, info = env.reset(seed=1)
         """
         seed = None if seed is None else whole_number("seed", seed, low=0)
-        self._reset(seed, options, self._seats.tables.all)
+        self._prepare(seed, options, self._seats.tables.all)
+        observation, mask = self._seats.deal_one()
         super().reset(seed=seed)
         self._in_play = True
-        return self._observation_and_info()
+        return observation, self._info(mask)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         """Take `action`, and have the opponents play until the seat is to move again.
@@ -65,23 +67,24 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         """
         if not self._in_play or self._masks is None:
             raise api.not_in_play("step")
+        seats = self._seats
         try:
-            reward, terminated, truncated, illegal = self._seats.step_one(action)
+            observation, mask, reward, status, illegal = seats.step_one(
+                seats.tables.move_for(action)
+            )
         except AgentError:
             self._masks = None
             raise
-        self._in_play = not (terminated or truncated)
-        observation, info = self._observation_and_info()
+        self._in_play, info = status == PLAYING, self._info(mask)
         if illegal:
             info["illegal_action"] = True
-        return observation, reward, terminated, truncated, info
+        return observation, reward, status == TERMINATED, status == TRUNCATED, info
 
-    def _observation_and_info(self) -> tuple[Any, Info]:
-        observation, mask = self._seats.show_one()
+    def _info(self, mask: Masks) -> Info:
         self._masks = mask.copy()
         if self.render_mode == "human":
             self.render()
-        return observation, {"action_mask": mask, "seat": self._seats.seats.item()}
+        return {"action_mask": mask, "seat": self._seats.seats.item()}
 
     def action_masks(self) -> Flags:
         """The legal moves as booleans, where MaskablePPO looks for them.
@@ -194,7 +197,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
             raise InputError("no game is in play, so reset every table: leave out the reset_mask")
         return np.flatnonzero(mask)
 
-    def _checked_seeds(self, seed: Any, indices: Ints) -> int | dict[int, int] | None:
+    def _checked_seeds(self, seed: Any, indices: Ints) -> Seeds:
         if seed is None:
             return None
         if not isinstance(seed, list | tuple | range) and not np.ndim(seed):

@@ -95,8 +95,8 @@ class Board:
         return deals
 
     def _step(self, action: int) -> None:
-        game = self.rules.game
-        if self._tables.kernels.step_one(self._tables.records, action)[1] == ILLEGAL:
+        game, tables = self.rules.game, self._tables
+        if tables.kernels.step_one(tables.records, action, *tables.new_view())[1] == ILLEGAL:
             why = "the game was over" if self.over else "the rules do not allow it"
             number = self._table.episode_steps + 1
             raise IllegalMoveError(f"move {number} is {game.action_names[action]!r}, but {why}")

@@ -34,8 +34,6 @@ class CompiledPolicy(NamedTuple):
         return actions
 
 
-NO_POLICY = CompiledPolicy(0)
-
 _SIGNATURE = types.int64(types.float32[::1], types.int64, types.uint64[::1], types.float32[:, ::1])
 _kept: list[Any] = []  # The code lives as long as its object.
 

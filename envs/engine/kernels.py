@@ -6,6 +6,8 @@ Nothing here checks a bound: callers check every array and index that comes from
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from cardnight.envs.compiled import bitset, blocks, policies
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import Record, compiled, kernel
@@ -18,14 +20,18 @@ from cardnight.errors import AgentError
 ALL_LEGAL = -1  # From `first_illegal`.
 ILLEGAL, PAID, UNPAID = range(3)  # From `step_one`. PAID: collect the rewards and the events.
 NO_MOVE = -1  # For `advance`: only play on through the forced steps.
-CALLER, FINISHED = -1, -2  # In place of an agent's number.
+CALLER, FINISHED, FULL = -1, -2, -3  # In place of an agent's number. FULL: collect the events.
+REFUSED, WAITING = -1, -2  # From `step_seat`, in place of the table's status.
+
+Step = Callable[[Record, int], None]
 
 
 class Kernels(NamedTuple):
     start: Callable[..., None]
     observe: Callable[..., None]
-    observe_one: Callable[..., int]
+    observe_one: Callable[..., None]
     step_one: Callable[..., tuple[int, int]]
+    step_seat: Callable[..., tuple[int, float]]
     step_all: Callable[..., None]
     advance: Callable[..., tuple[int, int]]
     first_illegal: Callable[..., int]
@@ -60,6 +66,34 @@ def is_legal(table: Record, action: int) -> bool:
 
 
 @compiled
+def _play(
+    step: Step, table: Record, action: int, lineup: Ints, skip_forced: bool, earned: Array
+) -> int:
+    """Make the move and the forced steps after it. Returns who is to choose next."""
+    while True:
+        if action != NO_MOVE:
+            rounds = table.rounds
+            step(table, action)
+            if is_paid(table, rounds):
+                for seat in range(table.players):
+                    earned[seat] += table.rewards[seat]
+        if is_full(table):
+            return FULL
+        agent = lineup[table.seat] if table.status == PLAYING else FINISHED
+        if bitset.size(table.legal) != 1 or (agent == CALLER and not skip_forced):
+            return agent
+        action = bitset.lowest(table.legal)
+
+
+@compiled
+def _choice(table: Record, view: Floats, policy: int, parameters: Floats, rng: Array) -> int:
+    action: int = policies.ask(policy, view, table.legal, rng, parameters)
+    if not is_legal(table, action):
+        raise AgentError("a compiled agent made a wrong move")
+    return action
+
+
+@compiled
 def _wrapped(position: int, length: int) -> int:
     return position - length * (position >= length)
 
@@ -68,7 +102,7 @@ def build_kernels(
     name: str,
     action_count: int,
     start_game: Callable[[Record], None],
-    step: Callable[[Record, int], None],
+    step: Step,
     write_view: Callable[[Record, int, Floats], None],
     view_size: int = 0,
 ) -> Kernels:
@@ -78,25 +112,52 @@ def build_kernels(
 
     def observe(tables: Array, indices: Ints, seats: Ints, views: Floats, masks: Masks) -> None:
         for row in range(len(indices)):
+            blocks.prefetch(tables, indices[min(row + 2, len(indices) - 1)])
             table, seat = tables[indices[row]], seats[row]
             write_view(table, seat, views[row])
             blocks.mark(masks[row], moves_of(table, seat), action_count)
 
-    def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> int:
-        """Returns the seat's legal moves."""
-        legal = moves_of(tables[0], seat)
+    def observe_one(tables: Array, seat: int, view: Floats, mask: Masks) -> None:
         write_view(tables[0], seat, view)
-        blocks.mark(mask, legal, action_count)
-        return legal
+        blocks.mark(mask, moves_of(tables[0], seat), action_count)
 
-    def step_one(tables: Array, action: int) -> tuple[int, int]:
-        """Step the first table. Returns the seat to act, and how it went."""
+    def step_one(tables: Array, action: int, view: Floats, mask: Masks) -> tuple[int, int]:
+        """Step the first table, and observe for the seat to act. Returns it, and how it went."""
         table = tables[0]
         if not is_legal(table, action):
             return table.seat, ILLEGAL
         rounds = table.rounds
         step(table, action)
+        write_view(table, table.seat, view)
+        blocks.mark(mask, table.legal, action_count)
         return table.seat, PAID if is_paid(table, rounds) or is_full(table) else UNPAID
+
+    def step_seat(
+        tables: Array,
+        action: int,
+        seat: int,
+        lineups: Ints,
+        skip_forced: bool,
+        earned: Array,
+        policy: int,
+        parameters: Floats,
+        rngs: Array,
+        view: Floats,
+        mask: Masks,
+    ) -> tuple[int, float]:
+        """`advance` the first table, and observe for `seat`. Returns the status and its pay."""
+        table = tables[0]
+        if action != NO_MOVE and not is_legal(table, action):
+            return REFUSED, 0.0
+        while True:
+            agent = _play(step, table, action, lineups[0], skip_forced, earned[0])
+            if agent == FULL or (agent >= 0 and not policy):
+                return WAITING, 0.0
+            write_view(table, table.seat if agent >= 0 else seat, view)
+            if agent < 0:
+                blocks.mark(mask, table.legal, action_count)
+                return table.status, np.float32(earned[0, seat])  # type: ignore[return-value]
+            action = _choice(table, view, policy, parameters, rngs)
 
     def step_all(
         tables: Array,
@@ -148,28 +209,16 @@ def build_kernels(
         """
         view = blocks.scratch(view_size)
         while waiting:
+            blocks.prefetch(tables, queue[_wrapped(first + min(2, waiting - 1), len(queue))])
             index = queue[first]
-            table, action = tables[index], actions[first]
-            while True:
-                if action != NO_MOVE:
-                    rounds = table.rounds
-                    step(table, action)
-                    if is_paid(table, rounds):
-                        for seat in range(table.players):
-                            earned[index, seat] += table.rewards[seat]
-                if is_full(table):
-                    actions[first] = NO_MOVE
-                    return first, waiting
-                agent = lineups[index, table.seat] if table.status == PLAYING else FINISHED
-                if bitset.size(table.legal) != 1 or (agent == CALLER and not skip_forced):
-                    break
-                action = bitset.lowest(table.legal)
+            table = tables[index]
+            agent = _play(step, table, actions[first], lineups[index], skip_forced, earned[index])
+            if agent == FULL:
+                actions[first] = NO_MOVE
+                break
             if policy and agent >= 0:
                 write_view(table, table.seat, view)
-                rng = rngs[min(index, len(rngs) - 1) :]
-                action = policies.ask(policy, view, table.legal, rng, parameters)
-                if not is_legal(table, action):
-                    raise AgentError("a compiled agent made a wrong move")
+                action = _choice(table, view, policy, parameters, rngs[min(index, len(rngs) - 1) :])
                 last = _wrapped(first + waiting, len(queue))
                 queue[last], actions[last] = index, action
             else:
@@ -194,5 +243,5 @@ def build_kernels(
             collect(tables[index], logs[index])
             write_history(tables[index], logs[index], seats[row], rows[row])
 
-    loops = (start, observe, observe_one, step_one, step_all, advance, first_illegal, pick_moves)
-    return Kernels(*(kernel(loop, name) for loop in (*loops, histories)))  # type: ignore[arg-type]
+    loops = locals()
+    return Kernels(*(kernel(loops[loop], name) for loop in Kernels._fields))

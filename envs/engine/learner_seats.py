@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.engine import api, episode
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.kernels import CALLER
+from cardnight.envs.engine.kernels import CALLER, NO_MOVE, WAITING
 from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seating import Player, Seating
 from cardnight.envs.engine.seeds import Purpose, derive_seed, generators
@@ -84,14 +85,17 @@ class LearnerSeats:
                 rngs[index] = generators(agents_seed, Purpose.AGENTS, alone).item()
 
     def deal(self, indices: Ints) -> None:
+        self._start(indices)
+        self.seating.play_on(indices)
+
+    def _start(self, indices: Ints) -> None:
         assert self._choose is not None
         players = self.tables.records["players"][indices]
         seats = self._draw_seats(indices, players)
         chosen = self._choose(self._generator, len(indices))
         chosen = np.ascontiguousarray(chosen, np.int64).reshape(-1, chosen.shape[-1])
-        _take_seats(indices, players, seats, chosen, self.seats, self.seating.lineups)
-        self.ended[indices] = False
-        self.seating.deal(indices)
+        _take_seats(indices, players, seats, chosen, self.seats, self.seating.lineups, self.ended)
+        self.seating.start(indices)
 
     def _draw_seats(self, indices: Ints, players: Ints) -> Ints:
         if len(indices) == 1 and not self._own_generators:  # The same draw, in far less time.
@@ -104,15 +108,17 @@ class LearnerSeats:
 
     def observe(self, indices: Ints) -> tuple[Floats, Masks]:
         """The seats' views and masks. Where the game is over, the mask has the idle action."""
+        return self._observe(indices, np.zeros_like(self.ended))
+
+    def _observe(self, indices: Ints, told: Flags) -> tuple[Floats, Masks]:
         views, masks = self.tables.observe(indices, self.seats[indices])
-        masks[self.tables.records["status"][indices] != episode.PLAYING, self.game.idle_action] = 1
+        _offer_idle(self.tables.records["status"], told, indices, masks, self.game.idle_action)
         return views, masks
 
     def show(self, indices: Ints) -> tuple[Any, Masks]:
         """`observe`, as an API hands it out. With a history, the observations are a dict."""
-        tables, (views, masks) = self.tables, self.observe(indices)
-        masks[self.ended[indices]] = 0
-        views, masks = tables.shown(views, masks)
+        tables = self.tables
+        views, masks = tables.shown(*self._observe(indices, self.ended))
         if not tables.history_length:
             return views, masks
         histories = tables.histories(indices, self.seats[indices])
@@ -123,48 +129,67 @@ class LearnerSeats:
 
         A table that has `ended` ignores its action, and does not end a second time.
         """
-        tables, everywhere = self.tables, self.tables.all
-        moves = tables.moves_for(actions)
+        tables, seating, count = self.tables, self.seating, len(self.seats)
+        moves, legal = tables.moves_for(actions), tables.records["legal"]
         self.game.require_in_space(moves, menu=False)
-        illegal = self._forfeit_illegal(moves)
-        playing = everywhere[tables.records["status"] == episode.PLAYING]
-        self.seating.play(playing, moves[playing])
-        rewards = self.seating.earned[everywhere, self.seats].astype(np.float32)
-        self.seating.earned[:] = 0
-        status = np.where(self.ended, episode.PLAYING, tables.records["status"])
-        self.ended |= status != episode.PLAYING
-        return Outcome(rewards, status == episode.TERMINATED, status == episode.TRUNCATED, illegal)
+        outcome = Outcome(np.empty(count, np.float32), *np.empty((3, count), bool))
+        if _mark_illegal(legal, self.game.idle_action, self.ended, moves, outcome.illegal):
+            self._forfeit(outcome.illegal.nonzero()[0], tables.moves_for(actions))
+        seating.play(tables.all, moves)
+        _settle(tables.records["status"], self.seats, seating.earned, self.ended, *outcome[:3])
+        return outcome
 
-    def _forfeit_illegal(self, moves: Ints) -> Flags:
+    def _forfeit(self, indices: Ints, moves: Ints) -> None:
         records, legal = self.tables.records, self.tables.legal_moves()
-        illegal: Flags = ((legal >> moves) & 1 == 0) & ~self.ended
-        for index in illegal.nonzero()[0]:
+        for index in indices:
             where = f"for player_{self.seats[index]}" + f" at table {index}" * (len(records) > 1)
             self._referee.object_to(self.game.illegal_move(moves[index], legal[index], where))
             records[index].seat = self.seats[index]
             episode.forfeit(records[index])
             self.seating.earned[index] = records[index].rewards
-        return illegal
 
     # At a single table, NumPy's calls would take ten times as long as the game does.
 
-    def step_one(self, action: Any) -> tuple[float, bool, bool, bool]:
-        tables, seating = self.tables, self.seating
-        move = tables.move_for(action)
-        if not tables.records["legal"].item() >> move & 1:
-            return tuple(each.item() for each in self.step([action]))  # type: ignore[return-value]
-        seating.play(tables.all, np.array([move]))
-        if reward := seating.earned.item(self.seats.item()):
-            reward = float(np.float32(reward))
-            seating.earned.fill(0)
-        if (status := tables.records["status"].item()) != episode.PLAYING:
-            self.ended.fill(True)
-        return reward, status == episode.TERMINATED, status == episode.TRUNCATED, False
+    def deal_one(self) -> tuple[Any, Masks]:
+        """The observation and the mask."""
+        self._start(self.tables.all)
+        return self.step_one(NO_MOVE)[:2]
 
-    def show_one(self) -> tuple[Any, Array]:
-        seen = self.tables.show_one(self.seats.item(), idle=not self.ended.item())
+    def step_one(self, move: int) -> tuple[Any, Masks, float, int, bool]:
+        """The observation, the mask, the reward, the table's status, and whether it forfeited."""
+        tables, seating, seat = self.tables, self.seating, self.seats.item()
+        (view, mask), (policy, parameters, rngs) = tables.new_view(), seating.inline()
+        action, illegal = move, False
+        while True:
+            status, reward = tables.kernels.step_seat(
+                tables.records,
+                action,
+                seat,
+                seating.lineups,
+                seating.skip_forced,
+                seating.earned,
+                policy,
+                parameters,
+                rngs,
+                view,
+                mask,
+            )
+            if status >= 0:
+                break
+            if status == WAITING:
+                seating.play_on(tables.all)
+            elif illegal := not tables.legal_moves().item() >> move & 1:
+                self._forfeit(tables.all, np.array([move]))
+            action = NO_MOVE
+        if reward and move != NO_MOVE:
+            seating.earned.fill(0)
+        if status != episode.PLAYING:
+            self.ended[0], mask[self.game.idle_action] = move != NO_MOVE, move == NO_MOVE
+        if not (tables.on_menu or tables.history_length):
+            return view, mask, reward, status, illegal
+        seen = tables.shown_one(seat, view, mask)
         mask = seen.pop("action_mask")
-        return seen if len(seen) > 1 else seen["observation"], mask
+        return seen if len(seen) > 1 else seen["observation"], mask, reward, status, illegal
 
 
 def _seat_generator(seed: int | None) -> np.random.Generator:
@@ -173,10 +198,53 @@ def _seat_generator(seed: int | None) -> np.random.Generator:
 
 @kernel
 def _take_seats(
-    indices: Ints, players: Ints, drawn: Ints, chosen: Ints, seats: Ints, lineups: Ints
+    indices: Ints,
+    players: Ints,
+    drawn: Ints,
+    chosen: Ints,
+    seats: Ints,
+    lineups: Ints,
+    ended: Flags,
 ) -> None:
     for row, index in enumerate(indices):
-        seats[index], agents = drawn[row], chosen[min(row, len(chosen) - 1)]
+        seats[index], ended[index] = drawn[row], False
+        agents = chosen[min(row, len(chosen) - 1)]
         for place in range(players[row]):
             agent = agents[min(place, len(agents)) - 1] if place else CALLER
             lineups[index, (drawn[row] + place) % players[row]] = agent
+
+
+@kernel
+def _offer_idle(status: Ints, told: Flags, indices: Ints, masks: Masks, idle: int) -> None:
+    for row, index in enumerate(indices):
+        if status[index] != episode.PLAYING and not told[index]:
+            masks[row, idle] = 1
+
+
+@kernel
+def _mark_illegal(legal: Ints, idle: int, ended: Flags, moves: Ints, illegal: Flags) -> bool:
+    """Returns whether any is. The moves that are not to be made are struck out."""
+    found = False
+    for index, move in enumerate(moves):
+        playable = bitset.has(legal[index], move)
+        illegal[index] = not (playable or ended[index] or (not legal[index] and move == idle))
+        moves[index] = move if playable else NO_MOVE
+        found |= illegal[index]
+    return found
+
+
+@kernel
+def _settle(
+    status: Ints,
+    seats: Ints,
+    earned: Array,
+    ended: Flags,
+    rewards: Floats,
+    terminated: Flags,
+    truncated: Flags,
+) -> None:
+    for index, seat in enumerate(seats):
+        rewards[index], earned[index, seat] = earned[index, seat], 0
+        terminated[index] = status[index] == episode.TERMINATED and not ended[index]
+        truncated[index] = status[index] == episode.TRUNCATED and not ended[index]
+        ended[index] = status[index] != episode.PLAYING

@@ -6,12 +6,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiled.policies import NO_POLICY, CompiledPolicy
+from cardnight.envs.compiled.policies import NO_PARAMETERS
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, blamed_on
 
-_NO_GENERATORS = np.zeros(0, np.uint64)
+_NOBODY = 0, NO_PARAMETERS, np.zeros(0, np.uint64)
 
 
 class Player(Protocol):
@@ -46,12 +46,15 @@ class Seating:
 
     def deal(self, indices: Ints) -> None:
         """Start episodes, and play on."""
+        self.start(indices)
+        self.play_on(indices)
+
+    def start(self, indices: Ints) -> None:
         self.tables.start(indices)
         self.earned[indices] = 0
         for number, agent in enumerate(self.agents):
             if getattr(agent, "remembers", False):
                 self._seat_new_players(number, indices)
-        self.play_on(indices)
 
     def _seat_new_players(self, number: int, indices: Ints) -> None:
         agent, players = self.agents[number], self.tables.records["players"]
@@ -64,12 +67,17 @@ class Seating:
         """Play until an open seat is to move or the episode is over."""
         self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
 
-    def play(self, indices: Ints, actions: Ints) -> None:
-        """Make these legal moves, and play on. A lone compiled agent moves inside the kernel."""
+    def inline(self) -> tuple[int, Floats, Array]:
+        """A lone compiled agent moves inside the kernel: its policy and its generators."""
         agents = self.agents
         if len(agents) == 1 and (policy := getattr(agents[0], "compiled_policy", None)):
-            rngs = agents[0].rng if self.rngs is None else self.rngs[0]
-            self._advance(indices.copy(), actions.copy(), policy, rngs)
+            return policy[0], policy[1], agents[0].rng if self.rngs is None else self.rngs[0]
+        return _NOBODY
+
+    def play(self, indices: Ints, actions: Ints) -> None:
+        """Make these legal moves, and play on."""
+        if (inline := self.inline()) is not _NOBODY:
+            self._advance(indices.copy(), actions.copy(), *inline)
             return
         while len(indices):
             indices, actions = self.play_once(indices, actions)
@@ -77,7 +85,7 @@ class Seating:
     def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
         """Make the moves. Returns the tables where an agent is next, and what it chose."""
         to_move = actions.copy()
-        self._advance(indices, to_move, NO_POLICY, _NO_GENERATORS)
+        self._advance(indices, to_move, *_NOBODY)
         asked = to_move >= 0
         indices, to_move = indices[asked], to_move[asked]
         actions = np.empty(len(indices), np.int64)
@@ -86,7 +94,7 @@ class Seating:
             actions[rows] = self._ask(number, indices[rows])
         return indices, actions
 
-    def _advance(self, queue: Ints, actions: Ints, policy: CompiledPolicy, rngs: Array) -> None:
+    def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
         tables, first, waiting = self.tables, 0, len(queue)
         while waiting:
             first, waiting = tables.kernels.advance(
@@ -98,8 +106,7 @@ class Seating:
                 self.lineups,
                 self.skip_forced,
                 self.earned,
-                *policy,
-                rngs,
+                *inline,
             )
             if waiting:
                 tables.collect(queue[first : first + 1])

@@ -86,14 +86,19 @@ class Tables:
         """What `observe` gave, in the form that the API hands out."""
         return self.game.menu.offer(views, masks) if self.on_menu else (views, masks)
 
-    def show_one(self, seat: int, idle: bool = False) -> dict[str, Array]:
-        """All that an API hands a seat at the first table. `idle`: it must be offered a move."""
-        game = self.game
-        view, mask = np.empty(game.view.size, _FLOAT), np.empty(game.actions, _BYTE)
-        if not self.kernels.observe_one(self.records, seat, view, mask) and idle:
-            mask[game.idle_action] = 1
+    def new_view(self) -> tuple[Floats, Masks]:
+        """Room for one observation and its mask."""
+        return np.empty(self.game.view.size, _FLOAT), np.empty(self.game.actions, _BYTE)
+
+    def show_one(self, seat: int) -> dict[str, Array]:
+        """All that an API hands a seat at the first table."""
+        view, mask = self.new_view()
+        self.kernels.observe_one(self.records, seat, view, mask)
+        return self.shown_one(seat, view, mask)
+
+    def shown_one(self, seat: int, view: Floats, mask: Masks) -> dict[str, Array]:
         if self.on_menu:
-            menus, masks = game.menu.offer(view[None], mask[None])
+            menus, masks = self.game.menu.offer(view[None], mask[None])
             view, mask = menus[0], masks[0]
         seen: dict[str, Array] = {"observation": view, "action_mask": mask}
         if self.history_length:
