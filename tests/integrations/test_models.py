@@ -1,0 +1,150 @@
+"""A Stable-Baselines3 model is an agent wherever one is taken."""
+
+import io
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from commands import TINY, refusal, scores, succeed
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+
+from cardnight.agents import load_agent
+from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.errors import InputError
+from cardnight.evaluation import Contest
+from cardnight.integrations.sb3 import MovePolicy, make_vec_env
+
+EIGHTS = "cardnight/CrazyEights-v0"
+SMALL = {"n_steps": 16, "batch_size": 64, "n_epochs": 1, "seed": 0}
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def like_champion(menu):
+    model = MaskablePPO(MovePolicy, make_vec_env(EIGHTS, 4, menu=menu), **SMALL)
+    weights = load_agent("champion", crazy_eights_v0.env()).weights
+    model.policy_kwargs["units"] = len(weights["context.bias"])
+    model._setup_model()
+    model.policy.start_from(weights)
+    return model
+
+
+def wins(agent):
+    return Contest(crazy_eights_v0.env(), 400).versus(agent, ["heuristic"]).results[0].win_rate
+
+
+@pytest.mark.parametrize("menu", [False, True])
+def test_move_policy_with_the_champions_weights_is_the_champion(menu):
+    model = like_champion(menu)
+    model.save("model.zip")
+    assert wins(model) == wins("sb3:model.zip") == wins("sb3:model") == wins("champion")
+
+
+@pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, DQN])
+@pytest.mark.parametrize("normalize", [False, True])
+def test_the_agent_moves_as_the_model_predicts(algorithm, normalize):
+    envs = make_vec_env(EIGHTS, 4, menu=True)
+    envs = VecNormalize(envs) if normalize else envs
+    settings = {"buffer_size": 100, "seed": 0} if algorithm is DQN else SMALL
+    model = algorithm("MlpPolicy", envs, **settings).learn(64)
+    plain, batch = (crazy_eights_v0.batch(100, seed=0, menu=menu) for menu in (False, True))
+    seen = envs.normalize_obs(batch.observations) if normalize else batch.observations
+    masks = {"action_masks": batch.masks} if algorithm is MaskablePPO else {}
+    batch.step(model.predict(seen, deterministic=True, **masks)[0])
+    plain.step(load_agent(model, plain).act_batch(plain.observations, plain.masks))
+    assert [*map(batch.describe, range(100))] == [*map(plain.describe, range(100))]
+
+
+def test_a_model_that_knows_no_masks_is_kept_legal_on_plain_observations():
+    assert wins(PPO("MlpPolicy", make_vec_env(EIGHTS, 4), **SMALL)).value > 0.1
+
+
+def test_a_recurrent_model_is_scored_with_its_state():
+    settings = SMALL | {"policy_kwargs": {"lstm_hidden_size": 8}}
+    model = RecurrentPPO("MlpLstmPolicy", make_vec_env(EIGHTS, 4, menu=True), **settings)
+    env = gymnasium.make(EIGHTS, menu=True, skip_forced=True)
+    (menu, info), player, state = env.reset(seed=0), load_agent(model, env).new_game(), None
+    for _ in range(5):
+        action, state = model.predict(menu, state, deterministic=True)
+        seen = {"observation": menu, "action_mask": info["action_mask"]}
+        assert player.act(seen) == action % info["action_mask"].sum()
+        menu, *_, info = env.step(action)
+    np.testing.assert_allclose(player._state[:, :, 0], np.array(state)[:, :, 0], atol=1e-6)
+    assert 0.2 < wins(model).value < 0.55
+
+
+def test_a_model_in_training_is_its_own_opponent():
+    model = MaskablePPO("MlpPolicy", make_vec_env(EIGHTS, 16, menu=True), 0.01, **SMALL)
+    envs = make_vec_env(EIGHTS, 16, seed=0, menu=True, opponents=model, illegal="raise")
+    model.set_env(envs)
+    (opponent,), batch = envs._opponents.agents(None), crazy_eights_v0.batch(200, seed=0)
+    before = opponent.act_batch(batch.observations, batch.masks)
+    model.learn(1024).save("model.zip")
+    after = opponent.act_batch(batch.observations, batch.masks)
+    assert (after != before).any()
+    saved = load_agent("sb3:model.zip", batch)
+    assert (after == saved.act_batch(batch.observations, batch.masks)).all()
+
+
+def test_a_saved_model_goes_through_all_three_commands(monkeypatch):
+    PPO("MlpPolicy", make_vec_env(EIGHTS, 4, menu=True, players=3), **SMALL).save("my model.zip")
+    name = "sb3:my model.zip"
+    (row,) = scores(name, "--vs", "random", "--games", 60)["results"]
+    assert (row["agent"], row["options"]["players"]) == (name, 3)
+    assert name in succeed("train", *TINY, "--steps", 512, "--vs", name)
+    monkeypatch.setattr("sys.stdin", io.StringIO("draw\n1\n1\nquit\n"))
+    assert "my model" in succeed("play", "--terminal", "--vs", name, "--seed", 1)
+
+
+@pytest.mark.parametrize("command", ["evaluate", "train", "play"])
+@pytest.mark.parametrize(("file", "advice"), [("m.zip", "sb3:m.zip"), ("m.pt", "factory:m.pt")])
+def test_a_bare_pickle_gets_what_to_type(command, file, advice, tmp_path):
+    (tmp_path / file).write_bytes(b"never opened")
+    assert advice in refusal(command, "--vs", file)
+
+
+def test_a_model_for_the_other_game_is_refused():
+    model = PPO("MlpPolicy", make_vec_env(EIGHTS, 4, menu=True), **SMALL)
+    with pytest.raises(InputError, match="PPO plays Crazy Eights, not Old Maid"):
+        load_agent(model, old_maid_v0.env())
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: "CartPole-v1", "spaces that no cardnight env has"),
+        (lambda: VecFrameStack(make_vec_env(EIGHTS, 4), 2), r"shape \(982,\)"),
+        (lambda: VecNormalize(make_vec_env(EIGHTS, 4, menu=True)), "normalized"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_model_whose_input_we_cannot_make_is_refused(make, cause):
+    PPO("MlpPolicy", make(), **SMALL).learn(16).save("model.zip")
+    with pytest.raises(InputError, match=f"sb3:model.zip.*{cause}"):
+        load_agent("sb3:model.zip", crazy_eights_v0.env())
+
+
+def test_a_missing_or_damaged_file_is_refused(tmp_path):
+    assert "there is none at 'no.zip'" in refusal("evaluate", "sb3:no.zip")
+    (tmp_path / "cut.zip").write_bytes(b"PK")
+    assert "cut.zip is damaged or not a saved SB3 model" in refusal("evaluate", "sb3:cut.zip")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_is_refused_on_plain_observations_and_right_on_the_menu():
+    def trace(menu, batch):
+        policy = like_champion(menu).policy.requires_grad_(False)
+        example = torch.tensor(batch.observations[:1])
+        return torch.jit.trace(lambda seen: policy(seen, True, batch.masks[:1])[0], example)
+
+    with pytest.raises(RuntimeError, match="menu=True"):
+        trace(False, crazy_eights_v0.batch(1))
+    batch = crazy_eights_v0.batch(50, seed=0, menu=True)
+    expected = load_agent("champion", batch).act_batch(batch.observations, batch.masks)
+    assert trace(True, batch)(torch.tensor(batch.observations)).tolist() == expected.tolist()
