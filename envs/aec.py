@@ -185,7 +185,8 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         del self._cumulative_rewards[agent], self.infos[agent]
         self.agents.remove(agent)
         self.rewards = dict.fromkeys(self.agents, 0)
-        self.agent_selection = self.agents[0] if self.agents else agent
+        left = self.agents or [self.possible_agents[self._tables.records["seat"].item()]]
+        self.agent_selection = left[0]
 
     def _forfeit(self, agent: str, move: int) -> None:
         table = self._tables.records[0]

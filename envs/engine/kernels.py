@@ -128,9 +128,10 @@ def build_kernels(
             return table.seat, ILLEGAL
         rounds = table.rounds
         step(table, action)
+        result = PAID if is_paid(table, rounds) or is_full(table) else UNPAID
         write_view(table, table.seat, view)
         blocks.mark(mask, table.legal, action_count)
-        return table.seat, PAID if is_paid(table, rounds) or is_full(table) else UNPAID
+        return table.seat, result
 
     def step_seat(
         tables: Array,

@@ -10,6 +10,7 @@ from pettingzoo.test import api_test, parallel_api_test
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.crazy_eights.rules import cards_that_fit
 from cardnight.errors import InputError
 
 
@@ -86,12 +87,9 @@ def test_the_libraries_checks_pass_with_no_illegal_move(game):
 
 
 def test_the_longest_menu_fills_the_action_space():
-    """Two decks, every heart, the other fives and eights, a joker, and a free draw."""
-    ranks = "A23456789TJQK"
-    hand = [f"{rank}H" for rank in ranks] + [rank + suit for rank in "58" for suit in "CDS"]
-    assert len([*hand, "joker", "draw"]) == crazy_eights_v0.MENU.length
-    env = gymnasium.make("cardnight/CrazyEights-v0", menu=True)
-    assert env.action_space.n == crazy_eights_v0.MENU.length
+    """A hand may hold every card that fits, and a draw may be free."""
+    fitting = (cards_that_fit(suit, top).bit_count() for suit in range(4) for top in range(53))
+    assert gymnasium.make("cardnight/CrazyEights-v0", menu=True).action_space.n == max(fitting) + 1
 
 
 def test_features_are_read_by_name():
