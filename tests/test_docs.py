@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from sb3_contrib import MaskablePPO
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -58,6 +59,9 @@ def broken_links(page):
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    # One update stands for a whole training. `make examples` runs the README's in full.
+    learn = MaskablePPO.learn
+    monkeypatch.setattr(MaskablePPO, "learn", lambda model, _steps: learn(model, 1))
     try:
         run_blocks(page)
     finally:  # Two pages may each write and import a module of the same name.

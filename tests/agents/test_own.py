@@ -21,6 +21,9 @@ def named(env, name, seed):
 def first(table):
     return lambda seen: seen["action_mask"].argmax()
 
+def last(env):
+    return lambda seen: seen["action_mask"].nonzero()[0][-1]
+
 def echo(text):
     raise ValueError(f"<{text}>")
 """
@@ -55,7 +58,7 @@ def test_the_argument_arrives_as_typed(text):
 
 def test_an_argument_that_the_factory_cannot_take_is_refused():
     assert wins("factories:first").value > 0
-    assert "factories:first:x raised" in refusal("evaluate", "factories:first:x")
+    assert "no parameter for the argument 'x'" in refusal("evaluate", "factories:last:x")
 
 
 @pytest.mark.parametrize("method", ["act", "act_batch"])

@@ -45,6 +45,11 @@ def test_the_observation_table(game):
 
 
 @each_game
+def test_the_menus_tables(game):
+    assert game.menu.markdown() in section(game.name, "Menu")
+
+
+@each_game
 def test_the_options_table(game):
     assert table_in(game.name, "Options") == options_table(game)
 
