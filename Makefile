@@ -16,7 +16,7 @@ mypy = $(linked) "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.tom
     --cache-dir "$(CURDIR)/.mypy_cache" $(2) $(addprefix cardnight/,$(1))
 
 .PHONY: help train evaluate play lint lint-platforms lint-page
-.PHONY: test test-wheel test-examples test-rllib test-cluster
+.PHONY: test test-wheel test-examples test-rllib test-cluster examples
 .PRECIOUS: %/pyvenv.cfg
 
 help:
@@ -28,7 +28,8 @@ help:
 	@echo "make lint-platforms mypy as on Windows and macOS"
 	@echo "make lint-page      ESLint and tsc on the page (needs Node)"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
-	@echo "make test-examples  the examples in full, with TorchRL and Tianshou"
+	@echo "make test-examples  the tutorial, and the examples in a short form"
+	@echo "make examples       the examples in full"
 	@echo "make test-rllib     the RLlib adapter and example (Linux)"
 	@echo "make test-cluster   sweeps and evaluations on a Ray cluster (Linux)"
 
@@ -61,6 +62,9 @@ test-examples: .venv-extras/extras.stamp
 
 test-rllib: .venv-rllib/rllib.stamp
 	.ci/offline .venv-rllib/bin/python -m pytest tests/examples/rllib $(ARGS)
+
+examples:
+	CARDNIGHT_FULL_EXAMPLES=1 $(MAKE) test-examples test-rllib ARGS="-s -k 'learns or readme'"
 
 test-cluster: .venv-extras/extras.stamp
 	.ci/offline .venv-extras/bin/python -m pytest tests/cluster $(ARGS)

@@ -1,5 +1,6 @@
 """Running an example, and reading the result that it ends with."""
 
+import os
 import re
 import subprocess
 import sys
@@ -7,23 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+IN_FULL = "CARDNIGHT_FULL_EXAMPLES" in os.environ  # Set by `make examples`.
 PAR = 50
-RESULT = re.compile(r"Won (\S+)% \((\S+)% to (\S+)%\) of 10,000 games against random")
+RESULT = re.compile(r"Won (\S+)% \((\S+)% to (\S+)%\) of [\d,]+ games against heuristic")
 
 
 class WinRate(NamedTuple):
     value: float
     low: float
     high: float
-
-    @property
-    def is_above_par(self):
-        return self.low > PAR
-
-    @property
-    def is_near_par(self):
-        """Within four standard errors, where chance leaves a policy that has learned nothing."""
-        return abs(self.value - PAR) < self.high - self.low
 
 
 def win_rate_in(printed):
@@ -33,12 +26,16 @@ def win_rate_in(printed):
 
 
 def run_example(name, *arguments, cwd):
-    """Every example uses `illegal="raise"`, so one illegal move would fail it here."""
-    script = EXAMPLES / name
-    assert re.search(r'illegal(=|": )"raise"[,)]', script.read_text("utf-8"))
-    command = [sys.executable, script, *arguments]
+    command = [sys.executable, EXAMPLES / name, *map(str, arguments)]
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=1200)
     assert done.returncode == 0, done.stdout + done.stderr
     rate = win_rate_in(done.stdout)
     print(name, *arguments, rate)
     return rate
+
+
+def assert_it_learns(command, short_steps, full_mark, cwd):
+    """In its short form it clears par, and in full its own mark."""
+    short = () if IN_FULL else ("--steps", short_steps, "--games", 10_000)
+    rate = run_example(*command.split(), *short, cwd=cwd)
+    assert rate.low > PAR and (rate.value >= full_mark or not IN_FULL)

@@ -7,14 +7,17 @@ from typing import get_type_hints
 
 import gymnasium
 import pytest
+from sb3_contrib import MaskablePPO
 
 from cardnight import agents, evaluation
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
 from cardnight.envs.engine.layout import Layout
+from cardnight.envs.engine.menu import Menu
 from cardnight.envs.one_seat import OneSeatEnv, OneSeatVectorEnv
 from cardnight.envs.parallel import ParallelCardEnv
+from cardnight.integrations import sb3
 
 MODULES = agents, evaluation, crazy_eights_v0, old_maid_v0
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
@@ -47,6 +50,15 @@ def test_a_public_call_is_documented(call):
     for name, method in vars(call).items():
         if inspect.isfunction(method) and name[0] != "_" and name not in NOT_CALLS:
             check(method, check(call, names))
+
+
+@pytest.mark.parametrize("call", [Menu, *(getattr(sb3, name) for name in sb3.__all__)])
+def test_a_class_built_on_another_documents_what_it_adds(call):
+    names = {"crazy_eights_v0": crazy_eights_v0, "load_agent": agents.load_agent}
+    names = check(call, names | vars(sb3) | {"MaskablePPO": MaskablePPO})
+    for method in filter(inspect.isfunction, vars(call).values()):
+        if ">>>" in (method.__doc__ or ""):
+            check(method, names)
 
 
 @pytest.mark.parametrize("game", [crazy_eights_v0, old_maid_v0])

@@ -26,7 +26,9 @@ def test_rules_that_pay_within_a_round_are_stopped():
     records = game.new_table(game.options())
     records["legal"] = 1
     with pytest.raises(RuntimeError, match="paid a reward before the round's end"):
-        loops.step_one.py_func(records, 0, np.zeros(game.view.size, np.float32), np.zeros(61, np.int8))
+        loops.step_one.py_func(
+            records, 0, np.zeros(game.view.size, np.float32), np.zeros(61, np.int8)
+        )
 
 
 def test_rules_that_report_too_much_are_stopped():

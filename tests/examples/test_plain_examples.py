@@ -4,14 +4,16 @@ import runpy
 import sys
 
 import pytest
-from example_runs import EXAMPLES, win_rate_in
+from example_runs import EXAMPLES, PAR, win_rate_in
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
 
 
 @pytest.fixture
-def run(monkeypatch, capsys):
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *arguments])
         runpy.run_path(str(EXAMPLES / name), run_name="__main__")
@@ -20,12 +22,9 @@ def run(monkeypatch, capsys):
     return run
 
 
-def test_the_bare_loop_learns(run):
-    assert run("pettingzoo_loop.py", "--steps", "100000").is_above_par
-
-
-def test_maskable_ppo_starts_at_par_and_makes_only_legal_moves(run):
-    assert run("maskable_ppo.py", "--steps", "1").is_near_par
+@pytest.mark.parametrize("name", ["pettingzoo_loop.py", "maskable_ppo.py", "single_file_ppo.py"])
+def test_a_learner_runs_and_is_below_par_before_it_has_learned(name, run):
+    assert run(name, "--steps", "1", "--games", "1000").high < PAR
 
 
 def test_the_bot_beats_random(monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import ray
 import test_docstrings
-from example_runs import run_example
+from example_runs import assert_it_learns
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.env.multi_agent_env_runner import MultiAgentEnvRunner
@@ -129,12 +129,16 @@ def test_a_wrong_step_is_refused():
         env.step({agent: seen["action_mask"].argmin()})
 
 
-def test_the_example_starts_at_par(tmp_path):
-    assert run_example("rllib_ppo.py", "--steps", "0", cwd=tmp_path).is_near_par
+def test_the_example_learns(tmp_path):
+    assert_it_learns("rllib_ppo.py", 50_000, 52, tmp_path)
 
 
-def test_the_example_ends_above_par(tmp_path):
-    assert run_example("rllib_ppo.py", cwd=tmp_path).is_above_par
+@each_table
+def test_on_the_menu_rllibs_own_check_makes_no_illegal_move(table):
+    env = RLlibEnv({**table, "menu": True, "illegal": "raise"})
+    check_multiagent_environments(env)
+    (seen,) = env.reset(seed=0)[0].values()
+    assert seen["observations"].shape == (env.game.menu.size,)
 
 
 def test_the_env_is_documented_and_keeps_its_released_path():
