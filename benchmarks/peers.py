@@ -42,8 +42,8 @@ class Contestant(NamedTuple):
     on_menu: Play | None = None
 
 
-def open_spiel(players: int, seats: int) -> Play:
-    """Only the first `seats` players observe and count. The others move at random."""
+def open_spiel(players: int, counted: int, observing: int) -> Play:
+    """The first so many players' steps are counted, and the first so many observe."""
     game = pyspiel.load_game("crazy_eights", {"players": players})
     observation, actions = make_observation(game), game.num_distinct_actions()
     over = int(pyspiel.PlayerId.TERMINAL)
@@ -55,12 +55,12 @@ def open_spiel(players: int, seats: int) -> Play:
             while (player := state.current_player()) != over:
                 # With one deck a chance node's outcomes are equally likely, so this deals fairly.
                 legal = state.legal_actions()
-                if 0 <= player < seats:
+                if 0 <= player < observing:
                     observation.set_from(state, player)
                     mask = bytearray(actions)  # Quicker than its own legal_actions_mask().
                     for action in legal:
                         mask[action] = 1
-                    steps += 1
+                    steps += player < counted
                 state.apply_action(legal[int(random() * len(legal))])
         return steps
 
@@ -195,7 +195,7 @@ def main() -> None:
 
     two_batches = in_threads(batch(tables, players=players), batch(tables, players=players))
     every_seat = [
-        Contestant("OpenSpiel `crazy_eights`", open_spiel(players, seats=players)),
+        Contestant("OpenSpiel `crazy_eights`", open_spiel(players, players, players)),
         Contestant(f"RLCard `uno`, {UNO_PLAYERS} players", uno()),
         Contestant(f"`env`, {UNO_PLAYERS} players", aec(players=UNO_PLAYERS)),
         ours("`env`", aec),
@@ -203,7 +203,8 @@ def main() -> None:
         Contestant("two such batches, on two cores", two_batches),
     ]
     a_seat = [
-        Contestant("OpenSpiel, against random moves", open_spiel(players, seats=1)),
+        Contestant("OpenSpiel, with random opponents", open_spiel(players, 1, players)),
+        Contestant("the same, if they do not observe", open_spiel(players, 1, 1)),
         ours("`gymnasium.make`, against `heuristic`", one_seat, opponents="heuristic"),
         ours("`gymnasium.make`, against `champion`", one_seat, opponents="champion"),
         ours(f"`make_vec` of {tables:,}, against `heuristic`", vector, tables=tables),

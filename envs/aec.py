@@ -112,7 +112,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.possible_agents[tables.records["seat"][0]]
+        self.agent_selection = self.possible_agents[tables.records["seat"].item()]
         if self.render_mode == "human":
             self.render()
 
@@ -160,7 +160,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         is_plain = type(action) is int and 0 <= action < game.actions and not tables.on_menu
         move = action if is_plain else tables.move_for(action)
         view, mask = tables.new_view()
-        seat, result = game.reporting_kernels.step_one(tables.records, move, view, mask)
+        seat, result = game.step_one(tables.records, move, view, mask)
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
@@ -203,7 +203,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         return int(table["seat"])
 
     def _settle(self, rewards: Array) -> None:
-        status = int(self._tables.records["status"][0])
+        status = self._tables.records["status"].item()
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=False))
         self._accumulate_rewards()
         self._paid = True

@@ -62,6 +62,11 @@ def callback(function: Callable[..., Any], signature: Any, variant: str) -> Any:
     return _cached(partial(numba.cfunc, signature), function, variant)
 
 
+def entry_point(function: F, *example: Any) -> F:
+    """A kernel for arguments just like these. Its calls skip Numba's look at their types."""
+    return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, example))))
+
+
 def _cached(compiler: Any, function: Callable[..., Any], variant: str) -> Any:
     function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(function)}"
     try:

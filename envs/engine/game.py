@@ -10,7 +10,7 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Record, entry_point
 from cardnight.envs.engine import events
 from cardnight.envs.engine.episode import PLAYING
 from cardnight.envs.engine.events import COMMON_KINDS, EVERYONE, Event, EventKinds
@@ -96,6 +96,12 @@ class Game:
     @cached_property
     def reporting_kernels(self) -> Kernels:
         return self._build_kernels(f"{self.env_name}_reporting")
+
+    @cached_property
+    def step_one(self) -> Callable[..., tuple[int, int]]:
+        """That kernel, for a table that reports. Looking at types would double its time."""
+        arrays = (np.empty(1, dtype) for dtype in (self.reporting_table, np.float32, np.int8))
+        return entry_point(self.reporting_kernels.step_one, next(arrays), 0, *arrays)
 
     def _build_kernels(self, name: str) -> Kernels:
         rules = self.start, self.step, self.observe

@@ -14,7 +14,8 @@ from cardnight.envs.engine.options import Options, flag, whole_number
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
 
-_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy takes these faster than types.
+# A single table's step is short enough for looking these up to show.
+_empty, _FLOAT, _BYTE = np.empty, np.dtype(np.float32), np.dtype(np.int8)
 
 
 class Tables:
@@ -88,7 +89,8 @@ class Tables:
 
     def new_view(self) -> tuple[Floats, Masks]:
         """Room for one observation and its mask."""
-        return np.empty(self.game.view.size, _FLOAT), np.empty(self.game.actions, _BYTE)
+        game = self.game
+        return _empty(game.view.size, _FLOAT), _empty(game.actions, _BYTE)
 
     def show_one(self, seat: int) -> dict[str, Array]:
         """All that an API hands a seat at the first table."""
