@@ -32,6 +32,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
 
     # A step observes for the seat to act in the same compiled call. That is handed out once.
     _ready: tuple[str, Floats, Masks] | None = None
+    _is_plain = False  # With no menu and no history, a step takes short cuts.
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
         self._dealt = False
         self._paid = False
+        self._is_plain, self._actions = not (menu or history), game.actions
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _ready=None)
@@ -156,11 +158,11 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._retire(agent, action)
             return
-        tables, game, self._ready = self._tables, self.game, None
-        is_plain = type(action) is int and 0 <= action < game.actions and not tables.on_menu
+        tables, self._ready = self._tables, None
+        is_plain = self._is_plain and type(action) is int and 0 <= action < self._actions
         move = action if is_plain else tables.move_for(action)
         view, mask = tables.new_view()
-        seat, result = game.step_one(tables.records, move, view, mask)
+        seat, result = self.game.step_one(tables.records, move, view, mask)
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
@@ -171,7 +173,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         else:
             if self._paid:
                 self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
-            if not (tables.on_menu or tables.history_length):
+            if self._is_plain:
                 self._ready = self.possible_agents[seat], view, mask
         self.agent_selection = self.possible_agents[seat]
         if self.render_mode == "human":

@@ -20,7 +20,7 @@ SEEN = ("observation", "observation")
 STEPS_PER_UPDATE = 2000
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=120_000)
+parser.add_argument("--steps", type=int, default=40_000)
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--games", type=int, default=100_000)
 args = parser.parse_args()

@@ -11,11 +11,11 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ALL_LEGAL, Kernels
 from cardnight.envs.engine.menu import move_at, moves_at
 from cardnight.envs.engine.options import Options, flag, whole_number
+from cardnight.envs.engine.room import Room
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
 
-# A single table's step is short enough for looking these up to show.
-_empty, _FLOAT, _BYTE = np.empty, np.dtype(np.float32), np.dtype(np.int8)
+_VIEWS_AT_ONCE = 32
 
 
 class Tables:
@@ -33,12 +33,17 @@ class Tables:
         kinds = np.concatenate([game.new_table(each) for each in options], dtype=game.table)
         self.records = self._in_game_dtype(kinds[self.all % len(options)])
         self._first_options = options[0]
+        self._room = Room()
+        self._spare: list[tuple[Floats, Masks]] = []
 
     def __len__(self) -> int:
         return len(self.all)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_spare": []}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(state, _spare=[], _room=Room())
         self.records = self._in_game_dtype(self.records)
         self.all = self.all.copy()  # Some picklers hand arrays back read-only.
         self.logs = None if self.logs is None else self.logs.copy()
@@ -76,7 +81,12 @@ class Tables:
         return self.records["seat"][indices].astype(np.int64)
 
     def observe(self, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
-        return observe(self.game, self.records, indices, seats)
+        if indices is not self.all:
+            return observe(self.game, self.records, indices, seats)
+        views = self._room.empty(len(indices), self.game.view.size)
+        masks = np.empty((len(indices), self.game.actions), np.int8)
+        self.kernels.observe(self.records, indices, seats, views, masks)
+        return views, masks
 
     def use_menu(self, menu: object) -> None:
         self.on_menu = flag("menu", menu)
@@ -89,8 +99,9 @@ class Tables:
 
     def new_view(self) -> tuple[Floats, Masks]:
         """Room for one observation and its mask."""
-        game = self.game
-        return _empty(game.view.size, _FLOAT), _empty(game.actions, _BYTE)
+        if not self._spare:  # Slicing takes half the time of allocating.
+            self._spare = [*zip(*_new_views(self.game, _VIEWS_AT_ONCE), strict=True)]
+        return self._spare.pop()
 
     def show_one(self, seat: int) -> dict[str, Array]:
         """All that an API hands a seat at the first table."""
@@ -201,10 +212,13 @@ class Tables:
         return flat
 
 
+def _new_views(game: Game, count: int) -> tuple[Floats, Masks]:
+    return np.empty((count, game.view.size), np.float32), np.empty((count, game.actions), np.int8)
+
+
 def observe(game: Game, records: Array, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
     """What each of `seats` sees of its table, and its legal moves, in new arrays."""
-    views = np.empty((len(indices), game.view.size), np.float32)
-    masks = np.empty((len(indices), game.actions), np.int8)
+    views, masks = _new_views(game, len(indices))
     kernels = game.reporting_kernels if records.dtype is game.reporting_table else game.kernels
     kernels.observe(records, indices, seats, views, masks)
     return views, masks

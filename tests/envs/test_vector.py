@@ -49,6 +49,15 @@ def test_each_mode_plays_as_single_envs_with_those_seeds_do(game, mode, opponent
     assert endings > 6
 
 
+def test_what_a_caller_keeps_is_never_written_again():
+    envs = gymnasium.make_vec(EIGHTS, 3)
+    kept = [envs.reset(seed=0)[0][1, 5:], memoryview(envs.reset()[0]), envs.reset()[0].T]
+    copies = [*map(np.array, kept)]
+    for _ in range(6):
+        envs.reset()
+    assert all(map(np.array_equal, kept, copies))
+
+
 def test_a_reset_mask_leaves_the_other_tables_alone():
     envs = gymnasium.make_vec(EIGHTS, 3)
     envs.reset(seed=0)

@@ -17,11 +17,11 @@ from cardnight.evaluation import Contest
 @pytest.mark.parametrize(
     ("command", "short_steps", "full_mark"),
     [
-        ("pettingzoo_loop.py", 300_000, 52),
+        ("pettingzoo_loop.py", 250_000, 52),
         ("maskable_ppo.py", 300_000, 57),
         ("single_file_ppo.py", 200_000, 59),
         ("tianshou_ppo.py", 40_000, 56),
-        ("torchrl_ppo.py", 40_000, 52),
+        ("torchrl_ppo.py", 16_000, 53),
     ],
 )
 def test_it_learns(command, short_steps, full_mark, tmp_path):

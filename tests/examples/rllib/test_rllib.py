@@ -130,7 +130,7 @@ def test_a_wrong_step_is_refused():
 
 
 def test_the_example_learns(tmp_path):
-    assert_it_learns("rllib_ppo.py", 50_000, 52, tmp_path)
+    assert_it_learns("rllib_ppo.py", 20_000, 56, tmp_path)
 
 
 @each_table

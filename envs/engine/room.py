@@ -1,0 +1,29 @@
+"""Memory for observations."""
+
+import weakref
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs.compiled.arrays import Floats
+
+_BLOCKS = 2  # A caller still holds one step's observations while it takes the next.
+
+
+class Room:
+    """Hands out again what nobody holds any more, since fresh pages cost more than filling them."""
+
+    def __init__(self) -> None:
+        self._lent: list[tuple[bytearray, weakref.ref[Floats]]] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Room, ()
+
+    def empty(self, rows: int, columns: int) -> Floats:
+        size = 4 * rows * columns
+        free = (each for each, array in self._lent if len(each) == size and array() is None)
+        block = next(free, None) or bytearray(size)
+        flat = np.frombuffer(block, np.float32)  # Every view of it keeps this very array alive.
+        others = [each for each in self._lent if each[0] is not block]
+        self._lent = [(block, weakref.ref(flat)), *others][:_BLOCKS]
+        return flat.reshape(rows, columns)
