@@ -211,6 +211,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self._paid = True
         if status == episode.PLAYING:
             self._tables.collect(self._tables.all)
+            return
         self.terminations = dict.fromkeys(self.agents, status == episode.TERMINATED)
         self.truncations = dict.fromkeys(self.agents, status == episode.TRUNCATED)
 

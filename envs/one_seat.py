@@ -218,7 +218,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         if self._masks is None:
             raise api.not_in_play("step")
         seats, mode = self._seats, self.autoreset_mode
-        to_deal = np.flatnonzero(seats.ended)
+        to_deal = seats.ended.nonzero()[0]
         if len(to_deal) and mode is AutoresetMode.DISABLED:
             raise RuntimeError(
                 f"the game at table {to_deal[0]} is over, and autoreset is disabled: "
@@ -227,7 +227,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         with self._game_ends_if_an_agent_fails():
             rewards, terminated, truncated, illegal = seats.step(actions)
             info = _with_flags({"illegal_action": illegal}, illegal) if illegal.any() else {}
-            if mode is AutoresetMode.SAME_STEP and len(to_deal := np.flatnonzero(seats.ended)):
+            if mode is AutoresetMode.SAME_STEP and len(to_deal := seats.ended.nonzero()[0]):
                 info |= self._last_look(to_deal, info)
             if len(to_deal):
                 seats.deal(to_deal)
@@ -237,7 +237,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
     def _last_look(self, indices: Ints, info: Info) -> Info:
         seats, observations = self._seats, np.full(self.num_envs, None, object)
         observations[indices] = np.fromiter(rows_of(self._show(indices)[0]), object, len(indices))
-        last = {"action_mask": np.zeros_like(self._masks), "seat": seats.seats.copy()}
+        last = {"action_mask": np.zeros(np.shape(self._masks), np.int8), "seat": seats.seats.copy()}
         final = {"final_obs": observations, "final_info": _with_flags(last, seats.ended) | info}
         return _with_flags(final, seats.ended)
 

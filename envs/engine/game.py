@@ -167,7 +167,7 @@ class Game:
         return array.astype(np.int64)
 
     def require_in_space(self, actions: Ints, menu: bool) -> None:
-        outside = (actions < 0) | (actions >= self.sizes(menu)[1])
+        outside = actions.view(np.uint64) >= self.sizes(menu)[1]  # Negative ones are huge.
         if outside.any():
             self.checked_action(actions[outside][0], menu)
 

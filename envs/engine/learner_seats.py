@@ -35,12 +35,15 @@ class LearnerSeats:
     seat is offered the game's idle action, which pays what happened.
     """
 
+    _players = 0  # At every table, if they are alike. NumPy draws faster below one limit.
+
     def __init__(
         self, game: Game, options: Sequence[Options], count: int, illegal: str, skip_forced: bool
     ) -> None:
         self.game = game
         self.tables = Tables(game, options, count)
         self.seating = Seating(self.tables, [], skip_forced)
+        self._players = options[0].players * (len(options) == 1)
         self.seats = np.zeros(count, np.int64)
         self.ended = np.zeros(count, bool)  # The seat has been told, and the table awaits a deal.
         self._referee = api.Referee(illegal)
@@ -100,7 +103,7 @@ class LearnerSeats:
     def _draw_seats(self, indices: Ints, players: Ints) -> Ints:
         if len(indices) == 1 and not self._own_generators:  # The same draw, in far less time.
             return np.array([self._generator.integers(players.item())])
-        seats = self._generator.integers(players)
+        seats = self._generator.integers(self._players or players, size=len(players))
         for row, index in enumerate(indices.tolist() if self._own_generators else ()):
             if index in self._own_generators:
                 seats[row] = self._own_generators[index].integers(players[row])

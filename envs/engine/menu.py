@@ -26,7 +26,7 @@ class Menu(Layout):
 
     >>> menu, batch = crazy_eights_v0.MENU, crazy_eights_v0.batch(8, menu=True)
     >>> menu.situation.size, menu.length, menu.move.size
-    (113, 21, 51)
+    (142, 21, 50)
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class Menu(Layout):
         """The situations and the moves of `observations`, in NumPy, PyTorch or JAX.
 
         >>> [part.shape for part in menu.split(batch.observations)]
-        [(8, 113), (8, 21, 51)]
+        [(8, 142), (8, 21, 50)]
         """
         start, shape = self.situation.size, (self.length, self.move.size)
         return observations[..., :start], observations[..., start:].reshape(

@@ -15,7 +15,7 @@ from cardnight.envs.engine.room import Room
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
 
-_VIEWS_AT_ONCE = 32
+_VIEWS_AT_ONCE = 16
 
 
 class Tables:
