@@ -72,7 +72,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
         self._dealt = False
         self._paid = False
-        self._is_plain, self._actions = not (menu or history), game.actions
+        self._is_plain = not (menu or history)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _ready=None)
@@ -159,7 +159,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             self._retire(agent, action)
             return
         tables, self._ready = self._tables, None
-        is_plain = self._is_plain and type(action) is int and 0 <= action < self._actions
+        is_plain = self._is_plain and type(action) is int and 0 <= action < self.game.actions
         move = action if is_plain else tables.move_for(action)
         view, mask = tables.new_view()
         seat, result = self.game.step_one(tables.records, move, view, mask)

@@ -218,7 +218,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         if self._masks is None:
             raise api.not_in_play("step")
         seats, mode = self._seats, self.autoreset_mode
-        to_deal = seats.ended.nonzero()[0]
+        to_deal = np.flatnonzero(seats.ended)
         if len(to_deal) and mode is AutoresetMode.DISABLED:
             raise RuntimeError(
                 f"the game at table {to_deal[0]} is over, and autoreset is disabled: "
@@ -227,7 +227,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         with self._game_ends_if_an_agent_fails():
             rewards, terminated, truncated, illegal = seats.step(actions)
             info = _with_flags({"illegal_action": illegal}, illegal) if illegal.any() else {}
-            if mode is AutoresetMode.SAME_STEP and len(to_deal := seats.ended.nonzero()[0]):
+            if mode is AutoresetMode.SAME_STEP and len(to_deal := np.flatnonzero(seats.ended)):
                 info |= self._last_look(to_deal, info)
             if len(to_deal):
                 seats.deal(to_deal)

@@ -55,10 +55,10 @@ def heuristic(observation: Floats, legal: int, rng: Array) -> int:
 @compiled
 def suit_length(view: Record, suit: int) -> float:
     """Cards held in a suit, not counting eights."""
-    length = 0
+    length = 0.0
     for rank in range(RANKS):
-        length += int(view.hand[suit * RANKS + rank]) * (rank != EIGHT)
-    return float(length)
+        length += view.hand[suit * RANKS + rank] * (rank != EIGHT)
+    return length
 
 
 @compiled

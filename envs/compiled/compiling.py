@@ -47,15 +47,14 @@ def compiled_if_it_has(field: str) -> Callable[[F], F]:
     return decorate
 
 
-def kernel(function: F, variant: str = "", brief: bool = False) -> F:
+def kernel(function: F, variant: str = "") -> F:
     """Compile a function that Python calls, on first use, and keep the result on disk.
 
     Numba notices a change only in the kernel's own file, so the cache is named after a hash
     of every source that the kernel may use. A kernel made by a factory needs its own
     `variant`: two processes that fill one cache entry with different code can mix them up.
-    One that is `brief` keeps the GIL, since letting go of it would take as long.
     """
-    return cast(F, _cached(partial(numba.njit, nogil=not brief), function, variant))
+    return cast(F, _cached(partial(numba.njit, nogil=True), function, variant))
 
 
 def callback(function: Callable[..., Any], signature: Any, variant: str) -> Any:

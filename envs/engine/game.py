@@ -100,8 +100,9 @@ class Game:
     @cached_property
     def step_one(self) -> Callable[..., tuple[int, int]]:
         """That kernel, for a table that reports. Looking at types would double its time."""
-        arrays = (np.empty(1, dtype) for dtype in (self.reporting_table, np.float32, np.int8))
-        return entry_point(self.reporting_kernels.step_one, next(arrays), 0, *arrays)
+        records = np.empty(1, self.reporting_table)
+        view, mask = np.empty(1, np.float32), np.empty(1, np.int8)
+        return entry_point(self.reporting_kernels.step_one, records, 0, view, mask)
 
     def _build_kernels(self, name: str) -> Kernels:
         rules = self.start, self.step, self.observe
@@ -167,7 +168,7 @@ class Game:
         return array.astype(np.int64)
 
     def require_in_space(self, actions: Ints, menu: bool) -> None:
-        outside = actions.view(np.uint64) >= self.sizes(menu)[1]  # Negative ones are huge.
+        outside = (actions < 0) | (actions >= self.sizes(menu)[1])
         if outside.any():
             self.checked_action(actions[outside][0], menu)
 

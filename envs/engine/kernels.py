@@ -245,4 +245,4 @@ def build_kernels(
             write_history(tables[index], logs[index], seats[row], rows[row])
 
     loops = locals()
-    return Kernels(*(kernel(loops[loop], name, loop.endswith("_one")) for loop in Kernels._fields))
+    return Kernels(*(kernel(loops[loop], name) for loop in Kernels._fields))

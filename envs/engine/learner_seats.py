@@ -12,6 +12,7 @@ from cardnight.envs.engine import api, episode
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE, WAITING
 from cardnight.envs.engine.options import Options
+from cardnight.envs.engine.room import Room
 from cardnight.envs.engine.seating import Player, Seating
 from cardnight.envs.engine.seeds import Purpose, derive_seed, generators
 from cardnight.envs.engine.tables import Tables
@@ -35,24 +36,22 @@ class LearnerSeats:
     seat is offered the game's idle action, which pays what happened.
     """
 
-    _players = 0  # At every table, if they are alike. NumPy draws faster below one limit.
-
     def __init__(
         self, game: Game, options: Sequence[Options], count: int, illegal: str, skip_forced: bool
     ) -> None:
         self.game = game
         self.tables = Tables(game, options, count)
         self.seating = Seating(self.tables, [], skip_forced)
-        self._players = options[0].players * (len(options) == 1)
         self.seats = np.zeros(count, np.int64)
         self.ended = np.zeros(count, bool)  # The seat has been told, and the table awaits a deal.
         self._referee = api.Referee(illegal)
         self._choose: ChooseOpponents | None = None
         self._own_generators: dict[int, np.random.Generator] = {}
+        self._room = Room()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"ended": np.zeros(len(state["seats"]), bool), "_own_generators": {}})
-        vars(self).update(state)
+        vars(self).update({"_room": Room(), **state})
         # Some picklers hand arrays back read-only.
         self.seats, self.ended = self.seats.copy(), self.ended.copy()
 
@@ -103,7 +102,7 @@ class LearnerSeats:
     def _draw_seats(self, indices: Ints, players: Ints) -> Ints:
         if len(indices) == 1 and not self._own_generators:  # The same draw, in far less time.
             return np.array([self._generator.integers(players.item())])
-        seats = self._generator.integers(self._players or players, size=len(players))
+        seats = self._generator.integers(players)
         for row, index in enumerate(indices.tolist() if self._own_generators else ()):
             if index in self._own_generators:
                 seats[row] = self._own_generators[index].integers(players[row])
@@ -114,7 +113,8 @@ class LearnerSeats:
         return self._observe(indices, np.zeros_like(self.ended))
 
     def _observe(self, indices: Ints, told: Flags) -> tuple[Floats, Masks]:
-        views, masks = self.tables.observe(indices, self.seats[indices])
+        empty = self._room.empty if indices is self.tables.all else np.empty
+        views, masks = self.tables.observe(indices, self.seats[indices], empty)
         _offer_idle(self.tables.records["status"], told, indices, masks, self.game.idle_action)
         return views, masks
 

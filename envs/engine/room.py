@@ -19,11 +19,11 @@ class Room:
     def __reduce__(self) -> tuple[Any, ...]:
         return Room, ()
 
-    def empty(self, rows: int, columns: int) -> Floats:
-        size = 4 * rows * columns
+    def empty(self, shape: tuple[int, int], dtype: Any) -> Floats:
+        size = shape[0] * shape[1] * np.dtype(dtype).itemsize
         free = (each for each, array in self._lent if len(each) == size and array() is None)
         block = next(free, None) or bytearray(size)
-        flat = np.frombuffer(block, np.float32)  # Every view of it keeps this very array alive.
+        flat = np.frombuffer(block, dtype)  # Every view of it keeps this very array alive.
         others = [each for each in self._lent if each[0] is not block]
         self._lent = [(block, weakref.ref(flat)), *others][:_BLOCKS]
-        return flat.reshape(rows, columns)
+        return flat.reshape(shape)

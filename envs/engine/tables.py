@@ -1,6 +1,6 @@
 """An array of tables of one game: the checked way into the compiled rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ALL_LEGAL, Kernels
 from cardnight.envs.engine.menu import move_at, moves_at
 from cardnight.envs.engine.options import Options, flag, whole_number
-from cardnight.envs.engine.room import Room
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
+
+Empty = Callable[[tuple[int, int], Any], Array]  # Like `np.empty`.
 
 _VIEWS_AT_ONCE = 16
 
@@ -33,7 +34,6 @@ class Tables:
         kinds = np.concatenate([game.new_table(each) for each in options], dtype=game.table)
         self.records = self._in_game_dtype(kinds[self.all % len(options)])
         self._first_options = options[0]
-        self._room = Room()
         self._spare: list[tuple[Floats, Masks]] = []
 
     def __len__(self) -> int:
@@ -43,7 +43,7 @@ class Tables:
         return {**vars(self), "_spare": []}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _spare=[], _room=Room())
+        vars(self).update(state, _spare=[])
         self.records = self._in_game_dtype(self.records)
         self.all = self.all.copy()  # Some picklers hand arrays back read-only.
         self.logs = None if self.logs is None else self.logs.copy()
@@ -80,13 +80,8 @@ class Tables:
     def seats_to_act(self, indices: Ints) -> Ints:
         return self.records["seat"][indices].astype(np.int64)
 
-    def observe(self, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
-        if indices is not self.all:
-            return observe(self.game, self.records, indices, seats)
-        views = self._room.empty(len(indices), self.game.view.size)
-        masks = np.empty((len(indices), self.game.actions), np.int8)
-        self.kernels.observe(self.records, indices, seats, views, masks)
-        return views, masks
+    def observe(self, indices: Ints, seats: Ints, empty: Empty = np.empty) -> tuple[Floats, Masks]:
+        return observe(self.game, self.records, indices, seats, empty)
 
     def use_menu(self, menu: object) -> None:
         self.on_menu = flag("menu", menu)
@@ -212,13 +207,15 @@ class Tables:
         return flat
 
 
-def _new_views(game: Game, count: int) -> tuple[Floats, Masks]:
-    return np.empty((count, game.view.size), np.float32), np.empty((count, game.actions), np.int8)
+def _new_views(game: Game, count: int, empty: Empty = np.empty) -> tuple[Floats, Masks]:
+    return empty((count, game.view.size), np.float32), np.empty((count, game.actions), np.int8)
 
 
-def observe(game: Game, records: Array, indices: Ints, seats: Ints) -> tuple[Floats, Masks]:
+def observe(
+    game: Game, records: Array, indices: Ints, seats: Ints, empty: Empty = np.empty
+) -> tuple[Floats, Masks]:
     """What each of `seats` sees of its table, and its legal moves, in new arrays."""
-    views, masks = _new_views(game, len(indices))
+    views, masks = _new_views(game, len(indices), empty)
     kernels = game.reporting_kernels if records.dtype is game.reporting_table else game.kernels
     kernels.observe(records, indices, seats, views, masks)
     return views, masks
