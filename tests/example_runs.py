@@ -10,7 +10,6 @@ from typing import NamedTuple
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 IN_FULL = "CARDNIGHT_FULL_EXAMPLES" in os.environ  # Set by `make examples`.
 PAR = 50
-SHORT_MARK = 47  # Before it has learned, a network wins under 40%.
 RESULT = re.compile(r"Won (\S+)% \((\S+)% to (\S+)%\) of [\d,]+ games against heuristic")
 
 
@@ -36,8 +35,8 @@ def run_example(name, *arguments, cwd):
 
 
 def assert_it_learns(command, short_steps, full_mark, cwd):
-    """In full it is clear of par, and reaches its own mark."""
+    """It ends clear of par, and in full it reaches its own mark."""
     short = () if IN_FULL else ("--steps", short_steps, "--games", 10_000)
     rate = run_example(*command.split(), *short, cwd=cwd)
-    assert rate.low > (PAR if IN_FULL else SHORT_MARK)
+    assert rate.low > PAR
     assert rate.value >= full_mark or not IN_FULL

@@ -4,7 +4,7 @@ import runpy
 import sys
 
 import pytest
-from example_runs import EXAMPLES, SHORT_MARK, win_rate_in
+from example_runs import EXAMPLES, PAR, win_rate_in
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
@@ -23,8 +23,8 @@ def run(monkeypatch, capsys, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["pettingzoo_loop.py", "maskable_ppo.py", "single_file_ppo.py"])
-def test_a_learner_runs_and_is_weak_before_it_has_learned(name, run):
-    assert run(name, "--steps", "1", "--games", "1000").value < SHORT_MARK
+def test_a_learner_runs_and_is_below_par_before_it_has_learned(name, run):
+    assert run(name, "--steps", "1", "--games", "1000").high < PAR
 
 
 def test_the_bot_beats_random(monkeypatch):

@@ -54,6 +54,7 @@ def test_it_reports_as_sb3s_own_wrappers_do(game, options):
         (MaskablePPO, MovePolicy, SMALL),
         (PPO, "MlpPolicy", SMALL),
         (PPO, MovePolicy, SMALL),
+        (A2C, MovePolicy, {}),
         (A2C, "MlpPolicy", {}),
         (DQN, "MlpPolicy", {"buffer_size": 1000}),
         (RecurrentPPO, "MlpLstmPolicy", SMALL | {"policy_kwargs": {"lstm_hidden_size": 8}}),

@@ -17,20 +17,22 @@ from cardnight.evaluation import Contest
 @pytest.mark.parametrize(
     ("command", "short_steps", "full_mark"),
     [
-        ("pettingzoo_loop.py", 250_000, 52),
+        ("pettingzoo_loop.py", 400_000, 52),
         ("maskable_ppo.py", 300_000, 57),
         ("single_file_ppo.py", 200_000, 59),
         ("tianshou_ppo.py", 40_000, 56),
-        ("torchrl_ppo.py", 16_000, 53),
+        ("torchrl_ppo.py", 20_000, 53),
     ],
 )
 def test_it_learns(command, short_steps, full_mark, tmp_path):
     assert_it_learns(command, short_steps, full_mark, tmp_path)
 
 
-def test_subprocesses_work_and_one_update_is_not_enough(tmp_path):
-    short = "--subprocesses", "--steps", 1, "--games", 2000
-    assert run_example("maskable_ppo.py", *short, cwd=tmp_path).high < PAR
+@pytest.mark.parametrize(
+    "command", ["maskable_ppo.py --subprocesses", "tianshou_ppo.py", "torchrl_ppo.py"]
+)
+def test_it_starts_below_par(command, tmp_path):
+    assert run_example(*command.split(), "--steps", 1, "--games", 4000, cwd=tmp_path).high < PAR
 
 
 @pytest.mark.skipif(not IN_FULL, reason="`make test` runs one update of it")

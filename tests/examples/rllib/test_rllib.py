@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import ray
 import test_docstrings
-from example_runs import assert_it_learns
+from example_runs import PAR, assert_it_learns, run_example
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.env.multi_agent_env_runner import MultiAgentEnvRunner
@@ -127,6 +127,10 @@ def test_a_wrong_step_is_refused():
         env.step({})
     with pytest.raises(IllegalMoveError):
         env.step({agent: seen["action_mask"].argmin()})
+
+
+def test_the_example_starts_below_par(tmp_path):
+    assert run_example("rllib_ppo.py", "--steps", 0, "--games", 4000, cwd=tmp_path).high < PAR
 
 
 def test_the_example_learns(tmp_path):
