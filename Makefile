@@ -86,7 +86,7 @@ node_modules/.package-lock.json: package.json package-lock.json
 	@touch $@ .venv/plain.stamp
 
 .venv-extras/extras.stamp: $(PINS) | .venv-extras/pyvenv.cfg
-	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,notebook,ray,tianshou,torchrl]"
+	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,notebook,openspiel,ray,tianshou,torchrl]"
 	@touch $@
 
 # RLlib asks for one older Gymnasium, so that pin is left out.

@@ -15,7 +15,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 MOVED = {
     "agents.crazy_eights.counting": "envs.crazy_eights.counting",
     "agents.crazy_eights.features": "envs.crazy_eights.features",
-    "agents.crazy_eights.imagining": "agents.crazy_eights.determinization",
+    "agents.crazy_eights.imagining": (
+        "agents.crazy_eights.determinization agents.crazy_eights.beliefs"
+    ),
     "agents.features": "envs.engine.features",
     "agents.old_maid.features": "envs.old_maid.features",
     "envs.arrays": "envs.compiled.arrays",

@@ -3,8 +3,17 @@
 from cardnight.agents.agent import Agent
 from cardnight.agents.loading import agent_names, bot_names, load_agent, rules_of
 from cardnight.agents.weights_file import find_runs
+from cardnight.agents.worlds import sample_worlds
 from cardnight.aliases import keep_old_attributes
 
-__all__ = ["Agent", "agent_names", "bot_names", "find_runs", "load_agent", "rules_of"]
+__all__ = [
+    "Agent",
+    "agent_names",
+    "bot_names",
+    "find_runs",
+    "load_agent",
+    "rules_of",
+    "sample_worlds",
+]
 
 keep_old_attributes(__name__)

@@ -1,7 +1,6 @@
 """What every agent offers, and the checks on what it is given."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.compiled.policies import CompiledPolicy
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.layout import Layout
+from cardnight.envs.engine.history import COLUMNS
 from cardnight.envs.engine.menu import moves_at
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
@@ -33,8 +32,10 @@ class Agent:
 
     slow = False  # Takes a noticeable part of a second over each move.
     menu = False  # `choose` and `weigh` are given menus, and answer in their terms.
+    history = 0  # They are also given `histories` of so many events.
     remembers = False  # It plays each game and seat through a `new_game()` of its own.
     _also_reads_menus = False
+    _tries = 256
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
         self.name = name
@@ -78,33 +79,38 @@ class Agent:
         """
         return self
 
-    def ask_players(self, players: Sequence["Agent"], observations: Floats, masks: Masks) -> Ints:
-        """One move from each of its `players`, for a row each of `observations` and `masks`.
+    def ask_players(self, players: Sequence["Agent"], *seen: Array) -> Ints:
+        """One move from each of its `players`, for a row each of what is `seen`, as by `act_batch`.
 
         >>> actions = agent.ask_players([agent.new_game()] * 8, batch.observations, batch.masks)
         """
-        rows = zip(players, observations[:, None], masks[:, None], strict=True)
+        rows = zip(players, *(each[:, None] for each in seen), strict=True)
         return np.concatenate([player.act_batch(*row) for player, *row in rows])
 
     def act(self, observation: Mapping[str, Array]) -> int:
-        """The move for an `observation`: a dict with "observation" and "action_mask".
+        """The move for an `observation`: a dict of "observation", "action_mask", any "history".
 
         >>> action = agent.act(seen)
         """
         return int(self._move(*self._checked_one(observation))[0])
 
-    def act_batch(self, observations: Any, masks: Any) -> Ints:
-        """One move for each row of `observations` and `masks`.
+    def act_batch(self, observations: Any, masks: Any, histories: Any = None) -> Ints:
+        """One move for each row of `observations`, `masks` and, if it reads them, `histories`.
 
         >>> batch.step(agent.act_batch(batch.observations, batch.masks))
         """
-        return self._move(*self._checked(observations, masks))
+        if isinstance(observations, Mapping):  # As a vector env gives them.
+            observations, histories = observations.get("observation"), observations.get("history")
+        return self._move(*self._checked(observations, masks, histories))
 
-    def _move(self, observations: Floats, masks: Masks) -> Ints:
+    def _move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         if not self._needs_a_menu(observations):
-            return self.choose(observations, masks)
-        places = self.choose(*self.game.menu.offer(observations, masks))
-        self.game.require_in_space(places := np.asarray(places, np.int64), menu=True)
+            return self.choose(observations, masks, *histories)
+        places = self.choose(*self.game.menu.offer(observations, masks), *histories)
+        return self._off_the_menu(np.asarray(places, np.int64), masks)
+
+    def _off_the_menu(self, places: Ints, masks: Masks) -> Ints:
+        self.game.require_in_space(places, menu=True)
         return moves_at(masks @ (1 << np.arange(self.game.actions)), places)
 
     def _require_a_player(self) -> None:
@@ -127,31 +133,38 @@ class Agent:
 
         >>> favourite = agent.preferences(seen).argmax()
         """
-        views, masks = self._checked_one(observation)
+        views, masks, *histories = self._checked_one(observation)
         if not self._needs_a_menu(views):
-            return self.weigh(views, masks)
+            return self.weigh(views, masks, *histories)
         shares, legal = np.zeros(self.game.actions, np.float32), np.flatnonzero(masks)
-        shares[legal] = self.weigh(*self.game.menu.offer(views, masks))[: len(legal)]
+        shares[legal] = self.weigh(*self.game.menu.offer(views, masks), *histories)[: len(legal)]
         return shares
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         """`act_batch` for arrays that have been checked."""
         raise NotImplementedError
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         """`preferences` for one checked row. By default, how often it picks each move."""
-        tries = 256
-        picks = self.choose(observations.repeat(tries, axis=0), masks.repeat(tries, axis=0))
+        seen = (each.repeat(self._tries, axis=0) for each in (observations, masks, *histories))
+        picks = self.choose(*seen)
         picks = picks % masks.sum() if self.menu else picks
-        return (np.bincount(picks, minlength=masks.shape[1]) / tries).astype(np.float32)
+        return (np.bincount(picks, minlength=masks.shape[1]) / self._tries).astype(np.float32)
 
-    def _checked_one(self, observation: Mapping[str, Array]) -> tuple[Floats, Masks]:
+    def _checked_one(self, observation: Mapping[str, Array]) -> Any:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
             raise InputError("an observation is a dict with 'observation' and 'action_mask'")
-        return self._checked([observation["observation"]], [observation["action_mask"]])
+        keys = [key for key in ("observation", "action_mask", "history") if key in observation]
+        return self._checked(*([observation[key]] for key in keys))
 
-    def _checked(self, observations: Any, masks: Any) -> tuple[Floats, Masks]:
-        return checked_views(self.game, observations, masks, self.menu or self._also_reads_menus)
+    def _checked(self, observations: Any, masks: Any, histories: Any = None) -> Any:
+        seen = checked_views(self.game, observations, masks, self.menu or self._also_reads_menus)
+        if not self.history:
+            return seen
+        shape = np.shape(histories)
+        if shape[::2] != (len(seen[0]), COLUMNS) or shape[1] < self.history:
+            raise InputError(f"{self.name} reads a history: give it one of history={self.history}")
+        return *seen, np.asarray(histories, np.int32)[:, -self.history :]
 
 
 def checked_views(
@@ -175,18 +188,12 @@ def checked_views(
             f"{game.title} needs observations of shape (n, {size}) and masks of "
             f"shape (n, {actions}), not {views.shape} and {legal.shape}"
         )
-    row = _first_unusable(views, legal, *_bounds(game.menu if is_menu else game.view))
+    row = _first_unusable(views, legal, *(game.menu if is_menu else game.view).bounds)
     if row >= 0 and not legal[row].any():
         raise InputError(f"mask {row} allows no move: ask an agent only on its own turn")
     if row >= 0:
         raise InputError(f"observation {row} has a value outside {game.title}'s observation space")
     return views, legal
-
-
-@cache
-def _bounds(layout: Layout) -> tuple[Array, Array]:
-    space = layout.space()
-    return space.low, space.high
 
 
 @kernel

@@ -12,7 +12,7 @@ from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import compiled, kernel
 from cardnight.envs.compiled.policies import CompiledPolicy, address_of
-from cardnight.envs.compiled.rng import uniform
+from cardnight.envs.compiled.rng import pick, uniform
 from cardnight.envs.engine.features import Encoded, Features, width
 from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError
@@ -70,11 +70,14 @@ class Network(Agent):
 
     @property
     def compiled_policy(self) -> CompiledPolicy | None:
-        if type(self) is not Network:  # A subclass may choose otherwise.
-            return None
+        return self._policy() if type(self) is Network else None  # A subclass may differ.
+
+    def _policy(self) -> CompiledPolicy:
         return CompiledPolicy(_policy_of(self.game, self.samples), self._layers)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
+        if observations.shape[1] == self.game.view.size:
+            return self._policy().choose(observations, masks, self.rng)
         encoded, ends, scores = self._scored(observations, masks)
         chosen = np.empty(len(masks), np.int64)
         _pick_all(scores, ends, self.samples, self.rng, chosen)
@@ -180,10 +183,13 @@ def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Int
 @cache
 def _policy_of(game: Game, samples: bool) -> int:
     write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
+    moves_at_random = ROSTERS[game].moves_at_random
     situation_record, move_record = situation.dtype, move.dtype
     start, size, room = situation.size, move.size, situation.size + game.actions * move.size
 
     def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
+        if not samples and moves_at_random(observation, rng):
+            return pick(rng, legal)
         actions = blocks.scratch(_ROOM_FOR_ACTIONS).view(np.int64)[: bitset.size(legal)]
         bitset.list_members(actions, legal)
         menu = _cleared(blocks.scratch(room)[: start + len(actions) * size])

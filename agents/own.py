@@ -4,25 +4,33 @@ import copy
 import importlib
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cardnight.agents.agent import Agent
-from cardnight.envs.compiled.arrays import Floats, Ints, Masks
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.engine.history import checked_length
+from cardnight.envs.engine.kernels import NO_MOVE
+from cardnight.envs.engine.menu import move_at
+from cardnight.envs.engine.text import parse_move
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 
 Factory = Callable[..., Any]
 
 FACTORY_MODULES: set[str] = set()  # The modules that factories have been loaded from.
+_KEYS = ("observation", "action_mask", "history")
 _BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
 class OwnAgent(Agent):
     """Gives the whole `Agent` interface to anything with `act` or `act_batch`, or a function."""
+
+    forgives = False  # An answer that is no move is then `NO_MOVE`, and no error.
 
     def __init__(self, name: str, rules: Rules, seed: int | None, player: Any = None) -> None:
         """With no `player`, the name is the factory that makes one."""
@@ -45,6 +53,8 @@ class OwnAgent(Agent):
         if isinstance(self._player, Agent):
             self._player.require_game(self.game)
         self.menu = getattr(self._player, "menu", False) is True
+        self.slow = getattr(self._player, "slow", False) is True
+        self.history = _history_of(self._player)
         self.remembers = has_a_state(self._player)
         if not self.remembers:
             _require_moves(self.name, self._player)
@@ -60,28 +70,69 @@ class OwnAgent(Agent):
         player, twin = self._made_player().new_game(), copy.copy(self)
         _require_moves(f"what {self.name}'s new_game() returned", player)
         twin._player, twin._factory, twin.remembers = player, None, False
+        twin._tries = 1  # Each question moves its state on.
         return twin
 
-    def choose(self, observations: Floats, masks: Masks) -> Ints:
+    def _move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
+        """An answer in words is read against what the seat sees, and not against the menu."""
+        on_menu = self._needs_a_menu(observations)
+        shown = self.game.menu.offer(observations, masks) if on_menu else (observations, masks)
+        answers = self._answers(*shown, *histories)
+        if isinstance(answers, np.ndarray) and answers.dtype.kind != "U" and not self.forgives:
+            actions = self.game.checked_actions(answers, len(masks))
+            return self._off_the_menu(actions, masks) if on_menu else actions
+        if not hasattr(answers, "__len__") or len(answers) != len(masks):
+            raise InputError(f"expected {len(masks)} moves, one for each table")
+        rows = zip(answers, observations, masks, strict=True)
+        return np.array([self._action(*row, on_menu) for row in rows], np.int64)
+
+    choose = _move
+
+    def _answers(self, *seen: Array) -> Any:
         self._require_a_player()
         player = self._made_player()
-        if hasattr(player, "act_batch"):
-            return self.game.checked_actions(player.act_batch(observations, masks), len(masks))
-        act = getattr(player, "act", player)
-        rows = zip(observations, masks, strict=True)
-        moves = [act({"observation": view, "action_mask": mask}) for view, mask in rows]
-        return np.array([self.game.checked_action(move, self.menu) for move in moves], np.int64)
+        if not hasattr(player, "act_batch"):
+            act = getattr(player, "act", player)
+            return [act(dict(zip(_KEYS, row, strict=False))) for row in zip(*seen, strict=True)]
+        if self.history and len(inspect.signature(player.act_batch).parameters) < len(seen):
+            return player.act_batch({"observation": seen[0], "history": seen[2]}, seen[1])
+        return player.act_batch(*seen)
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+    def _action(self, answer: Any, view: Floats, mask: Masks, on_menu: bool) -> int:
+        try:
+            if isinstance(answer, str):
+                return parse_move(self.game, answer, dict(zip(_KEYS, (view, mask), strict=False)))
+            action = self.game.checked_action(answer, self.menu)
+        except InputError:
+            if self.forgives:
+                return NO_MOVE
+            raise
+        return move_at(bitset.set_of(mask.nonzero()[0].tolist()), action) if on_menu else action
+
+    def preferences(self, observation: Mapping[str, Array]) -> Floats:
+        if hasattr(self._made_player(), "preferences"):
+            return super().preferences(observation)
+        seen = self._checked_one(observation)
+        picks = self._move(*(each.repeat(self._tries, axis=0) for each in seen))
+        return np.bincount(picks, minlength=seen[1].size).astype(np.float32) / self._tries
+
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         self._require_a_player()
         if not hasattr(player := self._made_player(), "preferences"):
-            return super().weigh(observations, masks)
-        given = player.preferences({"observation": observations[0], "action_mask": masks[0]})
+            return super().weigh(observations, masks, *histories)
+        row = (each[0] for each in (observations, masks, *histories))
+        given = player.preferences(dict(zip(_KEYS, row, strict=False)))
         shares = np.array(given, np.float32)
         if shares.shape != masks[0].shape or not 0 < (shares := shares * masks[0]).sum() < np.inf:
             raise InputError(f"preferences must be a share for each of {masks.shape[1]} actions")
         shares /= shares.sum()
         return shares
+
+
+def _history_of(player: Any) -> int:
+    """An attribute of that name which is no number is the player's own business."""
+    length = getattr(player, "history", 0)
+    return checked_length(length) if isinstance(length, int | np.integer) else 0
 
 
 def has_a_state(player: Any) -> bool:

@@ -1,18 +1,27 @@
 """Each game's agents: its rule bots, and how its networks see and play."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cardnight.agents import bots
 from cardnight.agents.crazy_eights import baselines
+from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.expert import expert
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
+from cardnight.agents.crazy_eights.stalling import moves_at_random
 from cardnight.agents.old_maid import tells
-from cardnight.envs.compiled.arrays import Floats
+from cardnight.agents.old_maid.determinization import OldMaidDeterminizer
+from cardnight.envs.compiled.arrays import Array, Floats
+from cardnight.envs.compiled.compiling import compiled
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.engine.features import Features
 from cardnight.envs.old_maid import OLD_MAID
+
+
+@compiled
+def _never(_observation: Floats, _rng: Array) -> bool:
+    return False
 
 
 class Roster(NamedTuple):
@@ -23,6 +32,8 @@ class Roster(NamedTuple):
     bluffs: bool  # A network draws its move from its policy, and does not just take the best.
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
     search: type[Search] | None = None
+    determinizer: Any = None  # Deals the cards that a seat cannot see.
+    moves_at_random: Callable[[Floats, Array], bool] = _never  # A network that does not bluff.
 
 
 ROSTERS = {
@@ -34,6 +45,8 @@ ROSTERS = {
         bluffs=False,
         peek=peek,
         search=Search,
+        determinizer=Determinizer,
+        moves_at_random=moves_at_random,
     ),
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
@@ -41,5 +54,6 @@ ROSTERS = {
         champions={3: "old-maid"},
         features=OLD_MAID.menu.features,
         bluffs=True,
+        determinizer=OldMaidDeterminizer,
     ),
 }

@@ -61,8 +61,16 @@ class Batch(Displayed):
         """
         if seed is not None:
             self._seed(seed)
+        self._tables.start(self._tables.all)
+        self._begin()
+
+    def _go_on_from(self, records: Array) -> None:
+        """Put these games on the tables."""
+        self._tables.records[:] = records
+        self._begin()
+
+    def _begin(self) -> None:
         tables = self._tables
-        tables.start(tables.all)
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
         self._clear_results(len(self))

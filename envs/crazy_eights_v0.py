@@ -1,15 +1,17 @@
 """Crazy Eights, for PettingZoo and as a batch. `VIEW` and `MENU` read observations by name."""
 
+from collections.abc import Mapping
 from typing import Any, Unpack
 
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS as GAME
 from cardnight.envs.crazy_eights.options import Keywords
+from cardnight.envs.engine import text as in_words
 from cardnight.envs.engine.api import with_options
 from cardnight.envs.parallel import ParallelCardEnv
 
-__all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "raw_env"]
+__all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "parse_move", "raw_env", "text"]
 
 VIEW, MENU = GAME.view, GAME.menu
 
@@ -85,3 +87,28 @@ def batch(
     (1024, 61)
     """
     return Batch(GAME, tables, seed, history, menu, **options)
+
+
+def text(observation: Mapping[str, Any]) -> str:
+    """The rules in force, what the seat sees, any history, and its legal moves.
+
+    The `observation` is a dict with "observation" and "action_mask", and perhaps "history".
+
+    >>> game = env(history=20)
+    >>> game.reset(seed=0)
+    >>> prompt = text(game.last()[0])
+    """
+    return in_words.text(GAME, observation)
+
+
+def parse_move(reply: str, observation: Mapping[str, Any]) -> int:
+    """The action that a `reply` such as "I play the 8 of clubs" names, given the `observation`.
+
+    A `ValueError` says why there is none, or why it is not legal. A bare number counts down the
+    list in `text`, from 1.
+
+    >>> game = env()
+    >>> game.reset(seed=0)
+    >>> game.step(parse_move("1", game.last()[0]))
+    """
+    return in_words.parse_move(GAME, reply, observation)

@@ -9,11 +9,13 @@ from pathlib import Path
 from cardnight import commandline
 from cardnight.agents import bot_names, find_runs, rules_of
 from cardnight.agents.loading import CHAMPION
+from cardnight.envs.engine.words import counted
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation.console import print_table, progress_bar
 from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
+from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_results
 from cardnight.evaluation.workers import Workers
 
@@ -43,6 +45,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print only JSON")
     add("--csv", type=Path, metavar="FILE", help="write the results as CSV")
     add("--report", type=Path, metavar="FILE", help="write one HTML page with the plots")
+    add(
+        "--illegal",
+        choices=("raise", "forfeit"),
+        default="raise",
+        help="an illegal or unreadable move stops the command (the default), or loses that game",
+    )
+    add("--save-games", type=Path, metavar="DIR", help="keep games for play.py --replay")
+    add("--save-count", type=int, metavar="N", help=f"how many a row (default: {DEFAULT_SAVED})")
+    add("--save-lost", action="store_true", help="keep only games that the agent did not win")
     add_worker_arguments(parser)
 
 
@@ -73,6 +84,10 @@ def evaluate(arguments: argparse.Namespace) -> None:
         print(evaluation.heading)
         for table in evaluation.tables(arguments.by_seat):
             print_table(table)
+    if folder := arguments.save_games:
+        save_games(folder, evaluation.games)
+        saved = f"Saved {counted(len(evaluation.games), 'game')} in {folder}."
+        print(saved, file=sys.stderr if arguments.json else sys.stdout)
     if arguments.csv:
         write_results(arguments.csv, evaluation)
     if arguments.report:
@@ -93,6 +108,11 @@ def _check(arguments: argparse.Namespace) -> None:
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     if arguments.csv and arguments.csv == arguments.report:
         raise InputError("--csv and --report need a file each")
+    if not (folder := arguments.save_games):
+        if arguments.save_count is not None or arguments.save_lost:
+            raise InputError("--save-count and --save-lost need --save-games DIR")
+    elif any(path.is_file() for path in (folder, *folder.parents)) or any(folder.glob("game-*")):
+        raise InputError(f"--save-games needs a folder with no saved games in it, not {folder}")
 
 
 def _default_agent(arguments: argparse.Namespace) -> str:
@@ -105,6 +125,7 @@ def _default_agent(arguments: argparse.Namespace) -> str:
 
 def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:
     workers = Workers(arguments.workers, arguments.ray)
+    count = DEFAULT_SAVED if arguments.save_count is None else arguments.save_count
     # Whatever Ray or a user's agent prints must stay out of the results.
     with redirect_stdout(sys.stderr), progress_bar("Playing") as show:
         contest = Contest(
@@ -113,6 +134,8 @@ def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation
             arguments.seed,
             workers,
             lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
+            illegal=arguments.illegal,
+            keep=Keep(count, arguments.save_lost) if arguments.save_games else None,
         )
         if arguments.table:
             return contest.table(arguments.table)

@@ -1,17 +1,20 @@
 """The questions that an evaluation answers, each as line-ups to play and results to read."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
+from cardnight.envs.engine.options import one_of
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation.matches import Lineup, Progress, Tally, play
 from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
+from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.statistics import wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 
@@ -30,6 +33,8 @@ class Contest:
         workers: Where the games are played.
         progress: Is told the games played, and the games in all.
         purpose: Which of the seed's streams the deals come from.
+        illegal: A wrong or unreadable move will "raise" an error, or "forfeit" that game.
+        keep: A `Keep`, to have some of the games in the evaluation's `games`.
 
     >>> contest = Contest(crazy_eights_v0.env(), games=200)
     """
@@ -40,10 +45,15 @@ class Contest:
     workers: Workers = IN_PROCESS
     progress: Progress | None = None
     purpose: Purpose = Purpose.EVALUATION
+    illegal: str = "raise"
+    keep: Keep | None = None
     _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.rules = Rules.of(self.rules)
+        one_of("value of illegal", self.illegal, ("raise", "forfeit"))
+        if self.keep and self.purpose != Purpose.EVALUATION:
+            raise InputError("only an evaluation's deals can be kept")
 
     def versus(self, agent: Any, opponents: Sequence[Any]) -> Evaluation:
         """One `agent` against each of `opponents` in turn, who fills every other seat.
@@ -52,7 +62,8 @@ class Contest:
         """
         lineups = [self._alone_against(agent, opponent) for opponent in opponents]
         tally = self._play(lineups)
-        return self._evaluation([_result(tally, lineups, number) for number in range(len(lineups))])
+        results = [_result(tally, lineups, number) for number in range(len(lineups))]
+        return self._evaluation(tally, lineups, results)
 
     def table(self, agents: Sequence[Any]) -> Evaluation:
         """Any mix of `agents` at one table, in this order going left.
@@ -65,7 +76,7 @@ class Contest:
         for agent in dict.fromkeys(lineup):
             positions = [position for position, each in enumerate(lineup) if each is agent]
             results.append(_result(tally, [lineup], 0, positions))
-        return self._evaluation(results)
+        return self._evaluation(tally, [lineup], results)
 
     def compare(self, first: Any, second: Any, opponents: Sequence[Any]) -> Evaluation:
         """Is the `first` better than the `second`? Both meet `opponents` on the same deals.
@@ -89,7 +100,7 @@ class Contest:
             )
             for number in range(0, len(lineups), 2)
         ]
-        return self._evaluation(results, comparisons=comparisons)
+        return self._evaluation(tally, lineups, results, comparisons=comparisons)
 
     def round_robin(self, agents: Sequence[Any]) -> Evaluation:
         """Each of `agents` alone against every other, with ratings.
@@ -112,7 +123,7 @@ class Contest:
         estimates = tally.sample.ratings(pairs, len(field_))
         ratings = [Rating(agent.name, elo) for agent, elo in zip(field_, estimates, strict=True)]
         ratings.sort(key=lambda rating: -rating.elo.value)
-        return self._evaluation(results, ratings=ratings)
+        return self._evaluation(tally, lineups, results, ratings=ratings)
 
     def _load(self, agent: Any) -> Agent:
         key = os.fspath(agent) if isinstance(agent, str | os.PathLike) else id(agent)
@@ -130,10 +141,18 @@ class Contest:
         default = DEFAULT_SLOW_GAMES if slow else DEFAULT_GAMES
         games = default if self.games is None else self.games
         how = self.seed, self.purpose, self.workers, self.progress
-        return play(self.rules, lineups, games, *how)
+        return play(self.rules, lineups, games, *how, self.illegal == "forfeit", self.keep)
 
-    def _evaluation(self, results: list[Result], **extras: Any) -> Evaluation:
-        return Evaluation(self.rules, self.seed, results, **extras)
+    def _evaluation(
+        self, tally: Tally, lineups: Sequence[Lineup], results: list[Result], **extras: Any
+    ) -> Evaluation:
+        forfeits: Counter[str] = Counter()
+        for lineup, counts in zip(lineups, tally.forfeits.tolist(), strict=True):
+            for agent, count in zip(lineup, counts, strict=True):
+                forfeits[agent.name] += count
+        extras |= {"forfeits": dict(forfeits)} if self.illegal == "forfeit" else {}
+        games = [game for _, game in tally.games]
+        return Evaluation(self.rules, self.seed, results, games=games, **extras)
 
 
 def _result(

@@ -1,14 +1,18 @@
 """Playing line-ups on the same deals, with every deal replayed from every seat."""
 
+import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
 
 from cardnight.agents import Agent
-from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.agents.own import OwnAgent
+from cardnight.envs.compiled.arrays import Ints
 from cardnight.envs.engine.episode import TRUNCATED
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.seating import Seating
@@ -16,8 +20,10 @@ from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
 from cardnight.errors import AgentError, InputError
+from cardnight.evaluation.saved_games import Keep, Noting
 from cardnight.evaluation.statistics import Sample
 from cardnight.evaluation.workers import IN_PROCESS, Workers
+from cardnight.table.records import GameRecord, Seat, label_of
 
 # The agent at each position, going left. Position 0 sits in each seat in turn.
 Lineup = Sequence[Agent]
@@ -39,6 +45,8 @@ class Tally:
     steps: Ints
     rounds: Ints
     truncations: Ints
+    forfeits: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # As `points`.
+    games: list[tuple[int, GameRecord]] = field(default_factory=list)  # With each one's line-up.
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
@@ -56,15 +64,21 @@ class Block:
     seed: int
     purpose: Purpose
     deals: range
+    forfeits: bool = False
+    keep: Keep | None = None
 
     def __call__(self) -> Tally:
         players = self.rules.options.players
         turns = np.arange(players)
         # In replay r, position p has seat (p + r) mod players.
         seat_of = (turns[:, None] + turns) % players
-        wins, by_seat, points, totals = [], [], [], []
-        for lineup in self.lineups:
-            records = self._play(lineup).reshape(len(self.deals), players)
+        wins, by_seat, points, totals, forfeits, games = [], [], [], [], [], []
+        for number, lineup in enumerate(self.lineups):
+            seating = self._play(lineup)
+            gone = np.array(seating.forfeited, np.int64)
+            forfeits.append(np.bincount((_settle(seating, gone) - gone) % players, None, players))
+            games += [(number, game) for game in self._kept(seating)]
+            records = seating.tables.records.reshape(len(self.deals), players)
             won = records["won"][:, turns[:, None], seat_of].astype(np.int64)
             wins.append(won.sum(axis=1))
             by_seat.append(won.sum(axis=0)[(turns - turns[:, None]) % players, turns[:, None]])
@@ -72,18 +86,34 @@ class Block:
             ends = records["episode_steps"], records["rounds"], records["status"] == TRUNCATED
             totals.append([each.sum(dtype=np.int64) for each in ends])
         sample = Sample.of(np.hstack(wins), players)
-        return Tally(sample, np.array(by_seat), np.array(points), *np.array(totals).T)
+        steps, rounds, cut = np.array(totals).T
+        counts = np.array(by_seat), np.array(points), steps, rounds, cut, np.array(forfeits)
+        return Tally(sample, *counts, games)
 
-    def _play(self, lineup: Lineup) -> Array:
+    def _kept(self, seating: Seating) -> Iterator[GameRecord]:
+        if not (self.keep and isinstance(seating, Noting)):
+            return
+        tables, players = seating.tables, self.rules.options.players
+        lost = tables.records["won"][tables.all, tables.all % players] == 0
+        for index in tables.all[lost | (not self.keep.only_lost)][: self.keep.count].tolist():
+            names = [seating.agents[number].name for number in seating.lineups[index, :players]]
+            seats = (Seat(f"player_{seat}", label_of(name)) for seat, name in enumerate(names))
+            deal = self.deals[index // players]
+            start = GameRecord(self.rules, self.seed, tuple(seats), evaluation_deal=deal)
+            yield seating.game_at(index, start)
+
+    def _play(self, lineup: Lineup) -> Seating:
         players, agents = len(lineup), list(dict.fromkeys(lineup))
         tables = Tables(self.rules.game, [self.rules.options], len(self.deals) * players)
         tables.seed(self.seed, self.purpose, np.repeat(self.deals, players))
-        seating = Seating(tables, agents)
+        players_of = [_forgiving(agent) for agent in agents] if self.forfeits else agents
+        seating = (Noting if self.keep else Seating)(tables, players_of)
+        seating.forfeits = self.forfeits
         numbers = np.array([agents.index(agent) for agent in lineup])
         replays = tables.all[:, None] % players
         seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
         try:
-            for number, agent in enumerate(agents):
+            for number, agent in enumerate(seating.agents):
                 agent.reseed(derive_seed(self.seed, self.purpose, self.deals.start, number))
             seating.deal(tables.all)
         except (AgentError, InputError) as error:
@@ -91,7 +121,29 @@ class Block:
                 f"{error}\nIt happened in deals {self.deals.start} to {self.deals.stop - 1} of "
                 f"seed {self.seed}. The same command with --seed {self.seed} repeats it."
             ) from error.__cause__
-        return tables.records
+        return seating
+
+
+def _forgiving(agent: Agent) -> Agent:
+    if isinstance(agent, OwnAgent):
+        agent = copy.copy(agent)
+        agent.forgives = True
+    return agent
+
+
+def _settle(seating: Seating, forfeited: Ints) -> Ints:
+    """Only the offender loses in Old Maid. Where one seat wins, it is a walkover only for two."""
+    records = seating.tables.records
+    offenders, players = records["seat"][forfeited], records["players"][0]
+    if players == 2 or seating.tables.game.options(players=int(players)).par > 1 / 2:
+        records["won"][forfeited, :players] = np.arange(players) != offenders[:, None]
+    return offenders
+
+
+def _earliest(games: list[tuple[int, GameRecord]], count: int) -> list[tuple[int, GameRecord]]:
+    """So many of each line-up, in whatever order the blocks came back."""
+    games = sorted(games, key=lambda each: (each[0], each[1].evaluation_deal))
+    return [each for _, alike in groupby(games, itemgetter(0)) for each in islice(alike, count)]
 
 
 def play(
@@ -102,6 +154,8 @@ def play(
     purpose: Purpose = Purpose.EVALUATION,
     workers: Workers = IN_PROCESS,
     progress: Progress | None = None,
+    forfeits: bool = False,
+    keep: Keep | None = None,
 ) -> Tally:
     """Play at least `games` games with each line-up: a whole number of deals."""
     players = rules.options.players
@@ -113,13 +167,19 @@ def play(
     slow = any(agent.slow for lineup in lineups for agent in lineup)
     size = (GAMES_PER_SLOW_BLOCK if slow else GAMES_PER_BLOCK) // players
 
+    total: Tally | None = None
+
     def blocks() -> Iterator[Block]:
         for first in range(0, deals, size):
-            yield Block(rules, lineups, seed, purpose, range(first, min(first + size, deals)))
+            # The blocks that have come back are all earlier ones.
+            full = keep and total and len(total.games) == keep.count * len(lineups)
+            span = range(first, min(first + size, deals))
+            yield Block(rules, lineups, seed, purpose, span, forfeits, None if full else keep)
 
-    total: Tally | None = None
     for tally in workers.run(blocks(), math.ceil(deals / size)):
         total = tally if total is None else total + tally
+        if keep:
+            total = replace(total, games=_earliest(total.games, keep.count))
         if progress:
             progress(total.sample.games * len(lineups), deals * players * len(lineups))
     assert total is not None

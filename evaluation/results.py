@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cardnight.envs.games import Rules
 from cardnight.evaluation.statistics import Estimate
+from cardnight.table.records import GameRecord
 
 FORMAT_VERSION = 1
 PURE_CHANCE = (
@@ -65,6 +66,8 @@ class TextTable(NamedTuple):
 class Evaluation:
     """What a `Contest` found under its `rules` and `seed`: `results`, `comparisons` and `ratings`.
 
+    If it was asked to, it also counted each agent's `forfeits`, and kept some `games`.
+
     >>> found = Contest(crazy_eights_v0.env(), games=200).versus("heuristic", ["random"])
     """
 
@@ -73,6 +76,8 @@ class Evaluation:
     results: list[Result]
     comparisons: list[Comparison] = field(default_factory=list)
     ratings: list[Rating] = field(default_factory=list)
+    forfeits: dict[str, int] = field(default_factory=dict)
+    games: list[GameRecord] = field(default_factory=list, repr=False)
 
     @property
     def heading(self) -> str:
@@ -94,6 +99,7 @@ class Evaluation:
                 for each in self.comparisons
             ],
             "ratings": [{"agent": each.agent, **_spread("elo", each.elo)} for each in self.ratings],
+            "forfeits": [{"agent": name, "games": count} for name, count in self.forfeits.items()],
         }
         results = [self._row(result) for result in self.results]
         return {"results": results, **{name: rows for name, rows in extras.items() if rows}}
@@ -122,6 +128,9 @@ class Evaluation:
             tables.append(self._comparisons())
         if self.ratings:
             tables += [self._cross_table(), self._ratings()]
+        if self.forfeits:
+            rows = [[name, f"{count:,}"] for name, count in self.forfeits.items()]
+            tables.append(TextTable("Forfeits", ["agent", "games lost by a wrong move"], rows))
         return tables
 
     def _win_rates(self) -> TextTable:

@@ -12,15 +12,16 @@ from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.utils import obs_as_tensor
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.network import TIE
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.compiled.arrays import Floats, Ints, Masks
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.rng import STRIDE, scramble
 from cardnight.errors import InputError
 from cardnight.integrations.move_policy import MovePolicy
-from cardnight.integrations.spaces import read_spaces
+from cardnight.integrations.spaces import read_spaces, split_history
 
 MODEL_FILE = "model.zip"  # In a run folder.
 
@@ -29,7 +30,8 @@ class Model(Agent):
     """Plays by a policy's weights as they are at each move, so it can be one in training."""
 
     def __init__(self, name: str, policy: Any, seed: int | None, normalizer: Any = None) -> None:
-        self.rules, self.menu = read_spaces(name, policy.observation_space, policy.action_space)
+        seen, self.history = split_history(policy.observation_space)
+        self.rules, self.menu = read_spaces(name, seen, policy.action_space)
         super().__init__(name, self.rules.game, seed)
         self._policy, self._normalizer = policy, normalizer
         self._has_values = hasattr(policy, "q_net") or hasattr(policy, "quantile_net")
@@ -37,13 +39,13 @@ class Model(Agent):
         if not self._has_values and not hasattr(policy, "get_distribution"):
             raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
 
-    def choose(self, observations: Floats, masks: Masks) -> Ints:
-        return self._best(self._scores(observations, masks), masks)
+    def choose(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
+        return self._best(self._scores(observations, masks, *histories), masks)
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         if self._has_values:
-            return super().weigh(observations, masks)
-        scores = self._scores(observations, masks)[0]
+            return super().weigh(observations, masks, *histories)
+        scores = self._scores(observations, masks, *histories)[0]
         actions = np.arange(len(scores)) % (masks.sum() if self.menu else len(scores))
         shares = np.bincount(actions, np.exp(scores - scores.max()), len(scores))
         return (shares / shares.sum()).astype(np.float32)  # type: ignore[no-any-return]
@@ -58,14 +60,15 @@ class Model(Agent):
         return best % masks.sum(axis=1) if self.menu else best
 
     @torch.no_grad()
-    def _scores(self, observations: Floats, masks: Masks) -> Floats:
+    def _scores(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         """Logits or values. On the menu, a policy that knows no masks may use every action."""
+        seen = {"observation": observations, "history": histories[0]} if histories else observations
         if self._normalizer:
-            observations = self._normalizer.normalize_obs(observations)
+            seen = self._normalizer.normalize_obs(seen)
         policy, was_training = self._policy, self._policy.training
         policy.set_training_mode(False)
         try:
-            scores = self._forward(torch.as_tensor(observations, device=policy.device), masks)
+            scores = self._forward(obs_as_tensor(seen, policy.device), masks)
         finally:
             policy.set_training_mode(was_training)
         if scores.isnan().any():
@@ -73,7 +76,7 @@ class Model(Agent):
         allowed = (masks != 0) | (self.menu and not self._masked)
         return np.where(allowed, scores.cpu().numpy(), np.float32(-np.inf))
 
-    def _forward(self, seen: torch.Tensor, masks: Masks) -> Any:
+    def _forward(self, seen: Any, masks: Masks) -> Any:
         policy = self._policy
         if hasattr(policy, "quantile_net"):
             return policy.quantile_net(seen).mean(1)
@@ -98,19 +101,22 @@ class RecurrentModel(Model):
         player._state, player.remembers = state, False
         return player
 
-    def ask_players(self, players: Sequence[Any], observations: Floats, masks: Masks) -> Ints:
+    def ask_players(self, players: Sequence[Any], *seen: Array) -> Ints:
         together = self._player(torch.cat([player._state for player in players], dim=2))
-        moves = together.act_batch(observations, masks)
+        moves = together.act_batch(*seen)
         for player, state in zip(players, torch.split(together._state, 1, dim=2), strict=True):
             player._state = state.clone()
         return moves
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
-        return Model.weigh(copy.copy(self), observations, masks)  # The state stays as it is.
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
+        return Model.weigh(
+            copy.copy(self), observations, masks, *histories
+        )  # The state stays as it is.
 
-    def _forward(self, seen: torch.Tensor, masks: Masks) -> Any:
+    def _forward(self, seen: Any, masks: Masks) -> Any:
         self._require_a_player()
-        before, starts = self._state.to(seen.device).unbind(), seen.new_zeros(len(seen))
+        state = self._state.to(self._policy.device)
+        before, starts = state.unbind(), state.new_zeros(len(masks))
         distribution, after = self._policy.get_distribution(seen, before, starts)
         self._state = torch.stack(after).cpu()
         return distribution.distribution.logits
@@ -140,7 +146,7 @@ def load(name: str, given: str, seed: int | None) -> Model:
         if not data or "policy" not in parameters:
             raise ValueError("it holds no policy")
         spaces = data["observation_space"], data["action_space"]
-        read_spaces(name, *spaces)
+        read_spaces(name, split_history(spaces[0])[0], spaces[1])
         with torch.random.fork_rng([]):  # New layers draw their first weights.
             policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
         policy.load_state_dict(parameters["policy"])
@@ -156,6 +162,8 @@ def load(name: str, given: str, seed: int | None) -> Model:
 def _require_plain_training(name: str, data: dict[str, Any]) -> None:
     """A saved model lacks its wrappers, but has the last observations that they gave it."""
     space, last = data["observation_space"], data.get("_last_obs")
+    if isinstance(last, dict):
+        space, last = split_history(space)[0], last.get("observation")
     if isinstance(last, np.ndarray) and not all(map(space.contains, last)):
         raise InputError(
             f"{name} was trained on observations that were normalized or otherwise changed, and "

@@ -9,6 +9,13 @@ from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
 
 
+def split_history(observations: Any) -> tuple[Any, int]:
+    """The space of the observation alone, and the length of any history beside it."""
+    if isinstance(observations, spaces.Dict) and {*observations} == {"observation", "history"}:
+        return observations["observation"], (observations["history"].shape or (0,))[0]
+    return observations, 0
+
+
 def read_spaces(name: str, observations: Any, actions: Any) -> tuple[Rules, bool]:
     known = {game.sizes(menu): (game, menu) for game in GAMES.values() for menu in (False, True)}
     if isinstance(observations, spaces.Box) and isinstance(actions, spaces.Discrete):

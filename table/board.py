@@ -1,6 +1,8 @@
 """The cards on one table: the engine, and what an onlooker sees of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
@@ -25,14 +27,22 @@ class Board:
     """Deals as `env.reset(seed=seed)` does. A finished round stays on show until `next_round`."""
 
     def __init__(
-        self, rules: Rules, seed: int, eyes: Onlooker, deck: Sequence[str] | None = None
+        self,
+        rules: Rules,
+        seed: int,
+        eyes: Onlooker,
+        deck: Sequence[str] | None = None,
+        evaluation_deal: int | None = None,
     ) -> None:
         self.rules, self.eyes = rules, eyes
+        self._dealt_from = seed, eyes, deck, evaluation_deal
+        self.moves: list[int] = []
         self._tables = Tables(rules.game, [rules.options], 1)
-        self._tables.listen()
+        self._tables.keep_events(whole_episode=True)
         if deck is not None:
             self._tables.stack(deck)
-        self._tables.seed(seed, Purpose.DEALS)
+        purpose = Purpose.DEALS if evaluation_deal is None else Purpose.EVALUATION
+        self._tables.seed(seed, purpose, np.array([evaluation_deal or 0]))
         self._tables.start(self._tables.all)
         self._table = self._tables.records[0]
         self.presenter = PRESENTERS[rules.game](rules, self._table)
@@ -56,11 +66,21 @@ class Board:
     def over(self) -> bool:
         return self._cut_off or bool(self._table.status != episode.PLAYING)
 
-    def observation(self) -> dict[str, Array]:
+    def observation(self, history: int = 0) -> dict[str, Array]:
         """What the seat to act sees: all that an agent or the coach is ever given."""
         tables = self._tables
-        views, masks = tables.observe(tables.all, tables.seats_to_act(tables.all))
-        return {"observation": views[0], "action_mask": masks[0]}
+        seen = tables.show_one(self.seat)
+        if history:
+            seen["history"] = tables.recall(tables.all, np.array([self.seat]), history)[0]
+        return seen
+
+    def earlier_choices(self, history: int) -> Iterator[dict[str, Array]]:
+        """What the seat to act saw at each of its choices so far."""
+        board = Board(self.rules, *self._dealt_from)
+        for action in self.moves:
+            if board.seat == self.seat and len(board.legal) > 1:
+                yield board.observation(history)
+            board._step(action)
 
     def dealing(self) -> list[Shown]:
         return self.presenter.dealing(self.state, self.eyes)
@@ -100,6 +120,8 @@ class Board:
             why = "the game was over" if self.over else "the rules do not allow it"
             number = self._table.episode_steps + 1
             raise IllegalMoveError(f"move {number} is {game.action_names[action]!r}, but {why}")
+        tables.collect(tables.all)
+        self.moves.append(action)
 
     def _result(self) -> Shown:
         return self.presenter.result(self.state, self.eyes) or dict(_CUT_OFF)

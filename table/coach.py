@@ -1,25 +1,31 @@
 """Hints during a round, and the review after it."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from cardnight.agents import Agent
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.words import counted
 from cardnight.errors import blamed_on
 from cardnight.table.board import Board
+from cardnight.table.costs import Chances, Cost, chances_of
 from cardnight.table.games.presenter import Shown
 from cardnight.table.records import GameRecord
 
-# A move that the coach likes at least this much, against its favourite, is no disagreement.
-CLOSE_ENOUGH = 0.6
+CLOSE_ENOUGH = 0.6  # Released, and no longer used.
+_ANSWERS_KEPT = 500
 
 
 class Coach:
-    """An agent's opinion, formed from the view of the seat to act and from nothing else."""
+    """An agent's opinion, formed from what the seat to act has seen and from nothing else."""
 
     def __init__(self, name: str, agent: Agent) -> None:
         self.name, self._agent = name, agent
+        self._lock = threading.Lock()
+        # An agent may answer by chance, and the review must say what the hint said.
+        self._answers: dict[Any, list[float]] = {}
 
     def preferences(self, board: Board) -> list[Shown]:
         """The legal moves with their `share`, the favourite first."""
@@ -27,44 +33,94 @@ class Coach:
         if len(legal) == 1 or board.rules.options.pure_chance:
             shares = dict.fromkeys(legal, 1 / len(legal))
         else:
-            with blamed_on(self.name):
-                liked = self._agent.new_game().preferences(board.observation())
-            shares = dict(enumerate(liked.tolist()))
+            shares = dict(enumerate(self._liking(board)))
         ranked = sorted(legal, key=lambda action: -shares[action])
         return [board.choice(action) | {"share": round(shares[action], 4)} for action in ranked]
 
-    def hint(self, board: Board) -> Shown:
+    def _liking(self, board: Board) -> list[float]:
+        agent, seen = self._agent, board.observation(self._agent.history)
+        key = len(board.moves), seen["observation"].tobytes()
+        with self._lock, blamed_on(self.name):
+            if key not in self._answers:
+                player = agent.new_game()  # Never one that is playing.
+                for earlier in board.earlier_choices(agent.history) if agent.remembers else ():
+                    player.act(earlier)
+                self._answers[key] = player.preferences(seen).tolist()
+                if len(self._answers) > _ANSWERS_KEPT:
+                    del self._answers[next(iter(self._answers))]
+            return self._answers[key]
+
+    def _advice(self, board: Board) -> tuple[list[Shown], Chances | None]:
+        """`preferences`, with what each move costs beside the favourite, in points of chance."""
         moves = self.preferences(board)
+        if len(moves) == 1 or board.rules.options.pure_chance:
+            return moves, None
+        actions = [board.rules.game.action_names.index(move["move"]) for move in moves]
+        chances = chances_of(board.rules, board.observation(), actions)
+        for move, cost in zip(moves, chances.costs, strict=True):
+            move |= {"cost": round(cost.points, 1), "verdict": _verdict(cost)}
+        moves[0]["verdict"] = f"wins about {chances.of_first:.0%}"
+        return moves, chances
+
+    def hint(self, board: Board) -> Shown:
+        moves, chances = self._advice(board)
         text = f"Coach {self.name} would {moves[0]['label']}."
-        ties = sum(move["share"] == moves[0]["share"] for move in moves[1:])
         if len(moves) == 1:
             text = f"There is only one move: {moves[0]['label']}."
-        elif board.rules.options.pure_chance:
+        elif chances is None:
             text = "This game is pure chance: one card is as good as another."
-        elif ties:
-            text += f" It likes {counted(ties, 'other move')} just as much."
+        elif alike := sum(not cost.is_clear for cost in chances.costs[1:]):
+            text += (
+                f" {counted(alike, 'other move')} {'is' if alike == 1 else 'are'} about as good."
+            )
         return {"text": text, "moves": moves}
 
     def disagreement(self, board: Board, action: int) -> Shown | None:
-        """What the coach would have done in place of `action`, if that is something else."""
-        moves = self.preferences(board)
-        played = next(each for each in moves if each["move"] == board.choice(action)["move"])
-        if played["share"] >= CLOSE_ENOUGH * moves[0]["share"]:
+        """What the hint says in place of `action`, if that is something else, and what it cost."""
+        name = board.choice(action)["move"]
+        if board.rules.options.pure_chance or self.preferences(board)[0]["move"] == name:
             return None
-        choosing = board.eyes.does(board.seat, "choose")
-        text = (
-            f"{choosing} to {played['label']} ({played['share']:.0%}). "
-            f"Coach {self.name} would {moves[0]['label']} ({moves[0]['share']:.0%})."
+        moves, chances = self._advice(board)
+        assert chances is not None
+        played, cost = next(
+            each for each in zip(moves, chances.costs, strict=True) if each[0]["move"] == name
         )
-        return {"text": text, "played": played["move"], "moves": moves}
+        text = (
+            f"{board.presenter.deed(board.state, action, board.eyes)}. "
+            f"Coach {self.name} would {moves[0]['label']}. {_sentence(cost)}"
+        )
+        clear_cost = played["cost"] * cost.is_clear
+        return {"text": text, "played": name, "moves": moves, "cost": clear_cost}
+
+
+def _points(points: float) -> str:
+    return counted(max(round(abs(points)), 1), "point")
+
+
+def _verdict(cost: Cost) -> str:
+    if not cost.is_clear:
+        return "about as good"
+    return f"{_points(cost.points)} {'worse' if cost.points > 0 else 'better'}"
+
+
+def _sentence(cost: Cost) -> str:
+    if not cost.is_clear:
+        return "The two are about as good."
+    verb = "cost" if cost.points > 0 else "gained"
+    return f"The move {verb} about {_points(cost.points)} of winning chance."
 
 
 class Review:
-    """One round with all hands open. Step `n` is the table after `n` of the round's moves."""
+    """One round with all hands open. Step `n` is the table after `n` of the round's moves.
+
+    It judges the person's moves, or everyone's if only agents played.
+    """
 
     def __init__(self, record: GameRecord, number: int, span: range, coach: Coach) -> None:
         self.round, self.steps = number, len(span)
         self._record, self._span, self._coach = record, span, coach
+        self._judged: dict[int, Shown | None] = {}
+        self._lock = threading.Lock()
 
     def _board_at(self, step: int) -> Board:
         board = self._record.deal(open_hands=True)
@@ -75,15 +131,65 @@ class Review:
         return self._record.moves[self._span.start : self._span.stop]
 
     @cached_property
-    def marks(self) -> dict[int, Shown]:
-        """The steps whose next move the coach would not have made: the person's, if one played."""
-        board, marks = self._board_at(0), {}
+    def _choosers(self) -> dict[int, int]:
+        """The steps at which a seat that is judged had a choice, and that seat."""
+        board, seats = self._board_at(0), {}
         for step, action in enumerate(self._moves()):
-            judged = board.eyes.me in (None, board.seat)
-            if judged and (mark := self._coach.disagreement(board, action)):
-                marks[step] = mark
-            board.step(action)
-        return marks
+            if board.eyes.me in (None, board.seat) and len(board.legal) > 1:
+                seats[step] = board.seat
+            board.fast_forward([action])
+        return seats
+
+    def _mark(self, step: int) -> Shown | None:
+        with self._lock:
+            if step in self._choosers and step not in self._judged:
+                self._judged[step] = self._coach.disagreement(
+                    self._board_at(step), self._moves()[step]
+                )
+            return self._judged.get(step)
+
+    @property
+    def unjudged(self) -> list[int]:
+        return [step for step in self._choosers if step not in self._judged]
+
+    def judge_more(self) -> None:
+        """Go on as far as the next mark. A screen can show what there is in between."""
+        next(filter(self._mark, self.unjudged), None)
+
+    @property
+    def marks_so_far(self) -> dict[int, Shown]:
+        return {step: mark for step in self._choosers if (mark := self._judged.get(step))}
+
+    @property
+    def marks(self) -> dict[int, Shown]:
+        """The steps whose next move the coach would not have made."""
+        while self.unjudged:
+            self.judge_more()
+        return self.marks_so_far
+
+    def summary(self) -> str:
+        """What the moves cost in all, beside how the round ended."""
+        coach, end = f"Coach {self._coach.name}", self._board_at(self.steps)
+        if self.unjudged:
+            return f"{coach} is going through the round."
+        if end.rules.options.pure_chance:
+            return "This game is pure chance, so no move was better than another."
+        marks = self.marks
+        told = f"{coach} would change nothing in this round."
+        if marks:
+            told = f"{coach} would have played {counted(len(marks), 'move')} otherwise."
+        costs: dict[int, list[float]] = {}
+        for step, mark in marks.items():
+            costs.setdefault(self._choosers[step], []).append(mark["cost"])
+        if (me := end.eyes.me) is None:
+            return " ".join(
+                [told, *(_in_all(end.eyes.whose(seat), costs[seat]) for seat in sorted(costs))]
+            )
+        lines = [told, _in_all("Your", costs[me])] if marks else [told]
+        winners = end.view()["result"]["winners"] if end.round_over else []
+        if winners and me not in winners:
+            lines.append(_luck_or_play(sum(costs.get(me, []))))
+        return " ".join(lines)
 
     def frame(self, step: int) -> Shown:
         """The table at one step, with the events that led there."""
@@ -99,4 +205,17 @@ class Review:
             yield self._frame(board, step, board.step(action))
 
     def _frame(self, board: Board, step: int, events: list[Shown]) -> Shown:
-        return {"step": step, "view": board.view(), "events": events, "mark": self.marks.get(step)}
+        return {"step": step, "view": board.view(), "events": events, "mark": self._mark(step)}
+
+
+def _in_all(whose: str, costs: Sequence[float]) -> str:
+    if abs(total := sum(costs)) < 1:
+        return f"{whose} moves were about as good."
+    verb = "cost" if total > 0 else "gained"
+    return f"{whose} moves {verb} about {_points(total)} of winning chance in all."
+
+
+def _luck_or_play(cost: float) -> str:
+    if cost < 3:
+        return "This round was lost to bad luck."
+    return "This round was lost mostly to luck." if cost < 15 else "Better play might have won it."

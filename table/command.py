@@ -16,7 +16,7 @@ from cardnight.table.web.guards import LOOPBACK
 from cardnight.table.web.launch import DEFAULT_PORT, serve
 
 _BROWSER_FLAGS = ("host", "port", "no_browser")
-_GAME_FLAGS = ("game", "vs", "watch", "seat", "name", "seed", "save")
+_GAME_FLAGS = ("game", "watch", "seat", "name", "seed", "save")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--name", help="your name at the table")
     add("--pace", choices=PACES, help="how fast the agents play (default: normal)")
     add("--seed", type=int, metavar="N", help="fix the first game's deals; the next uses N + 1")
-    add("--replay", type=Path, metavar="FILE", help="show a saved game")
+    add("--replay", type=Path, metavar="FILE", help="review a saved game, with --vs as the coach")
     add = parser.add_argument_group("terminal").add_argument
     add("--terminal", action="store_true", help="play here, with no browser")
     add("--save", type=Path, metavar="FILE", help="save the game when you leave")
@@ -54,6 +54,8 @@ def _check_flags(arguments: argparse.Namespace) -> None:
 
     if arguments.replay:
         refuse((*_GAME_FLAGS, *option_specs()), "cannot change a saved game")
+        if len(arguments.vs or []) > 1:
+            raise InputError("with --replay, --vs names one agent: the coach")
     if arguments.watch:
         refuse(("seat", "name"), "is for a person, and --watch seats none")
     if arguments.terminal:
@@ -70,7 +72,8 @@ def plan_from(arguments: argparse.Namespace, host: Host) -> Plan:
     if arguments.replay:
         record = load_record(arguments.replay)
         lineup = (None, *[DEFAULT_AGENT] * (len(record.seats) - 1))
-        return Plan(record.rules, lineup, pace=arguments.pace, replay=record)
+        coach = host.invite(arguments.vs[0], record.rules) if arguments.vs else DEFAULT_AGENT
+        return Plan(record.rules, lineup, pace=arguments.pace, replay=record, coach=coach)
     trained = next(filter(None, map(rules_of, arguments.vs or [])), None)
     rules = commandline.rules_from(arguments, trained)
     players = rules.options.players

@@ -17,7 +17,7 @@ from cardnight.envs.games import Rules
 from cardnight.errors import InputError, blamed_on
 from cardnight.table.coach import Coach
 from cardnight.table.games import PRESENTERS
-from cardnight.table.records import MAX_AGENT_LENGTH, GameRecord, Seat
+from cardnight.table.records import GameRecord, Seat, label_of
 from cardnight.table.turns import TableGame
 
 DEFAULT_AGENT = CHAMPION
@@ -62,7 +62,7 @@ class Host:
             return agent
         given = self._given.setdefault(rules.game, {})
         key = f"given:{len(given) + 1}"
-        given[key] = Guest(key, _label(Path(agent)), agent, True, rules_of(agent))
+        given[key] = Guest(key, label_of(agent), agent, True, rules_of(agent))
         return key
 
     def guests(self, game: Game) -> dict[str, Guest]:
@@ -75,8 +75,8 @@ class Host:
             except (InputError, OSError):
                 continue  # One damaged run must not keep the others from the table.
             if trained and trained.game is game and run.resolve() not in given:
-                key = f"run:{_label(run)}"
-                guests[key] = Guest(key, _label(run), run, True, trained)
+                key = f"run:{label_of(str(run))}"
+                guests[key] = Guest(key, label_of(str(run)), run, True, trained)
         return guests
 
     def _known(self, game: Game) -> dict[str, Guest]:
@@ -123,16 +123,10 @@ class Host:
                 players[seat] = agents[guest].new_game()
         return TableGame(start, players, coach)
 
-    def replay(self, record: GameRecord) -> TableGame:
-        """No agent that a record names is ever loaded."""
-        champion = self._known(record.rules.game)[DEFAULT_AGENT]
-        return TableGame(record, {}, _coach(champion, record.rules))
+    def replay(self, record: GameRecord, coach: str = DEFAULT_AGENT) -> TableGame:
+        """`coach` is a guest's key. No agent that a record names is ever loaded."""
+        return TableGame(record, {}, _coach(self._known(record.rules.game)[coach], record.rules))
 
 
 def _coach(guest: Guest, rules: Rules) -> Coach:
     return Coach(guest.name, load_agent(guest.source, rules, 0))
-
-
-def _label(path: Path) -> str:
-    name = path.absolute().name[:MAX_AGENT_LENGTH]
-    return "".join(letter if letter.isprintable() else "?" for letter in name).strip() or "run"

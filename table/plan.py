@@ -23,6 +23,7 @@ class Plan:
     pace: str | None = None
     skip_start_screen: bool = False
     replay: GameRecord | None = None
+    coach: str = DEFAULT_AGENT  # Of the replay.
 
 
 def start_screen(host: Host, plan: Plan) -> Shown:
@@ -48,7 +49,7 @@ def _game_form(game: Game, host: Host) -> Shown:
     return {
         "name": game.name,
         "title": game.title,
-        "how_to_play": presenter.how_to_play,
+        "how_to_play": game.wording.how_to_play,
         "defaults": game.options().as_dict(),
         "players": {"low": specs["players"].low, "high": specs["players"].high},
         "options": [_field(game, name, specs[name]) for name in presenter.titles if name in specs],

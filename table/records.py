@@ -14,7 +14,7 @@ from cardnight.table.board import Board
 from cardnight.table.onlooker import Onlooker
 
 FORMAT = "cardnight-game"
-VERSION = 1
+VERSION = 2  # It adds `evaluation_deal`. A record with none is written as version 1.
 MAX_RECORD_BYTES = 1_000_000
 MAX_MOVES = 50_000
 MAX_NAME_LENGTH = 20
@@ -42,6 +42,12 @@ def _check_text(what: str, text: object, longest: int) -> None:
         raise InputError(f"{what} must have only printable characters, unlike {text!r}")
 
 
+def label_of(name: str, longest: int = MAX_AGENT_LENGTH) -> str:
+    """An agent's name or path, cut to what a seat can hold."""
+    last = Path(name).absolute().name[:longest]
+    return "".join(letter if letter.isprintable() else "?" for letter in last).strip() or "run"
+
+
 def person_among(seats: Sequence[Seat], players: int) -> int | None:
     """The person's seat, or `None` if agents play in all of them."""
     people = [number for number, seat in enumerate(seats) if seat.agent is None]
@@ -59,23 +65,25 @@ class GameRecord:
     seats: tuple[Seat, ...]
     moves: tuple[int, ...] = ()
     deck: Sequence[str] | None = None
+    evaluation_deal: int | None = None  # Its number among the seed's deals for evaluation.
 
     def deal(self, open_hands: bool) -> Board:
         """The table before the first move. With no person at it, no hand is hidden."""
         me = person_among(self.seats, self.rules.options.players)
         eyes = Onlooker(tuple(seat.name for seat in self.seats), me, open_hands or me is None)
-        return Board(self.rules, self.seed, eyes, self.deck)
+        return Board(self.rules, self.seed, eyes, self.deck, self.evaluation_deal)
 
     def to_json(self) -> str:
-        game = self.rules.game
+        game, deal = self.rules.game, self.evaluation_deal
         fields = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 1 if deal is None else VERSION,
             "game": game.name,
             "rules_version": game.version,
             "options": self.rules.options.as_dict(),
             "seed": self.seed,
             **({} if self.deck is None else {"deck": list(self.deck)}),
+            **({} if deal is None else {"evaluation_deal": deal}),
             "seats": [asdict(seat) for seat in self.seats],
             "moves": [game.action_names[move] for move in self.moves],
         }
@@ -125,8 +133,8 @@ def read_record(content: bytes, name: str = "that record") -> GameRecord:
 def _from_fields(fields: dict[str, Any]) -> GameRecord:
     if fields.get("format") != FORMAT:
         raise InputError(f"it is not a saved game, whose format is {FORMAT!r}")
-    if (version := whole_number("version", fields.get("version"), low=1)) != VERSION:
-        raise InputError(f"it has version {version}, and this cardnight reads version {VERSION}")
+    if (version := whole_number("version", fields.get("version"), low=1)) > VERSION:
+        raise InputError(f"it has version {version}, and this cardnight reads up to {VERSION}")
     if missing := [name for name in _REQUIRED if name not in fields]:
         raise InputError(f"it has no {', '.join(missing)}")
     rules = rules_in(fields)
@@ -137,7 +145,9 @@ def _from_fields(fields: dict[str, Any]) -> GameRecord:
         )
     seed = whole_number("seed", fields["seed"], low=0)
     moves = _moves(fields["moves"], rules.game.action_names)
-    return GameRecord(rules, seed, _seats(fields["seats"]), moves, fields.get("deck"))
+    if (deal := fields.get("evaluation_deal")) is not None:
+        whole_number("evaluation_deal", deal, 0, 2**53)
+    return GameRecord(rules, seed, _seats(fields["seats"]), moves, fields.get("deck"), deal)
 
 
 def _seats(seats: object) -> tuple[Seat, ...]:

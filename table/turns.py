@@ -42,7 +42,6 @@ class TableGame:
         self.version = 0  # Counts changes, so that a screen can tell a stale move.
         self._log: deque[str] = deque(maxlen=LOG_LINES)
         self.opening = self._noted(self._board.dealing())
-        self._moves = list(start.moves)
         deals = self._board.fast_forward(start.moves)
         self._round_starts = [0, *(made for made in deals if made < len(start.moves))]
         self._attention = random.Random(f"lapses {start.seed}")
@@ -130,7 +129,7 @@ class TableGame:
         if self.waiting is not Waiting.NEXT_ROUND:
             raise IllegalMoveError("There is no new round to deal now.")
         self.version += 1
-        self._round_starts.append(len(self._moves))
+        self._round_starts.append(len(self._board.moves))
         return self._noted(self._board.next_round())
 
     # What happens by itself
@@ -168,7 +167,7 @@ class TableGame:
             if self._attention.random() < lapse:
                 return self._silence
         with blamed_on(agent.name):
-            action = agent.act(board.observation())
+            action = agent.act(board.observation(agent.history))
         if action not in board.legal:
             raise AgentError(f"{agent.name} made a wrong move: action {action} is illegal")
         return action
@@ -191,9 +190,8 @@ class TableGame:
     def _step(self, action: int) -> list[Shown]:
         board, at_call = self._board, self._call_open()
         events = board.step(action)
-        self._moves.append(action)
         self.version += 1
-        if len(self._moves) == MAX_MOVES:
+        if len(self._board.moves) == MAX_MOVES:
             events += board.cut_off()
         if board.seat != self.me or board.round_over or at_call:
             self._called_early = False
@@ -211,7 +209,7 @@ class TableGame:
 
     def record(self) -> GameRecord:
         """The game so far. Its seed tells every card, those of rounds to come included."""
-        return replace(self._start, moves=tuple(self._moves))
+        return replace(self._start, moves=tuple(self._board.moves))
 
     @property
     def finished_rounds(self) -> int:
@@ -222,6 +220,6 @@ class TableGame:
         if not 1 <= number <= self.finished_rounds:
             raise IllegalMoveError(f"Round {number} has not been played to its end.")
         if self._review is None or self._review.round != number:
-            first, last = [*self._round_starts, len(self._moves)][number - 1 : number + 1]
+            first, last = [*self._round_starts, len(self._board.moves)][number - 1 : number + 1]
             self._review = Review(self.record(), number, range(first, last), self.coach)
         return self._review

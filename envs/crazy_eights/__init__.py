@@ -1,7 +1,8 @@
 """Crazy Eights."""
 
-from cardnight.envs.crazy_eights import events, features, refusals, rules, table, text, view
+from cardnight.envs.crazy_eights import events, features, known, refusals, rules, table, text, view
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
+from cardnight.envs.crazy_eights.wording import CrazyEightsWording
 from cardnight.envs.engine.game import Game
 
 CRAZY_EIGHTS = Game(
@@ -26,5 +27,8 @@ CRAZY_EIGHTS = Game(
     scene=text.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
+    options_in=known.options_in,
+    lay_out=known.lay_out,
+    wording=CrazyEightsWording,
     menu=features.MENU,
 )

@@ -112,14 +112,19 @@ def as_seen(packed: int, observer: int) -> tuple[int, int, int, int, int]:
     return packed >> KIND & MOST_KINDS, seat, card, other, packed >> NUMBER & MOST_NUMBERS
 
 
+def without_unseen_card(packed: int, observer: int) -> int:
+    return packed & ~(MOST_CARDS << CARD) | as_seen(packed, observer)[2] << CARD
+
+
 def read(
     ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
 ) -> list[Event]:
     """The events with these numbers, from a record's ring or a log."""
-    names, events = list(kinds), []
-    for packed in ring.take(span, mode="wrap").tolist():
-        kind, *fields = as_seen(packed, observer)
-        seat, card, other, number = (field - 1 if field else None for field in fields)
-        name = None if card is None else cards[card]
-        events.append(Event(names[kind - 1], seat, name, other, number))
-    return events
+    packed = ring.take(span, mode="wrap").tolist()
+    return [from_row(as_seen(each, observer), kinds, cards) for each in packed]
+
+
+def from_row(row: Sequence[int], kinds: EventKinds, cards: Sequence[str]) -> Event:
+    """An event from its five integers, each one more than its value."""
+    seat, card, other, number = (int(field) - 1 if field else None for field in row[1:])
+    return Event([*kinds][row[0] - 1], seat, None if card is None else cards[card], other, number)

@@ -18,6 +18,7 @@ from cardnight.envs.engine.kernels import Kernels, build_kernels
 from cardnight.envs.engine.layout import Layout
 from cardnight.envs.engine.menu import Menu
 from cardnight.envs.engine.options import Options
+from cardnight.envs.engine.wording import Wording
 from cardnight.envs.rendering.scene import Scene
 from cardnight.errors import IllegalMoveError, InputError
 
@@ -52,6 +53,10 @@ class Game:
     scene: Callable[[dict[str, Any]], Scene]
     why_illegal: Callable[[Record, int], str] = lambda table, action: "The rules do not allow it."
     events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
+    # These three take an observation back to a table, for `text` and `sample_worlds`.
+    options_in: Callable[[Record], Options] = None  # type: ignore[assignment]
+    lay_out: Callable[[Record, Record, int], bool] = None  # type: ignore[assignment]
+    wording: type[Wording] = None  # type: ignore[assignment]
     menu: Menu = None  # type: ignore[assignment]  # Only `menu=True` and networks need one.
 
     def __post_init__(self) -> None:

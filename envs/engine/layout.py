@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,12 @@ class Layout:
         self.fields = fields
         self.size = sum(field.size for field in fields)
         self.dtype = np.dtype([(field.name, np.float32, field.shape) for field in fields])
+
+    @cached_property
+    def bounds(self) -> tuple[Array, Array]:
+        """The lowest and the highest that each value may be."""
+        space = self.space()
+        return space.low, space.high
 
     def space(self) -> "spaces.Box[Any]":
         sizes = [field.size for field in self.fields]

@@ -7,6 +7,7 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.policies import NO_PARAMETERS
+from cardnight.envs.engine import episode
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, blamed_on
@@ -15,7 +16,7 @@ _NOBODY = 0, NO_PARAMETERS, np.zeros(0, np.uint64)
 
 
 class Player(Protocol):
-    """It may also have an `Agent`'s `compiled_policy` and `remembers`, with what those need."""
+    """It may also be like an `Agent` with a `compiled_policy`, a `history`, or that `remembers`."""
 
     name: str
 
@@ -28,6 +29,7 @@ class Seating:
     No agent is asked about a step with one legal move. `earned` adds up each seat's rewards.
     """
 
+    forfeits = False  # A wrong move then ends its game, which goes in `forfeited`, and is no error.
     rngs: Array | None = None  # Agents × tables, if the built-in agents have one for each table.
 
     def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
@@ -36,6 +38,7 @@ class Seating:
         self.skip_forced = skip_forced  # For the open seats too.
         self.earned = np.zeros(tables.records["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
+        self.forfeited: list[int] = []
         self._players: dict[tuple[int, int], Any] = {}  # By table and seat, if agents remember.
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -50,6 +53,8 @@ class Seating:
         self.play_on(indices)
 
     def start(self, indices: Ints) -> None:
+        for agent in self.agents:
+            self.tables.remember(getattr(agent, "history", 0))
         self.tables.start(indices)
         self.earned[indices] = 0
         for number, agent in enumerate(self.agents):
@@ -92,6 +97,15 @@ class Seating:
         for number in np.bincount(to_move).nonzero()[0].tolist():
             rows = to_move == number
             actions[rows] = self._ask(number, indices[rows])
+        return self._without_offenders(indices, actions) if self.forfeits else (indices, actions)
+
+    def _without_offenders(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        while (row := self.tables.first_illegal(indices, actions)) is not None:
+            table = self.tables.records[indices[row]]
+            episode.forfeit(table)
+            self.earned[indices[row]] += table.rewards
+            self.forfeited.append(int(indices[row]))
+            indices, actions = np.delete(indices, row), np.delete(actions, row)
         return indices, actions
 
     def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
@@ -115,19 +129,22 @@ class Seating:
         tables, agent = self.tables, self.agents[number]
         seats = tables.seats_to_act(indices)
         observations, masks = tables.observe(indices, seats)
+        length = getattr(agent, "history", 0)
+        seen = observations, masks, *([tables.recall(indices, seats, length)] if length else [])
         with blamed_on(agent.name):
             if getattr(agent, "remembers", False):
                 players = [self._players[at] for at in zip(indices, seats, strict=True)]
-                answer = agent.ask_players(players, observations, masks)
+                answer = agent.ask_players(players, *seen)
             elif self.rngs is not None and (policy := getattr(agent, "compiled_policy", None)):
                 rngs = self.rngs[number, indices]
                 answer = policy.choose(observations, masks, rngs)
                 self.rngs[number, indices] = rngs
             else:
-                answer = agent.act_batch(observations, masks)
+                answer = agent.act_batch(*seen)
         try:
             actions = tables.game.checked_actions(answer, len(indices))
-            tables.require_legal(indices, actions)
+            if not self.forfeits:
+                tables.require_legal(indices, actions)
         except InputError as error:
             raise AgentError(f"{agent.name} made a wrong move: {error}") from None
         return actions

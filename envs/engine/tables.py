@@ -27,6 +27,7 @@ class Tables:
     history_length = 0
     on_menu = False  # How the API that holds these tables shows them and takes actions.
     _keeps_all = _grown = False
+    _remembered = 0  # Events kept for the agents.
 
     def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
         self.game = game
@@ -74,7 +75,7 @@ class Tables:
 
     def start(self, indices: Ints) -> None:
         if self._grown:  # A long episode's room is given back.
-            self.logs, self._grown = history.new_log(1, self.history_length), False
+            self.logs, self._grown = history.new_log(1, self._kept), False
         self.kernels.start(self.records, indices)
 
     def seats_to_act(self, indices: Ints) -> Ints:
@@ -153,10 +154,30 @@ class Tables:
     def keep_events(self, length: int = 0, whole_episode: bool = False) -> None:
         """Keep the last step's events and `length` more or, at a single table, all of them."""
         self.history_length, self._keeps_all = length, whole_episode
-        self.logs = history.new_log(len(self), length)
+        self.logs = history.new_log(len(self), self._kept)
         self.listen()
         # Rings that began at one place would all compete for the same few lines of the cache.
         self.records["reported"] = self.all * 37
+
+    def remember(self, length: int) -> None:
+        """Keep so many events for an agent, of the episodes that start from now on."""
+        if length <= self._kept:
+            return
+        self._remembered = length
+        if self.logs is None:
+            self.keep_events()
+        # Repeated, a ring has each event in its new place too.
+        self.logs = np.tile(
+            self.logs, max(history.new_log(1, length).size // self.logs.shape[1], 1)
+        )
+
+    @property
+    def _kept(self) -> int:
+        return max(self.history_length, self._remembered)
+
+    def recall(self, indices: Ints, seats: Ints, length: int) -> Array:
+        """`histories` of another length, which the tables were told to `remember`."""
+        return self._histories(self.records, indices, seats, length)
 
     def collect(self, indices: Ints) -> None:
         """Move these tables' events from their records to the logs."""
@@ -173,7 +194,6 @@ class Tables:
             self._keeps_all
             and records["reported"][0] - records["episode_began"][0] > self.logs.size
         ):
-            # Repeated, the ring has each event in its new place too.
             self.logs, self._grown = np.tile(self.logs, 2), True
         rows = np.empty((len(indices), length * history.COLUMNS), np.int32)
         self.kernels.histories(records, self.logs, indices, seats, rows)

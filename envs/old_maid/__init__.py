@@ -1,8 +1,9 @@
 """Old Maid."""
 
 from cardnight.envs.engine.game import Game
-from cardnight.envs.old_maid import events, features, refusals, rules, table, text, view
+from cardnight.envs.old_maid import events, features, known, refusals, rules, table, text, view
 from cardnight.envs.old_maid.options import OldMaidOptions
+from cardnight.envs.old_maid.wording import OldMaidWording
 
 OLD_MAID = Game(
     name="old-maid",
@@ -26,5 +27,8 @@ OLD_MAID = Game(
     scene=text.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
+    options_in=known.options_in,
+    lay_out=known.lay_out,
+    wording=OldMaidWording,
     menu=features.MENU,
 )

@@ -35,9 +35,15 @@ def note_deal(table: Record) -> None:
     blocks.clear(table.tricked)
     table.gave[:] = table.took[:] = NONE
     for observer in range(table.players):
-        for seat in range(table.players):
-            table.maid_odds[observer, seat] = bitset.size(table.hands[seat])
-        _settle_odds(table, observer)
+        guess_odds(table, observer)
+
+
+@compiled
+def guess_odds(table: Record, observer: int) -> None:
+    """From the sizes of the hands alone."""
+    for seat in range(table.players):
+        table.maid_odds[observer, seat] = bitset.size(table.hands[seat])
+    _settle_odds(table, observer)
 
 
 @compiled

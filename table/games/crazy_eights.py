@@ -1,47 +1,29 @@
 """Crazy Eights at the card table."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, cast
 
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
-from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.crazy_eights.options import SPECIAL_RULES, CrazyEightsOptions
-from cardnight.envs.crazy_eights.refusals import what_fits
 from cardnight.envs.crazy_eights.table import (
-    ACTION_NAMES,
     CALL,
     CARD_NAMES,
-    CARDS,
     CATCH,
-    DRAW,
-    NAME_SUIT,
     PASS,
     POINTS,
 )
+from cardnight.envs.crazy_eights.wording import UNNAMED
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.words import SUIT_WORDS, counted, the
 from cardnight.envs.games import Rules
-from cardnight.table.games.console import TYPED_CARDS, Span, Typed, from_menu
-from cardnight.table.games.presenter import Presenter, Shown, State, event, moving
+from cardnight.table.games.presenter import Presenter, Shown, Span, State, event, moving
 from cardnight.table.onlooker import Onlooker
 
 # How often an easy opponent forgets to call, and fails to notice. `random` needs no help.
 LAPSES = {"greedy": {CALL: 0.4, CATCH: 0.5}, "heuristic": {CALL: 0.15, CATCH: 0.25}}
 
-_NAMING = ("name_suit", "joker_suit")
 _TOLD_AS = {"round": "deal", "penalty": "draw", "shuffle": "draw"}
-
-_CALL = re.compile(r"\s*\b(last card|last|call)\b")
-_CARDS = {text: card for text, card in TYPED_CARDS.items() if card in CARD_NAMES}
-_SUITS = {word: name for name in SUIT_NAMES for word in (name, name[:-1], name[0])}
-_WORDS = {
-    **_SUITS,
-    **dict.fromkeys(("draw", "take", "d"), "draw"),
-    **dict.fromkeys(("pass", "p"), "pass"),
-    **dict.fromkeys(("catch", "caught", "caught you"), "catch"),
-}
 
 
 class LastCard:
@@ -64,12 +46,6 @@ class LastCard:
 
 
 class CrazyEightsPresenter(Presenter):
-    how_to_play = (
-        "Play a card of the same suit or the same rank as the top card.",
-        "An eight always fits, and you name the next suit.",
-        "If nothing fits, draw a card. You may play it if it fits.",
-        "Empty your hand first to score the cards that the others still hold.",
-    )
     titles: ClassVar = {
         "match": "Match",
         "target": "Points to win",
@@ -114,26 +90,14 @@ class CrazyEightsPresenter(Presenter):
     def options(self) -> CrazyEightsOptions:
         return cast(CrazyEightsOptions, self.rules.options)
 
-    def rules_in_force(self) -> list[str]:
-        options = self.options
-        lines = [SPECIAL_RULES[rule] for rule in options.special]
-        if options.draw == "until_playable":
-            lines.append("When you draw, go on drawing until a card fits.")
-        if options.free_draw:
-            lines.append("You may draw although a card fits.")
-        if options.match:
-            lines.append(f"The first to reach {options.points_to_win} points wins the match.")
-        return lines
-
     def whose_turn(self, state: State) -> int:
         return int(state["player"])
 
     def middle(self, state: State, eyes: Onlooker) -> Shown:
-        unnamed = state["phase"] in (*_NAMING, "joker_penalty")
         return {
             "pile": state["discards"][-3:],
             "stock": len(state["stock"]),
-            "suit": None if unnamed else state["suit"],
+            "suit": None if state["phase"] in UNNAMED else state["suit"],
             "direction": state["direction"],
             "penalty": state["penalty"],
             "drawn": state["drawn"] if eyes.sees(state["player"]) else None,
@@ -142,36 +106,15 @@ class CrazyEightsPresenter(Presenter):
         }
 
     def prompt(self, state: State, eyes: Onlooker) -> str:
-        player, phase = state["player"], state["phase"]
-        if player != eyes.me:
-            return f"{eyes.whose(player)} turn"
-        legal = bitset.members_of(self.table.legal)
-        can_play, penalty = legal[0] < CARDS, counted(state["penalty"], "card")
-        if phase in _NAMING:
-            return "Name a suit."
-        if state["phase"] in ("last_card", "catch"):
-            return ""  # Remembering to call is the game.
-        if state["penalty"]:
-            return f"Play a 2, or take {penalty}." if can_play else f"Take {penalty}."
-        if phase == "play_again":
-            return "Play one more card, or pass." if can_play else "Nothing more fits."
-        if phase == "drawn" and can_play:
-            return f"Play {the(state['drawn'])}, or pass."
-        if phase == "drawn":
-            return "You cannot play that one." + (" Draw again." if DRAW in legal else "")
-        if can_play:
-            return f"Your turn. Play {what_fits(self.table)}."
-        return "Nothing fits. Draw a card." if DRAW in legal else "Nothing to play or draw."
+        mine = state["player"] == eyes.me
+        return self.wording.prompt(eyes.name) if mine else f"{eyes.whose(state['player'])} turn"
 
-    def choice(self, state: State, action: int) -> Shown:
-        name = ACTION_NAMES[action]
-        if action < CARDS:
-            return {"label": f"play {the(name)}", "card": name}
-        if action < DRAW:
-            return {"label": f"name {name}", "suit": SUIT_LETTERS[action - NAME_SUIT]}
-        if action == DRAW and state["penalty"]:
-            return {"label": f"take {counted(state['penalty'], 'card')}"}
-        return {"label": {CALL: "call Last card!", CATCH: "call Caught you!"}.get(action, name)}
+    def deed(self, state: State, action: int, eyes: Onlooker) -> str:
+        if action != PASS or state["phase"] not in ("last_card", "catch"):
+            return super().deed(state, action, eyes)
+        if state["phase"] == "last_card":
+            return f"{eyes.does(state['seat'], 'forget')} to call the last card"
+        return f"{eyes.does(state['seat'], 'miss')} a chance to catch {eyes.name(state['player'])}"
 
     def result(self, state: State, eyes: Onlooker) -> Shown | None:
         winner = state["winner"]
@@ -273,17 +216,3 @@ class CrazyEightsPresenter(Presenter):
         if len(view["hands"]) > 2:
             line.append(Span(f", play goes {'down' if view['direction'] > 0 else 'up'} the list"))
         return [*line, Span(f", {view['penalty']} to take" if view["penalty"] else "", "bold red")]
-
-    @staticmethod
-    def read_move(text: str, choices: list[Shown]) -> Typed | None:
-        text, calls = _CALL.subn("", text)
-        text, calling = text.strip().removeprefix("play "), calls > 0
-        if calling and not text:
-            return Typed("call")
-        words = _WORDS | _SUITS if any("suit" in choice for choice in choices) else _WORDS
-        if move := from_menu(text, choices) or _CARDS.get(text) or words.get(text):
-            return Typed(move, calling)
-        card, _, suit = text.rpartition(" ")
-        if _CARDS.get(card, "").startswith("8") and suit in _SUITS:
-            return Typed(_CARDS[card], calling, _SUITS[suit])
-        return None

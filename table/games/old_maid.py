@@ -8,20 +8,12 @@ from typing import Any, ClassVar, cast
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.words import CARD_WORDS, RANK_WORDS, counted, the
 from cardnight.envs.old_maid.options import OldMaidOptions
-from cardnight.envs.old_maid.table import RAISE_NONE, card_names, deck, kind_of
-from cardnight.errors import InputError
-from cardnight.table.games.console import TYPED_CARDS, Span, Typed, from_menu
-from cardnight.table.games.presenter import Presenter, Shown, State, event, moving
+from cardnight.envs.old_maid.table import card_names, deck, kind_of
+from cardnight.table.games.presenter import Presenter, Shown, Span, State, event, moving
 from cardnight.table.onlooker import Onlooker
 
 
 class OldMaidPresenter(Presenter):
-    how_to_play = (
-        "All the cards are dealt, and pairs go down on the table.",
-        "On your turn, take one card from your neighbour's fan without seeing it.",
-        "When you have no cards left, you are safe.",
-        "One card has no partner. Whoever is left with that Old Maid loses.",
-    )
     titles: ClassVar = {
         "deck": "Deck",
         "standard": "Playing cards",
@@ -49,17 +41,6 @@ class OldMaidPresenter(Presenter):
         names = card_names(self.options)
         return {name: kind_of(self.table, card) for card, name in enumerate(names)}
 
-    def rules_in_force(self) -> list[str]:
-        options = self.options
-        lines = []
-        if options.any_queen:
-            lines.append("Any two queens pair, and the odd queen loses.")
-        elif options.deck == "standard":
-            lines.append("Cards pair by rank. The queen of spades is the Old Maid.")
-        if options.tease:
-            return [*lines, "Before you offer your fan, you may push one card up as a tease."]
-        return [*lines, "Every fan is shuffled, so the game is pure chance."]
-
     def whose_turn(self, state: State) -> int:
         return int(state["seat"])
 
@@ -84,18 +65,7 @@ class OldMaidPresenter(Presenter):
         offerer, taker = state["offerer"], state["taker"]
         if state["seat"] != eyes.me:
             return f"{eyes.does(offerer, 'offer')} the fan to {eyes.name(taker)}"
-        if state["phase"] == "raise":
-            return f"Push a card up to tease {eyes.name(taker)}, or none."
-        return f"Your turn. Take a card from {eyes.name(offerer)}."
-
-    def choice(self, state: State, action: int) -> Shown:
-        if state["phase"] == "take":
-            raised = ", the raised one" if action == state["raised"] else ""
-            return {"label": f"take card {action + 1}{raised}", "position": action}
-        if action == RAISE_NONE:
-            return {"label": "raise none"}
-        card = state["hands"][state["seat"]][action]
-        return {"label": f"raise {the(card)}", "card": card}
+        return self.wording.prompt(eyes.name)
 
     def result(self, state: State, eyes: Onlooker) -> Shown | None:
         loser = state["loser"]
@@ -163,22 +133,6 @@ class OldMaidPresenter(Presenter):
                 shown = Span(card, "card") if card else Span(f"[{position + 1}]", "white on blue")
                 line += [Span(" "), shown, Span("^" * (position == view["raised"]), "bold yellow")]
         return line
-
-    @staticmethod
-    def read_move(text: str, choices: list[Shown]) -> Typed | None:
-        if move := from_menu(text, choices):
-            return Typed(move)
-        if "position" in choices[0]:
-            raise InputError(f"Type the number of a card in the fan, from 1 to {len(choices)}.")
-        text = text.removeprefix("raise ")
-        if text in ("none", "no", "pass"):
-            return Typed("raise none")
-        if text not in TYPED_CARDS:
-            return None
-        for choice in choices:
-            if choice.get("card") == TYPED_CARDS[text]:
-                return Typed(choice["move"])
-        raise InputError(f"You do not hold {the(TYPED_CARDS[text])}.")
 
 
 def _plural(word: str) -> str:

@@ -4,12 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from itertools import groupby
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.engine.events import EVERYONE, Event
 from cardnight.envs.games import Rules
-from cardnight.table.games.console import Span, Typed
 from cardnight.table.onlooker import Onlooker
 
 # The whole table as `describe()` gives it, hidden cards included. It never leaves the server.
@@ -28,6 +27,13 @@ def event(kind: str, seat: int | None, text: str = "", **details: Any) -> Shown:
 def moving(cards: Sequence[str | None], source: Place, target: Place) -> Shown:
     """Cards on their way across the table. One that is face down is `None`."""
     return {"cards": list(cards), "source": source, "target": target}
+
+
+class Span(NamedTuple):
+    """Text for a terminal, in one of rich's styles. In "card" and "suit" it is the name of one."""
+
+    text: str
+    style: str = ""
 
 
 class Shouts(Protocol):
@@ -51,7 +57,6 @@ class Shouts(Protocol):
 class Presenter(ABC):
     """Turns a table, and the events that its rules report, into what an onlooker is shown."""
 
-    how_to_play: ClassVar[tuple[str, ...]]
     # The options that the start screen offers, and friendly names for them and their choices.
     titles: ClassVar[Mapping[str, str]]
     explanations: ClassVar[Mapping[str, str]] = {}  # Of those choices that need one.
@@ -63,12 +68,16 @@ class Presenter(ABC):
     def __init__(self, rules: Rules, table: Record) -> None:
         self.rules = rules
         self.table = table
+        self.wording = rules.game.wording(rules.options, table)
 
     # The table as it stands
 
-    @abstractmethod
+    @property
+    def how_to_play(self) -> tuple[str, ...]:
+        return self.wording.how_to_play
+
     def rules_in_force(self) -> list[str]:
-        """A line for each rule beyond `how_to_play`."""
+        return self.wording.rules_in_force()
 
     @abstractmethod
     def whose_turn(self, state: State) -> int: ...
@@ -81,9 +90,12 @@ class Presenter(ABC):
     def prompt(self, state: State, eyes: Onlooker) -> str:
         """What the table is waiting for."""
 
-    @abstractmethod
     def choice(self, state: State, action: int) -> Shown:
-        """A legal move's `label`, with its `card` in the hand or its `position` in the fan."""
+        return self.wording.choice(action)
+
+    def deed(self, state: State, action: int, eyes: Onlooker) -> str:
+        """A move by the seat to act, as the coach speaks of it."""
+        return f"{eyes.does(state['seat'], 'choose')} to {self.choice(state, action)['label']}"
 
     def refusal(self, state: State, action: int) -> str:
         """Why the seat to act may not make this move."""
@@ -161,8 +173,3 @@ class Presenter(ABC):
     @staticmethod
     @abstractmethod
     def middle_line(view: Shown) -> list[Span]: ...
-
-    @staticmethod
-    @abstractmethod
-    def read_move(text: str, choices: list[Shown]) -> Typed | None:
-        """The move that a line of plain lower-case words names, if any."""

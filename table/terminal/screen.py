@@ -10,8 +10,7 @@ from rich.text import Text
 from cardnight.envs.engine.words import CARD_WORDS, counted
 from cardnight.envs.games import GAMES
 from cardnight.table.games import PRESENTERS
-from cardnight.table.games.console import Span
-from cardnight.table.games.presenter import Shown
+from cardnight.table.games.presenter import Shown, Span
 from cardnight.table.records import Seat
 from cardnight.table.terminal.typed import SUIT_SIGNS
 
@@ -45,7 +44,8 @@ class Screen:
     def hint(self, hint: Shown) -> None:
         self.say(hint["text"], "magenta")
         for move in hint["moves"]:
-            self.say(f"  {move['share']:>4.0%}  {move['label']}", "magenta")
+            verdict = f": {move['verdict']}" if "verdict" in move else ""
+            self.say(f"  {move['share']:>4.0%}  {move['label']}{verdict}", "magenta")
 
     def table(self, title: str, seats: Sequence[Seat], view: Shown) -> None:
         presenter = PRESENTERS[GAMES[view["game"]]]

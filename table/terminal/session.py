@@ -39,7 +39,7 @@ def play_in_terminal(host: Host, plan: Plan, save_to: Path | None = None) -> Non
     terminal = None
     try:
         if plan.replay:
-            return _Terminal(host.replay(plan.replay), screen, pace).replay()
+            return _Terminal(host.replay(plan.replay, plan.coach), screen, pace).replay()
         while True:
             game = host.new_game(plan.rules, plan.lineup, plan.name)
             terminal = _Terminal(game, screen, terminal.pace if terminal else pace)
@@ -197,7 +197,14 @@ class _Terminal:
 
     def _review(self, number: int) -> None:
         review, step = self.game.review(number), 0
-        self.screen.say(f"Coach {self.game.coach.name} marks {len(review.marks)} of the moves.")
+        self.screen.say(review.summary())
+        while review.unjudged:
+            known = len(review.marks_so_far)
+            review.judge_more()
+            for at, mark in [*review.marks_so_far.items()][known:]:
+                self.screen.say(f"  Move {at + 1}: {mark['text']}", "magenta")
+            if not review.unjudged:
+                self.screen.say(review.summary(), "bold")
         self.screen.say("Enter: next move, b: back, m: next mark, done: leave the review", "dim")
         while step <= review.steps:
             self._show_frame(review.frame(step), review.steps)
@@ -227,3 +234,4 @@ class _Terminal:
             for frame in review.frames():
                 self._show_frame(frame, review.steps)
                 time.sleep(PACES[self.pace])
+            self.screen.say(review.summary(), "bold")

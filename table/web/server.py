@@ -19,6 +19,7 @@ from starlette.staticfiles import StaticFiles
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.words import CARD_WORDS
 from cardnight.errors import AgentError, IllegalMoveError, InputError
+from cardnight.table.coach import Review
 from cardnight.table.games.presenter import Shown
 from cardnight.table.host import DEFAULT_NAME, Host
 from cardnight.table.plan import Plan, start_screen
@@ -48,6 +49,7 @@ def new_app(host: Host, plan: Plan, address: str = LOOPBACK, room: Room | None =
         Route("/api/games/{id}/moves", api.move, methods=["POST"]),
         Route("/api/games/{id}/hint", api.hint),
         Route("/api/games/{id}/review/{round:int}/{step:int}", api.review),
+        Route("/api/games/{id}/review/{round:int}/marks", api.more_marks),
         Route("/api/games/{id}/record", api.record),
         Route("/api/games/{id}/leave", api.leave, methods=["POST"]),
     ]
@@ -109,9 +111,9 @@ class _Api:
         return _table(self._room.add(await run_sync(self._host.replay, record)))
 
     async def given_replay(self, _: Request) -> Response:
-        if self._plan.replay is None:
+        if (plan := self._plan).replay is None:
             raise HTTPException(404, "The table was not started with --replay.")
-        return _table(self._room.add(await run_sync(self._host.replay, self._plan.replay)))
+        return _table(self._room.add(await run_sync(self._host.replay, plan.replay, plan.coach)))
 
     def _find(self, request: Request) -> OpenGame:
         return self._room.find(request.path_params["id"])
@@ -147,8 +149,18 @@ class _Api:
         opened, where = self._find(request), request.path_params
         async with opened.lock:
             review = opened.game.review(where["round"])
-            frame = await run_sync(review.frame, where["step"])
-            return JSONResponse(frame | {"steps": review.steps, "marks": list(review.marks)})
+        frame = await run_sync(review.frame, where["step"])
+        # A page asks for what there is at once, and then for more. Others get all the marks.
+        if "so_far" not in request.query_params:
+            await run_sync(lambda: review.marks, limiter=self._thinkers)
+        return JSONResponse(frame | {"steps": review.steps} | await run_sync(_findings, review))
+
+    async def more_marks(self, request: Request) -> Response:
+        opened = self._find(request)
+        async with opened.lock:
+            review = opened.game.review(request.path_params["round"])
+        await run_sync(review.judge_more, limiter=self._thinkers)
+        return JSONResponse(await run_sync(_findings, review))
 
     async def record(self, request: Request) -> Response:
         opened = self._find(request)
@@ -163,6 +175,11 @@ class _Api:
         async with opened.lock:
             self._room.close(opened)
             return _record(opened.game)
+
+
+def _findings(review: Review) -> Shown:
+    judged = not review.unjudged
+    return {"marks": list(review.marks_so_far), "summary": review.summary(), "judged": judged}
 
 
 def _make_move(game: TableGame, move: Any) -> list[Shown]:

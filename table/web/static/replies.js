@@ -62,6 +62,8 @@
  * @property {number} step
  * @property {number} steps
  * @property {number[]} marks The steps at which the coach disagrees.
+ * @property {boolean} judged Whether those are all of them.
+ * @property {string} summary
  * @property {Advice | null} mark
  * @property {View} view
  * @property {TableEvent[]} events

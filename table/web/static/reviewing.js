@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { topBar } from "./bar.js";
-import { button, counted, el, fill, once, update } from "./dom.js";
+import { button, el, fill, once, update } from "./dom.js";
 import { Felt } from "./felt.js";
 import { perform } from "./motion.js";
 import { beat } from "./pace.js";
@@ -16,6 +16,7 @@ export class Reviewing {
   #wanted;
   #running;
   #loading = false;
+  #fillingIn = false;
   #timer = 0;
   #listening = new AbortController();
 
@@ -89,9 +90,10 @@ export class Reviewing {
     try {
       while (this.#wanted.round !== this.#shown.round || this.#wanted.step !== this.#shown.step) {
         const { round, step } = this.#wanted;
-        const frame = await get(`games/${this.table.id}/review/${round}/${step}`);
+        const frame = await get(`games/${this.table.id}/review/${round}/${step}?so_far`);
         if (this.#listening.signal.aborted) return;
         await this.#show(frame, round);
+        if (!frame.judged) this.#fillIn();
       }
     } finally {
       this.#loading = false;
@@ -101,14 +103,14 @@ export class Reviewing {
   }
 
   /** @param {Frame} frame @param {number} round */
-  async #show({ step, steps, marks, mark, view, events }, round) {
+  async #show({ step, steps, marks, mark, summary, view, events }, round) {
     const follows = round === this.#shown.round && step === this.#shown.step + 1;
     this.#shown = { round, step, steps, marks, marked: Boolean(mark) };
     history.replaceState(null, "", `#review=${this.table.id}&round=${round}&step=${step}`);
     // The person is not being asked for anything here.
     const shown = {
       ...view,
-      prompt: step ? events.map((event) => event.text).join(" ") : this.#summary(marks),
+      prompt: step ? events.map((event) => event.text).join(" ") : summary,
     };
     if (follows) await perform(this.felt, events, shown);
     else {
@@ -120,17 +122,36 @@ export class Reviewing {
     this.subtitle.textContent = `${rounds} ${step} of ${steps}`;
     Object.assign(this.slider, { max: steps, disabled: false });
     if (step === this.#wanted.step) Object.assign(this.slider, { value: step });
+    this.#showTicks();
+  }
+
+  #showTicks() {
+    const { marks, steps } = this.#shown;
     update(
       this.ticks,
       marks.map((at) => el("i", { "--at": at / steps })),
     );
   }
 
-  #summary(marks) {
-    const coach = `Coach ${this.table.coach}`;
-    return marks.length
-      ? `${coach} would have played ${counted(marks.length, "move")} otherwise.`
-      : `${coach} would change nothing in this round.`;
+  /** Add the coach's marks as it finds them. */
+  async #fillIn() {
+    if (this.#fillingIn) return;
+    this.#fillingIn = true;
+    try {
+      for (let done = false; !done; ) {
+        const { round } = this.#shown;
+        const { marks, summary, judged } = await get(`games/${this.table.id}/review/${round}/marks`);
+        if (this.#listening.signal.aborted) return;
+        if (round !== this.#shown.round) continue;
+        done = judged;
+        this.#shown.marks = marks;
+        this.#showTicks();
+        this.#showButtons();
+        if (done && this.#shown.step === 0 && !this.#shown.marked) this.felt.say(summary);
+      }
+    } finally {
+      this.#fillingIn = false;
+    }
   }
 
   #runOn() {

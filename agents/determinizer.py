@@ -1,0 +1,51 @@
+"""What the games' determinizers share."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from cardnight.aliases import takes_luck
+from cardnight.envs.compiled.arrays import Array, Floats, Masks
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.kernels import Step
+from cardnight.envs.engine.known import Known
+from cardnight.envs.engine.tables import Tables
+from cardnight.errors import InputError
+
+
+class BaseDeterminizer(ABC):
+    """Deals the cards that the seat to act cannot see, again and again. It sits in `seat`."""
+
+    game: ClassVar[Game]
+    playout_step: ClassVar[Step]  # The game's step, or one that makes playouts more alike.
+
+    @takes_luck
+    def __init__(
+        self, observation: Floats, mask: Masks, rng: Array, beliefs: bool = True, seat: int = 0
+    ) -> None:
+        known = Known(self.game, {"observation": observation, "action_mask": mask}, seat)
+        if why := known.why_no_move():
+            raise InputError(f"worlds are sampled for the seat to act. {why}")
+        self.known, self.options, self._rng, self._seat = known, known.options, rng, seat
+        if known.table.seat != seat or not self._prepare(beliefs):
+            raise known.impossible()
+
+    def tables(self, deals: int, copies: int = 1) -> Tables:
+        """So many deals, each at `copies` tables in a row."""
+        tables = Tables(self.game, [self.options], deals * copies)
+        if not self._deal(tables.records[::copies]):
+            raise self.known.impossible()
+        for copy in range(1, copies):
+            tables.records[copy::copies] = tables.records[::copies]
+        return tables
+
+    @abstractmethod
+    def _prepare(self, beliefs: bool) -> bool:
+        """Says whether the cards add up."""
+
+    @abstractmethod
+    def _deal(self, records: Array) -> bool:
+        """Says whether a deal could be found."""
+
+    def worth(self, records: Array) -> Array:
+        """Seat 0's chance to win the game, at tables whose round is over."""
+        return records["won"][:, 0].astype(float)

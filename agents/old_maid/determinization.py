@@ -1,0 +1,132 @@
+"""Determinizations of Old Maid: whole tables that agree with what one seat has seen."""
+
+import numpy as np
+
+from cardnight.agents.determinizer import BaseDeterminizer
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.rng import next_bits, pick, roll, shuffle, uniform
+from cardnight.envs.old_maid import OLD_MAID, memory, rules
+from cardnight.envs.old_maid.table import KINDS, NONE, TAKING, kind_of
+
+_SWAPS_PER_CARD = 20
+_MOST_TRIES = 200
+
+
+class OldMaidDeterminizer(BaseDeterminizer):
+    """The Old Maid goes where the seat's odds say, and no hand gets two cards of a kind."""
+
+    game, playout_step = OLD_MAID, rules.step
+
+    def _prepare(self, beliefs: bool) -> bool:
+        view, table = self.known.view, self.known.table
+        self._sizes = np.roll(view.hand_sizes[: table.players].astype(np.int64), self._seat)
+        self._sizes[self._seat] = 0
+        unseen = self.game.deck(self.options)
+        for card in bitset.members_of(table.hands[self._seat]):
+            if card not in unseen:
+                return False
+            unseen.remove(card)
+        kinds = [kind_of(table, card) for card in unseen]
+        self._left = np.bincount(kinds, minlength=KINDS) - 2 * table.pairs
+        self._cards = np.zeros(KINDS, np.int64)  # Of each kind, those that it may be.
+        for kind, card in zip(kinds, unseen, strict=True):
+            self._cards[kind] |= bitset.only(card)
+        # Of three queens, none is the odd one yet.
+        odd = self._cards & memory.old_maids(table) != 0
+        lone = np.flatnonzero(odd & (self._left == 1) & (not view.old_maid_at.any()))
+        self._maid = int(lone[0]) if len(lone) else NONE
+        in_fan = view.hand_sizes[int(view.offerer)]
+        raised_fits = table.raised_position < in_fan
+        return bool(self._left.min() >= 0 and self._left.sum() == self._sizes.sum() and raised_fits)
+
+    def _deal(self, records: Array) -> bool:
+        hidden = self._sizes, self._left, self._cards, self._maid
+        scratch = np.empty(len(self._sizes), np.int64), np.empty(len(self._sizes), np.int64)
+        return _deal(self.known.records, *hidden, *scratch, self._rng, records)
+
+
+@kernel
+def _deal(
+    known: Array,
+    sizes: Ints,
+    left: Ints,
+    cards: Ints,
+    maid: int,
+    kinds: Ints,
+    room: Ints,
+    rng: Array,
+    tables: Array,
+) -> bool:
+    """`kinds` gets each hand's kinds as a bit set."""
+    for index in range(len(tables)):
+        tables[index] = known[0]
+        table, tries = tables[index], 0
+        while not _arrange(table, sizes, left, maid, kinds, room, rng):
+            if (tries := tries + 1) == _MOST_TRIES:
+                return False
+        _mix(kinds, maid, _SWAPS_PER_CARD * sizes.sum(), rng)
+        _choose_cards(table, kinds, cards, rng)
+        _fill_in(table, rng)
+    return True
+
+
+@compiled
+def _arrange(
+    table: Record, sizes: Ints, left: Ints, maid: int, kinds: Ints, room: Ints, rng: Array
+) -> bool:
+    """Giving each kind to the hands with most room finds a way if there is one."""
+    for seat in range(len(sizes)):
+        kinds[seat], room[seat] = bitset.EMPTY, sizes[seat]
+    if maid != NONE:
+        holder, odds = 0, uniform(rng)
+        while holder < len(sizes) - 1 and (odds := odds - table.maid_odds[table.seat, holder]) >= 0:
+            holder += 1
+        kinds[holder], room[holder] = bitset.only(maid), room[holder] - 1
+    for kind in range(KINDS):
+        for _ in range(left[kind] * (kind != maid)):
+            best = NONE
+            for seat in range(len(sizes)):
+                if not bitset.has(kinds[seat], kind) and (best == NONE or room[seat] > room[best]):
+                    best = seat
+            kinds[best], room[best] = kinds[best] | bitset.only(kind), room[best] - 1
+    return not room.any()
+
+
+@compiled
+def _mix(kinds: Ints, maid: int, swaps: int, rng: Array) -> None:
+    """Each swap is as likely as the one that undoes it, so all arrangements are alike."""
+    fixed = bitset.EMPTY if maid == NONE else bitset.only(maid)
+    for _ in range(swaps * len(kinds) // 2):
+        one, other = roll(rng, len(kinds)), roll(rng, len(kinds))
+        given, taken = kinds[one] & ~kinds[other] & ~fixed, kinds[other] & ~kinds[one] & ~fixed
+        if given and taken and roll(rng, 4):  # Never to rest could leave it swinging to and fro.
+            swapped = bitset.only(pick(rng, given)) | bitset.only(pick(rng, taken))
+            kinds[one] ^= swapped
+            kinds[other] ^= swapped
+
+
+@compiled
+def _choose_cards(table: Record, kinds: Ints, cards: Ints, rng: Array) -> None:
+    for kind in range(KINDS):
+        free = cards[kind]
+        for seat in range(len(kinds)):
+            if bitset.has(kinds[seat], kind):
+                card = bitset.only(pick(rng, free))
+                table.hands[seat] |= card
+                free &= ~card if not table.picture_deck else free
+
+
+@compiled
+def _fill_in(table: Record, rng: Array) -> None:
+    """The fan, and the others' odds as if they had just been dealt these hands."""
+    table.rng[0], table.deal_rng[0] = next_bits(rng), next_bits(rng)
+    if table.phase == TAKING:
+        hand = table.hands[table.offerer]
+        for position in range(bitset.size(hand)):
+            table.fan[position] = bitset.at_position(hand, position)
+        shuffle(rng, table.fan, bitset.size(hand))
+    for observer in range(table.players):
+        if observer != table.seat:
+            memory.guess_odds(table, observer)

@@ -1,0 +1,54 @@
+"""Whole tables that agree with what one seat has seen, for any agent that looks ahead."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.batch import Batch
+from cardnight.envs.engine.known import Known
+from cardnight.envs.engine.options import flag, whole_number
+from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.games import Rules
+from cardnight.errors import InputError
+
+MAX_WORLDS = 100_000
+
+
+def sample_worlds(
+    env: Any,
+    observation: Mapping[str, Any],
+    count: int,
+    seed: int | None = None,
+    beliefs: bool = False,
+) -> Batch:
+    """A batch of tables that each look just like `observation` to its seat, which is seat 0.
+
+    Args:
+        env: Any env or batch. It gives the game and the options, and none of its cards is read.
+        observation: A dict with "observation" and "action_mask", of a seat that is to act.
+        count: How many tables, up to 100,000.
+        seed: Fixes the hidden cards and all later shuffles.
+        beliefs: In Crazy Eights, favour the hands with which `champion` would have played so.
+
+    >>> env = crazy_eights_v0.env()
+    >>> env.reset(seed=0)
+    >>> worlds = sample_worlds(env, env.last()[0], 256, seed=0)
+    >>> worlds.step(worlds.random_actions())
+    """
+    rules, count = Rules.of(env), whole_number("count", count, 1, MAX_WORLDS)
+    known = Known(rules.game, observation)
+    in_force = replace(known.options, max_steps=rules.options.max_steps)
+    if rules.game.new_table(in_force) != rules.game.new_table(rules.options):
+        raise InputError(
+            f"the observation is of {Rules(rules.game, known.options)}, not of {rules}"
+        )
+    rng = generators(seed, Purpose.AGENTS, np.zeros(1))[0]
+    seen = known.values, observation["action_mask"]
+    tables = ROSTERS[rules.game].determinizer(*seen, rng, flag("beliefs", beliefs)).tables(count)
+    tables.records["max_steps"] = rules.options.max_steps
+    worlds = Batch(rules.game, count, seed, **rules.options.as_dict())
+    worlds._go_on_from(tables.records)
+    return worlds

@@ -1,0 +1,50 @@
+"""A table laid out from one observation: all that the seat knows, and no hidden card."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cardnight.envs.compiled import bitset
+from cardnight.envs.engine.game import Game
+from cardnight.errors import InputError
+
+
+class Known:
+    """The observer sits in `seat`. `records` is an array of the one `table`."""
+
+    def __init__(self, game: Game, observation: Mapping[str, Any], seat: int = 0) -> None:
+        if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
+            raise InputError(
+                "an observation is a dict with 'observation' and 'action_mask'. "
+                "Gymnasium's envs give the mask in their info"
+            )
+        values, mask = observation["observation"], np.asarray(observation["action_mask"])
+        if np.shape(values) == (game.menu.size,):
+            raise InputError("this needs the plain observation: make the env without menu=True")
+        if (np.shape(values), mask.shape) != ((game.view.size,), (game.actions,)):
+            raise InputError(
+                f"{game.title} has an observation of {game.view.size} values and a mask of "
+                f"{game.actions}, not of shapes {np.shape(values)} and {mask.shape}"
+            )
+        self.game, self.view = game, game.view.read(values)
+        self.values = np.ascontiguousarray(values, np.float32)
+        low, high = game.view.bounds
+        if not ((low <= self.values) & (self.values <= high)).all():
+            raise self.impossible()
+        self.options = game.options_in(self.view)
+        self.records = game.new_table(self.options)
+        self.table = self.records[0]
+        self.table.legal, self.table.rounds = bitset.set_of(mask.nonzero()[0].tolist()), 1
+        self.is_over = bool(self.view.phase[-1])
+        if not game.lay_out(self.table, self.view, seat):
+            raise self.impossible()
+        self.wording = game.wording(self.options, self.table)
+
+    def why_no_move(self) -> str | None:
+        if self.is_over:
+            return "The game is over."
+        return None if self.table.legal else "It is not your move."
+
+    def impossible(self) -> InputError:
+        return InputError(f"no table of {self.game.title} agrees with this observation and mask")

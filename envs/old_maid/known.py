@@ -1,0 +1,41 @@
+"""From an observation of Old Maid back to its options and its table."""
+
+import numpy as np
+
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.old_maid.options import OldMaidOptions
+from cardnight.envs.old_maid.table import KINDS, NONE, PRIVATE_COUNTS, PUBLIC_COUNTS, RAISING
+
+
+def options_in(view: Record) -> OldMaidOptions:
+    return OldMaidOptions(
+        players=int(view.players),
+        deck="picture" if view.picture_deck else "standard",
+        any_queen=bool(view.any_queen),
+        tease=bool(view.tease),
+    )
+
+
+def lay_out(table: Record, view: Record, seat: int) -> bool:
+    """All but the other hands and the fan. Says whether the rules could have led to it."""
+    players = int(table.players)
+    seats = (seat + np.arange(players)) % players  # Of each place.
+    if max(view.offerer, view.taker) >= players or (table.picture_deck and view.hand[KINDS:].any()):
+        return False
+    for name in PUBLIC_COUNTS:
+        table[name][seats] = view[name][:players]
+    for name in (*PRIVATE_COUNTS, "maid_odds"):
+        table[name][seat, seats] = view[name][:players]
+    table.gave[:] = table.took[:] = NONE
+    table.gave[seat], table.took[seat] = _marked(view.gave), _marked(view.took)
+    table.hands[seat] = bitset.set_of(view.hand.nonzero()[0].tolist())
+    table.pairs, table.cards_left = view.pairs, view.hand_sizes.sum()
+    table.phase, table.raised_position = view.phase.argmax(), _marked(view.raised_at)
+    table.offerer, table.taker = seats[int(view.offerer)], seats[int(view.taker)]
+    table.seat = table.offerer if table.phase == RAISING else table.taker
+    return bool(view.hand.sum() == view.hand_sizes[0])
+
+
+def _marked(one_hot: Record) -> int:
+    return int(one_hot.argmax()) if one_hot.any() else NONE

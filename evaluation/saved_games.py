@@ -1,0 +1,50 @@
+"""Some of an evaluation's games, as records that the card table replays."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.engine.seating import Seating
+from cardnight.table.records import MAX_MOVES, GameRecord
+
+DEFAULT_SAVED, MOST_SAVED = 20, 10_000
+
+
+@dataclass(frozen=True)
+class Keep:
+    """The first `count` games of each line-up or, with `only_lost`, that its first agent lost.
+
+    >>> contest = Contest(crazy_eights_v0.env(), 40, keep=Keep(3, only_lost=True))
+    >>> records = contest.versus("greedy", ["expert"]).games
+    """
+
+    count: int = DEFAULT_SAVED
+    only_lost: bool = False
+
+    def __post_init__(self) -> None:
+        whole_number("the number of games to save", self.count, 1, MOST_SAVED)
+
+
+class Noting(Seating):
+    """Notes the agents' choices. The steps with one legal move follow from those."""
+
+    def play(self, indices: Ints, actions: Ints) -> None:
+        self._noted: list[tuple[Ints, Ints]] = []
+        while len(indices):
+            indices, actions = self.play_once(indices, actions)
+            self._noted.append((indices, actions))
+
+    def game_at(self, index: int, start: GameRecord) -> GameRecord:
+        """A game that was forfeited stops before the wrong move."""
+        rows: list[Array] = [actions[indices == index] for indices, actions in self._noted]
+        choices, board = (int(row[0]) for row in rows if len(row)), start.deal(open_hands=True)
+        for _ in range(min(self.tables.records["episode_steps"][index], MAX_MOVES)):
+            board.fast_forward(board.legal if len(board.legal) == 1 else [next(choices)])
+        return replace(start, moves=tuple(board.moves))
+
+
+def save_games(folder: Path, games: list[GameRecord]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, game in enumerate(games, 1):
+        game.save(folder / f"game-{number:0{len(str(len(games)))}}.json")

@@ -1,0 +1,38 @@
+"""Any function from a prompt to a reply can play. With a model from Hugging Face:
+
+pip install transformers
+cardnight-evaluate language_model:hugging_face:HuggingFaceTB/SmolLM2-360M-Instruct \\
+    --vs random --games 40 --illegal forfeit --workers 1
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from cardnight.envs.crazy_eights_v0 import text
+
+QUESTION = "Which of your legal moves do you make? Answer with that move and nothing else."
+
+
+class Reader:
+    history = 12  # The text then tells the last events too.
+    slow = True
+
+    def __init__(self, reply_to: Callable[[str], str]) -> None:
+        self.reply_to = reply_to
+
+    def act(self, observation: dict[str, Any]) -> str:
+        """An answer in words is read by `parse_move`."""
+        return self.reply_to(f"{text(observation)}\n\n{QUESTION}")
+
+
+@cache  # A factory is called again for each block of games.
+def hugging_face(model: str) -> Reader:
+    generate = import_module("transformers").pipeline("text-generation", model)
+
+    def reply_to(prompt: str) -> str:
+        chat = generate([{"role": "user", "content": prompt}], max_new_tokens=16, do_sample=False)
+        return str(chat[0]["generated_text"][-1]["content"])
+
+    return Reader(reply_to)

@@ -1,0 +1,283 @@
+"""Both games in OpenSpiel, and its bots as agents. Importing this registers the games."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine import events
+from cardnight.envs.engine.episode import PLAYING
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.kernels import ILLEGAL, PAID
+from cardnight.envs.engine.options import whole_number
+from cardnight.envs.engine.seeds import Purpose
+from cardnight.envs.engine.tables import Tables
+from cardnight.envs.engine.text import text
+from cardnight.envs.games import GAMES, Rules
+
+try:
+    import pyspiel
+    from open_spiel.python.algorithms import ismcts as spiel_ismcts
+    from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        f'{error}. This needs OpenSpiel: pip install ".[openspiel]" in the checkout',
+        name=error.name,
+    ) from error
+
+__all__ = ["BotAgent", "ismcts", "load_game"]
+
+# A game begins with a chance node for each byte of the seed that fixes all its shuffles.
+_SEED_BYTES = 6
+_ANY_BYTE = [(byte, 1 / 256) for byte in range(256)]
+_MOST_POINTS_REWARD = 10_000.0
+
+
+def _short_name(game: Game) -> str:
+    return f"cardnight_{game.name.replace('-', '_')}"
+
+
+def _parameters(game: Game, values: Mapping[str, Any]) -> dict[str, Any]:
+    """OpenSpiel has no sets and no `None`: each special rule is a flag, and 0 is no target."""
+    parameters = {}
+    for name, spec in game.options.specs().items():
+        value = values[name]
+        if spec.kind is set:
+            parameters |= {name: False, **{choice: choice in value for choice in spec.choices}}
+        else:
+            parameters[name] = 0 if value is None else value
+    return parameters
+
+
+def _rules(game: Game, parameters: Mapping[str, Any]) -> Rules:
+    values = {}
+    for name, spec in game.options.specs().items():
+        value = parameters[name]
+        if spec.kind is set:
+            value = value or [choice for choice in spec.choices if parameters[choice]]
+        values[name] = None if value == 0 and spec.needs and spec.kind is int else value
+    return Rules(game, game.options_from(values))
+
+
+def _defaults(game: Game) -> dict[str, Any]:
+    return _parameters(game, vars(game.options()))
+
+
+def _game_type(game: Game) -> Any:
+    kind, players = pyspiel.GameType, game.options.specs()["players"]
+    return kind(
+        short_name=_short_name(game),
+        long_name=f"cardnight {game.title}",
+        dynamics=kind.Dynamics.SEQUENTIAL,
+        chance_mode=kind.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kind.Information.IMPERFECT_INFORMATION,
+        utility=kind.Utility.ZERO_SUM,
+        reward_model=kind.RewardModel.TERMINAL,
+        max_num_players=int(players.high),
+        min_num_players=int(players.low),
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_defaults(game),
+    )
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, game: Game, parameters: Mapping[str, Any] | None = None) -> None:
+        self.rules = _rules(game, _defaults(game) | dict(parameters or {}))
+        options = self.rules.options
+        most = _MOST_POINTS_REWARD if getattr(options, "reward", "") == "points" else 1.0
+        rounds = options.players * getattr(options, "points_to_win", 0) or 1
+        info = pyspiel.GameInfo(
+            num_distinct_actions=game.actions,
+            max_chance_outcomes=len(_ANY_BYTE),
+            num_players=options.players,
+            min_utility=-most,
+            max_utility=most,
+            utility_sum=0.0,
+            max_game_length=min(options.max_steps * rounds, 2**29),
+        )
+        super().__init__(_game_type(game), info, dict(parameters or {}))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.rules,)
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return _SEED_BYTES
+
+    def make_py_observer(self, kind: Any = None, _parameters: Any = None) -> "_Observer":
+        return _Observer(self.rules, bool(getattr(kind, "perfect_recall", False)))
+
+    def imagine(self, observation: Mapping[str, Any], seat: int, seed: int) -> "SpielState":
+        """A state that looks like `observation` to the seat to act."""
+        rng = np.array([seed], np.uint64)
+        seen = observation["observation"], observation["action_mask"]
+        tables = ROSTERS[self.rules.game].determinizer(*seen, rng, False, seat).tables(1)
+        tables.listen()
+        tables.records["max_steps"] = self.rules.options.max_steps
+        state = self.new_initial_state()
+        state.records = tables.records
+        return state
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    """OpenSpiel clones and serializes it by its attributes."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self.rules, self.seed = game.rules, b""
+        self.records: Any = None  # An array of the one table, once it is dealt.
+        self.log: tuple[int, ...] = ()  # Packed events.
+        self.earned = np.zeros(game.num_players())
+
+    def current_player(self) -> int:
+        if self.records is None:
+            return int(pyspiel.PlayerId.CHANCE)
+        over = self.is_terminal()
+        return int(pyspiel.PlayerId.TERMINAL if over else self.records["seat"].item())
+
+    def is_terminal(self) -> bool:
+        return self.records is not None and self.records["status"].item() != PLAYING
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return _ANY_BYTE[:]
+
+    def _legal_actions(self, _player: int) -> list[int]:
+        return bitset.members_of(self.records["legal"].item())
+
+    def _apply_action(self, action: int) -> None:
+        game, before = self.rules.game, 0
+        if self.records is None:
+            self.seed += bytes([action])
+            if len(self.seed) < _SEED_BYTES:
+                return
+            tables = Tables(game, [self.rules.options], 1)
+            tables.listen()
+            tables.seed(int.from_bytes(self.seed), Purpose.DEALS)
+            tables.start(tables.all)
+            self.records = tables.records
+        else:
+            before, room = self.records["reported"].item(), _room(game)
+            seat, result = game.step_one(self.records, int(action), *room)
+            if result == ILLEGAL:
+                raise game.illegal_move(action, self.records["legal"].item(), f"for player_{seat}")
+            if result == PAID:
+                self.earned += self.records["rewards"][0, : len(self.earned)]
+        span = np.arange(before, self.records["reported"].item())
+        self.log += tuple(self.records["events"][0].take(span, mode="wrap").tolist())
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return f"seed byte {action}" if player < 0 else self.rules.game.action_names[action]
+
+    def returns(self) -> list[float]:
+        return (self.earned * self.is_terminal()).tolist()  # type: ignore[no-any-return]
+
+    def seen_by(self, player: int) -> dict[str, Array]:
+        view, mask = _room(self.rules.game)
+        self.rules.game.reporting_kernels.observe_one(self.records, player, view, mask)
+        return {"observation": view, "action_mask": mask}
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
+        """For the `player` to act. The others no longer recall the cards that it did not see."""
+        state = self.get_game().imagine(self.seen_by(player), player, int(sampler() * 2**53))
+        for name in ("round_steps", "episode_steps", "rounds"):
+            state.records[name] = self.records[name]
+        state.log = tuple(events.without_unseen_card(packed, player) for packed in self.log)
+        state.earned = self.earned.copy()
+        return state  # type: ignore[no-any-return]
+
+    def __str__(self) -> str:
+        game = self.rules.game
+        return self.seed.hex() if self.records is None else str(game.describe(self.records[0]))
+
+
+def _room(game: Game) -> tuple[Array, Array]:
+    return np.empty(game.view.size, np.float32), np.empty(game.actions, np.int8)
+
+
+class _Observer:
+    """With perfect recall it gives the information state: the hand, and every event as seen."""
+
+    def __init__(self, rules: Rules, recalls: bool) -> None:
+        self._game, self._recalls = rules.game, recalls
+        self._cards = tuple(rules.game.card_names(rules.options))
+        self.tensor = None if recalls else np.zeros(rules.game.view.size, np.float32)
+        self.dict = {} if recalls else {"observation": self.tensor}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = 0 if state.records is None else state.seen_by(player)["observation"]
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        if state.records is None:
+            return ""
+        if not self._recalls:
+            return text(self._game, state.seen_by(player))
+        held = state.seen_by(player)["observation"][: len(self._cards)].astype(int)
+        told = (_sentence(self._game, self._cards, packed, player) for packed in state.log)
+        return "\n".join([*told, f"player_{player} holds {' '.join(np.repeat(self._cards, held))}"])
+
+
+@cache
+def _sentence(game: Game, cards: tuple[str, ...], packed: int, player: int) -> str:
+    return game.events.sentence(events.from_row(events.as_seen(packed, player), game.events, cards))
+
+
+def load_game(env: Any) -> SpielGame:
+    """The OpenSpiel game with the rules of any `env`.
+
+    >>> state = load_game(crazy_eights_v0.env(players=3)).new_initial_state()
+    """
+    rules = Rules.of(env)
+    return SpielGame(rules.game, _parameters(rules.game, vars(rules.options)))
+
+
+class BotAgent:
+    """An OpenSpiel `bot` for this `game` as an agent. A `seed` fixes the states that it is given.
+
+    They are imagined from the observation, with the bot as player 0, so it sees no hidden card.
+
+    >>> game = load_game(crazy_eights_v0.env())
+    >>> agent = BotAgent(game, pyspiel.make_uniform_random_bot(0, 1))
+    """
+
+    slow = True
+
+    def __init__(self, game: SpielGame, bot: Any, seed: int | None = None) -> None:
+        self._game, self._bot, self._generator = game, bot, np.random.default_rng(seed)
+
+    def act(self, observation: Mapping[str, Any]) -> int:
+        """The bot's move for an `observation`.
+
+        >>> env = crazy_eights_v0.env()
+        >>> env.reset()
+        >>> env.step(agent.act(env.last()[0]))
+        """
+        state = self._game.imagine(observation, 0, int(self._generator.integers(2**63)))
+        return int(self._bot.step(state))
+
+
+def ismcts(env: Any, simulations: str | int = 100, seed: int | None = None) -> BotAgent:
+    """OpenSpiel's ISMCTS for an `env`, with so many random `simulations` a move, from a `seed`.
+
+    >>> agent = ismcts(crazy_eights_v0.env(), 20, seed=0)
+    """
+    count = int(simulations) if str(simulations).isdecimal() else simulations
+    game, chance = load_game(env), np.random.RandomState(seed)
+    evaluator = RandomRolloutEvaluator(1, chance)
+    count = whole_number("the number of simulations", count, 2, 1_000_000)
+    bot = spiel_ismcts.ISMCTSBot(game, evaluator, 2**0.5, count, random_state=chance)
+    bot.set_resampler(lambda state, player: state.resample_from_infostate(player, chance.rand))
+    return BotAgent(game, bot, seed)
+
+
+for _game in GAMES.values():
+    pyspiel.register_game(_game_type(_game), partial(SpielGame, _game))
