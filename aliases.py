@@ -1,6 +1,7 @@
 """The paths and names of release 0.1.0 that have changed since. Programs and pickles use them."""
 
 import sys
+from collections import namedtuple
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
@@ -60,6 +61,15 @@ RENAMED = {
     "LUCK": "RNG",
     "lucks": "generators",
 }
+# What nothing here uses any more, by the module that it is asked of.
+RETIRED: dict[str, dict[str, Any]] = {
+    "agents.crazy_eights.determinization": {"WILD_CARD_POWER": -0.2},
+    "agents.crazy_eights.search": {
+        "EXPERT_BIAS": 0.023,
+        "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),  # noqa: PYI024
+    },
+    "table.coach": {"CLOSE_ENOUGH": 0.6},
+}
 
 
 class OldPaths:
@@ -82,15 +92,18 @@ class OldPaths:
         sys.modules[module.__name__] = first
 
 
-def keep_old_attributes(package: str) -> None:
-    """Have `package.old` give a module that has moved, as it did without an import of its own."""
+def keep_old_attributes(module: str) -> None:
+    """Have `module.old` give what is retired, or a module that has moved, with no import."""
+    path = f"{module}.".removeprefix("cardnight.")
 
-    def old_module(name: str) -> ModuleType:
-        if f"{package}.{name}".removeprefix("cardnight.") not in MOVED:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return import_module(f"{package}.{name}")
+    def old_attribute(name: str) -> Any:
+        if name in (retired := RETIRED.get(path[:-1], {})):
+            return retired[name]
+        if path + name not in MOVED:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return import_module(f"{module}.{name}")
 
-    vars(sys.modules[package])["__getattr__"] = old_module
+    vars(sys.modules[module])["__getattr__"] = old_attribute
 
 
 def takes_luck(function: F) -> F:

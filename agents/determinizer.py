@@ -6,7 +6,6 @@ from typing import ClassVar
 from cardnight.aliases import takes_luck
 from cardnight.envs.compiled.arrays import Array, Floats, Masks
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.kernels import Step
 from cardnight.envs.engine.known import Known
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import InputError
@@ -16,7 +15,6 @@ class BaseDeterminizer(ABC):
     """Deals the cards that the seat to act cannot see, again and again. It sits in `seat`."""
 
     game: ClassVar[Game]
-    playout_step: ClassVar[Step]  # The game's step, or one that makes playouts more alike.
 
     @takes_luck
     def __init__(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from cardnight.agents import load_agent
-from cardnight.agents.crazy_eights.beliefs import ODDS, WEIGHTS, pair_clues
+from cardnight.agents.crazy_eights.beliefs import ODDS, WEIGHTS
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array
@@ -42,10 +42,7 @@ def decisions(options: dict[str, Any], count: int, seed: int) -> Iterator[tuple[
 
 def clues_in(deal: Determinizer) -> Array:
     places = np.arange(len(deal.owners))
-    held = deal.order[places]
-    mates = np.triu(deal.owners[:, None] == deal.owners, 1) * deal.bonding
-    pairs = np.einsum("ab,abk->k", mates, pair_clues(deal.cards[held]))
-    return np.concatenate([deal.clues[places, held].sum(axis=0), pairs])
+    return np.asarray(deal.clues[places, deal.order[places]].sum(axis=0))
 
 
 def real_and_sampled(view: Array, mask: Array, hands: Array, weights: Array, rng: Array) -> Array:
@@ -62,8 +59,8 @@ def real_and_sampled(view: Array, mask: Array, hands: Array, weights: Array, rng
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--decisions", type=int, default=3000, help="for each set of rules")
-    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--decisions", type=int, default=6000, help="for each set of rules")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     weights, rng = WEIGHTS.copy(), np.array([given.seed], np.uint64)

@@ -12,9 +12,9 @@ from cardnight.agents import load_agent
 from cardnight.agents.agent import Agent
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.search import promising
+from cardnight.agents.playouts import play_out
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.engine.seating import Seating
 
 ENV = crazy_eights_v0.env()
 STEPS_BETWEEN_SAMPLES = 7
@@ -29,13 +29,11 @@ def decisions(champion: Agent, seed: int) -> Iterator[tuple[Floats, Masks]]:
         yield from zip(batch.observations, batch.masks, strict=True)
 
 
-def losses(determinizer: Determinizer, moves: Ints, player: Agent, deals: int) -> Array:
+def losses(determinizer: Determinizer, moves: Ints, champion: Agent, deals: int) -> Array:
     """What each later move loses to the first: a row of means, and a row of their variances."""
-    tables = determinizer.tables(deals, len(moves))
-    seating = Seating(tables, [player])
-    seating.lineups[:] = 0
-    seating.play(tables.all, np.resize(moves, len(tables)))
-    won = tables.records["won"][:, 0].astype(float).reshape(deals, len(moves))
+    records = determinizer.tables(deals, len(moves)).records
+    play_out(champion, records, moves, champion.rng)
+    won = determinizer.worth(records).reshape(deals, len(moves))
     gaps = won[:, :1] - won[:, 1:]
     return np.array([gaps.mean(axis=0), gaps.var(axis=0) / deals])
 
@@ -48,24 +46,23 @@ def spread(errors: Array, noise: Array) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agent", nargs="?", default="champion")
-    parser.add_argument("--moves", type=int, default=1500, help="how many moves to measure")
+    parser.add_argument("--moves", type=int, default=500, help="how many moves to measure")
     parser.add_argument("--deals", type=int, default=2000, help="playouts of each move")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     champion = load_agent(arguments.agent, ENV, arguments.seed)
-    players = champion, load_agent("expert", ENV, arguments.seed)
 
     measured: list[Array] = []
     for observation, mask in decisions(champion, arguments.seed):
         moves, behind = promising(champion, observation, mask)
         if len(moves) > 1:
             determinizer = Determinizer(observation, mask, champion.rng)
-            verdicts = [losses(determinizer, moves, player, arguments.deals) for player in players]
-            measured.extend(np.vstack([behind[1:], *verdicts]).T)
+            verdicts = losses(determinizer, moves, champion, arguments.deals)
+            measured.extend(np.vstack([behind[1:], verdicts]).T)
         if len(measured) >= arguments.moves:
             break
 
-    behind, loss, noise, expert_loss, expert_noise = np.array(measured).T
+    behind, loss, noise = np.array(measured).T
     per_logit = behind @ loss / (behind @ behind)
     errors, logits = loss - per_logit * behind, np.unique(behind.astype(int))
     bands = [behind.astype(int) == logit for logit in logits]
@@ -73,7 +70,6 @@ def main() -> None:
     doubt_per_logit, doubt = np.polyfit([behind[band].mean() for band in bands], doubts, 1)
     print(f"LOSS_PER_LOGIT = {per_logit:.4f}")
     print(f"DOUBT, DOUBT_PER_LOGIT = {doubt:.4f}, {doubt_per_logit:.4f}")
-    print(f"EXPERT_BIAS = {spread(expert_loss - loss, noise + expert_noise):.4f}")
 
 
 if __name__ == "__main__":

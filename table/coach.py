@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from cardnight.agents import Agent
+from cardnight.aliases import keep_old_attributes
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.words import counted
 from cardnight.errors import blamed_on
@@ -14,7 +15,6 @@ from cardnight.table.costs import Chances, Cost, chances_of
 from cardnight.table.games.presenter import Shown
 from cardnight.table.records import GameRecord
 
-CLOSE_ENOUGH = 0.6  # Released, and no longer used.
 _ANSWERS_KEPT = 500
 
 
@@ -219,3 +219,6 @@ def _luck_or_play(cost: float) -> str:
     if cost < 3:
         return "This round was lost to bad luck."
     return "This round was lost mostly to luck." if cost < 15 else "Better play might have won it."
+
+
+keep_old_attributes(__name__)

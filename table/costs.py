@@ -8,7 +8,7 @@ import numpy as np
 
 from cardnight.agents import load_agent
 from cardnight.agents.loading import CHAMPION
-from cardnight.agents.playouts import Playouts
+from cardnight.agents.playouts import play_out
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, generators
@@ -30,13 +30,13 @@ class Chances(NamedTuple):
 
 
 def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) -> Chances:
-    view, kind = seen["observation"], ROSTERS[rules.game].determinizer
+    view = seen["observation"]
     rng = generators(zlib.crc32(view.tobytes()), Purpose.AGENTS, np.zeros(1))[0]
-    determinizer = kind(view, seen["action_mask"], rng)
-    playouts, waves, decisions = Playouts(load_agent(CHAMPION, rules, 0), 1), [], 0.0
+    determinizer = ROSTERS[rules.game].determinizer(view, seen["action_mask"], rng)
+    champion, waves, decisions = load_agent(CHAMPION, rules, 0), [], 0
     while decisions < _DECISIONS and len(waves) * _WAVE < _MOST_DEALS:
         records = determinizer.tables(_WAVE, len(moves)).records
-        decisions += playouts.play(kind.playout_step, records, np.array(moves), rng)
+        decisions += play_out(champion, records, np.array(moves), rng)
         waves.append(determinizer.worth(records).reshape(_WAVE, len(moves)))
     results = np.vstack(waves)
     gaps = 100 * (results[:, :1] - results)

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from cardnight.agents.crazy_eights.beliefs import CLUES, WEIGHTS, pair_clues, wear, write_clues
+from cardnight.agents.crazy_eights.beliefs import WEIGHTS, write_clues
 from cardnight.agents.determinizer import BaseDeterminizer
+from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.compiling import compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, roll, shuffle, uniform
-from cardnight.envs.crazy_eights import CRAZY_EIGHTS, piles, rules
+from cardnight.envs.crazy_eights import CRAZY_EIGHTS, piles
 from cardnight.envs.crazy_eights.counting import ruled_out
-from cardnight.envs.crazy_eights.table import CARDS, DRAW
+from cardnight.envs.crazy_eights.table import CARDS
 from cardnight.envs.crazy_eights.view import as_view
 from cardnight.envs.engine.episode import TERMINATED
 
@@ -22,31 +23,13 @@ _FIRST_TRIES, _MOST_TRIES = 10, 400
 _LEAD_PER_ROOT_POINT = 4.4  # With 100 points to go, a lead of 44 multiplies the odds by e.
 
 
-@compiled
-def _step_with_own_draws(table: Record, action: int) -> None:
-    """The others draw from the bottom, so each side gets the same cards whoever draws first."""
-    from_bottom = action == DRAW and table.seat != 0
-    if from_bottom:
-        _turn_over(table)
-    rules.step(table, action)
-    if from_bottom:
-        _turn_over(table)
-
-
-@compiled
-def _turn_over(table: Record) -> None:
-    for low in range(table.stock_size // 2):
-        high = table.stock_size - 1 - low
-        table.stock[low], table.stock[high] = table.stock[high], table.stock[low]
-
-
 class Determinizer(BaseDeterminizer):
     """Moves the hidden cards between their places, by Metropolis steps.
 
     A place is one card's room in another hand, the oldest card first, or in the stock.
     """
 
-    game, playout_step = CRAZY_EIGHTS, _step_with_own_draws
+    game = CRAZY_EIGHTS
 
     def _prepare(self, beliefs: bool) -> bool:
         view, players = self.known.view, self.options.players
@@ -62,21 +45,20 @@ class Determinizer(BaseDeterminizer):
         ages = np.concatenate([*map(np.arange, sizes)])
         known = self.known.values, self.owners, ages, self.cards
         self.barred = np.zeros((len(ages) + 1, len(self.cards)))
-        self.clues = np.zeros((len(ages), len(self.cards), CLUES))
-        self.bonding = np.zeros(len(ages))  # How much the pairs in each place's hand count.
-        _bar(*known, self.barred, self.bonding)
+        self.clues = np.zeros((len(ages), len(self.cards), len(WEIGHTS)))
+        _bar(*known, self.barred)
         if beliefs:
             write_clues(*known, self.clues)
         self.believe(WEIGHTS * beliefs)
         return True
 
     def believe(self, weights: Array) -> None:
-        self._odds, self._bonds = self.barred.copy(), pair_clues(self.cards) @ weights[CLUES:]
-        self._odds[:-1] += self.clues @ weights[:CLUES]
+        self._odds = self.barred.copy()
+        self._odds[:-1] += self.clues @ weights
         self._least_tries = _FIRST_TRIES
 
     def _deal(self, records: Array) -> bool:
-        chain = self._odds, self._bonds, self.bonding, self.owners, self.order
+        chain = self._odds, self.owners, self.order
         tries, self._least_tries = self._least_tries, 1
         return _deal(self.known.records, self.cards, chain, tries, self._rng, records)
 
@@ -92,19 +74,15 @@ class Determinizer(BaseDeterminizer):
         return np.where(records["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
 
 
-# The log-odds of each card at each place (the stock last), and of each pair; how much pairs count
-# at each place; each place's owner; and the order, which is changed.
-Chain = tuple[Array, Array, Array, Ints, Ints]
+# The log-odds of each card at each place (the stock last), each place's owner, and the order.
+Chain = tuple[Array, Ints, Ints]
 
 
 @kernel
-def _bar(
-    observation: Floats, owners: Ints, ages: Ints, cards: Ints, odds: Array, bonding: Array
-) -> None:
+def _bar(observation: Floats, owners: Ints, ages: Ints, cards: Ints, odds: Array) -> None:
     view, copy = as_view(observation), 0
     for place, owner in enumerate(owners):
         barred = ruled_out(view, owner, ages[place])
-        bonding[place] = wear(view, owner) / view.hand_sizes[owner]
         for index, card in enumerate(cards):
             odds[place, index] = _IMPOSSIBLE * bitset.has(barred, card)
     for index, card in enumerate(cards):
@@ -114,7 +92,7 @@ def _bar(
 
 @kernel
 def _deal(known: Array, cards: Ints, chain: Chain, tries: int, rng: Array, tables: Array) -> bool:
-    owners, order = chain[3], chain[4]
+    _, owners, order = chain
     for index in range(len(tables)):
         if not _find_deal(chain, rng, tries if index == 0 else 1):
             return False
@@ -131,7 +109,7 @@ def _deal(known: Array, cards: Ints, chain: Chain, tries: int, rng: Array, table
 
 @compiled
 def _find_deal(chain: Chain, rng: Array, least_tries: int) -> bool:
-    odds, held, order = chain[0], len(chain[3]), chain[4]
+    held, order = len(chain[1]), chain[2]
     for tries in range(1, _MOST_TRIES):
         for move in range(_MOVES_PER_CARD * held):
             one, other, third = roll(rng, held), roll(rng, len(order)), roll(rng, len(order))
@@ -142,8 +120,8 @@ def _find_deal(chain: Chain, rng: Array, least_tries: int) -> bool:
                 order[one], order[third] = order[third], order[one]
                 order[one], order[other] = order[other], order[one]
         worst = 0.0
-        for place, index in enumerate(order):
-            worst = min(worst, odds[min(place, held), index])
+        for place in range(len(order)):
+            worst = min(worst, _log_odds(chain, place))
         if tries >= least_tries and worst > _IMPOSSIBLE / 2:
             return True
     return False
@@ -152,19 +130,15 @@ def _find_deal(chain: Chain, rng: Array, least_tries: int) -> bool:
 @compiled
 def _swap(chain: Chain, one: int, other: int) -> float:
     """Returns what it adds to the log-odds of the deal."""
-    if one == other:
-        return 0.0
-    order, before = chain[4], _log_odds(chain, one) + _log_odds(chain, other)
+    order, before = chain[2], _log_odds(chain, one) + _log_odds(chain, other)
     order[one], order[other] = order[other], order[one]
     return _log_odds(chain, one) + _log_odds(chain, other) - before
 
 
 @compiled
 def _log_odds(chain: Chain, place: int) -> float:
-    odds, bonds, bonding, owners, order = chain
-    if place >= len(owners):
-        return float(odds[len(owners), order[place]])
-    bond = 0.0
-    for mate in range(len(owners) if bonding[place] else 0):
-        bond += bonds[order[place], order[mate]] * (owners[mate] == owners[place] and mate != place)
-    return float(odds[place, order[place]] + bonding[place] * bond)
+    odds, owners, order = chain
+    return float(odds[min(place, len(owners)), order[place]])
+
+
+keep_old_attributes(__name__)

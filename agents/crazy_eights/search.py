@@ -9,7 +9,8 @@ import numpy as np
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.crazy_eights.determinization import Determinizer
-from cardnight.agents.playouts import Playouts
+from cardnight.agents.playouts import play_out
+from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
 from cardnight.envs.engine.tables import Tables
@@ -18,16 +19,15 @@ DEFAULT_SECONDS = 0.2
 
 # Before any playout, the champion's logits say how much worse than its favourite a move is,
 # and how far off that may be: all in win probability, from benchmarks/search_constants.py.
-LOSS_PER_LOGIT = 0.008
-DOUBT, DOUBT_PER_LOGIT = 0.021, 0.005
-EXPERT_BIAS = 0.023  # Released, and no longer used.
+LOSS_PER_LOGIT = 0.0096
+DOUBT, DOUBT_PER_LOGIT = 0.0183, 0.0055
 MOST_LOGITS_BEHIND = 6.0
 MOST_MOVES = 5
 HOPELESS = 1.5  # Standard deviations behind the best, at which a move is dropped.
 
 # The budget is spent by a tariff, not by the clock, so that a seed fixes the moves.
 SECONDS_PER_PASS = 3e-4
-_SECONDS_PER_DEAL, _SECONDS_PER_DECISION = 8e-6, 3e-6
+_SECONDS_PER_DEAL, _SECONDS_PER_DECISION = 10e-6, 7.5e-6
 _FIRST_DEALS = 4  # They tell how long a playout is.
 _WAVE = 1 / 12  # Of the budget.
 _SAFETY = 0.95  # The share of the time that is planned for.
@@ -101,11 +101,8 @@ class Search(Agent):
     def _wave(self, determinizer: Determinizer, moves: Ints, deals: int) -> tuple[Array, float]:
         """How well each move did on each deal, and what that cost."""
         records = determinizer.tables(deals, len(moves)).records
-        playouts = Playouts(self._champion, _SECONDS_PER_DECISION)
-        cost = (
-            playouts.play(Determinizer.playout_step, records, moves, self.rng)
-            + deals * _SECONDS_PER_DEAL
-        )
+        decisions = play_out(self._champion, records, moves, self.rng)
+        cost = deals * _SECONDS_PER_DEAL + decisions * _SECONDS_PER_DECISION
         for_points = determinizer.known.table.pays_points
         worth = records["rewards"][:, 0] / 2 if for_points else determinizer.worth(records)
         return worth.reshape(deals, len(moves)), cost
@@ -131,3 +128,6 @@ def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
     # The first move's own gain is exactly zero, so its doubt is that of the move that leads.
     spreads[0] = spreads[gains.argmax()]
     return gains, spreads
+
+
+keep_old_attributes(__name__)

@@ -7,7 +7,7 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import Record, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, pick, roll, shuffle, uniform
-from cardnight.envs.old_maid import OLD_MAID, memory, rules
+from cardnight.envs.old_maid import OLD_MAID, memory
 from cardnight.envs.old_maid.table import KINDS, NONE, TAKING, kind_of
 
 _SWAPS_PER_CARD = 20
@@ -17,7 +17,7 @@ _MOST_TRIES = 200
 class OldMaidDeterminizer(BaseDeterminizer):
     """The Old Maid goes where the seat's odds say, and no hand gets two cards of a kind."""
 
-    game, playout_step = OLD_MAID, rules.step
+    game = OLD_MAID
 
     def _prepare(self, beliefs: bool) -> bool:
         view, table = self.known.view, self.known.table
