@@ -66,7 +66,7 @@ RETIRED: dict[str, dict[str, Any]] = {
     "agents.crazy_eights.determinization": {"WILD_CARD_POWER": -0.2},
     "agents.crazy_eights.search": {
         "EXPERT_BIAS": 0.023,
-        "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),  # noqa: PYI024
+        "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),
     },
     "table.coach": {"CLOSE_ENOUGH": 0.6},
 }

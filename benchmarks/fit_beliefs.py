@@ -57,6 +57,16 @@ def real_and_sampled(view: Array, mask: Array, hands: Array, weights: Array, rng
     return np.array([clues_in(deal), *rows])
 
 
+def share_unlike_champion(name: str, seed: int) -> float:
+    batch, unlike = crazy_eights_v0.batch(TABLES, seed=seed), []
+    agents = [load_agent(each, batch, seed) for each in (name, "champion")]
+    for _ in range(400):
+        own, usual = (agent.act_batch(batch.observations, batch.masks) for agent in agents)
+        unlike.extend((own != usual)[batch.masks.sum(axis=1) > 1])
+        batch.step(own)
+    return float(np.mean(unlike))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--decisions", type=int, default=6000, help="for each set of rules")
@@ -81,6 +91,7 @@ def main() -> None:
         print(f"# Round {number + 1}: the largest step in log-odds was {abs(step).max():.2f}")
     for name, weight in zip(ODDS, weights, strict=True):
         print(f"{name} = {np.exp(weight):.2f}")
+    print(f"OTHERS_DIFFER = {share_unlike_champion('expert', given.seed):.2f}")
 
 
 if __name__ == "__main__":

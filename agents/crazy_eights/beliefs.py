@@ -1,6 +1,7 @@
 """How much likelier a card is to be in a hand, given how its holder has played.
 
-`python benchmarks/fit_beliefs.py` fits these odds to games of the champion against itself.
+`python benchmarks/fit_beliefs.py` fits these odds to games of the champion against itself, and
+measures the last constant on `expert`.
 """
 
 import math
@@ -29,6 +30,8 @@ JOKER_HELD_LONG = 0.76
 
 ODDS = {name: odds for name, odds in globals().items() if isinstance(odds, float)}
 WEIGHTS = np.log([*ODDS.values()])
+
+OTHERS_DIFFER = 0.29  # The share of its choices in which a good player leaves the champion's move.
 
 
 @kernel

@@ -3,17 +3,23 @@
 import copy
 import math
 import time
-from typing import Self
+from collections.abc import Callable
+from itertools import starmap
+from typing import Any, Self
 
 import numpy as np
 
-from cardnight.agents.agent import Agent
+from cardnight.agents.agent import Agent, checked_views
 from cardnight.agents.crazy_eights.determinization import Determinizer
+from cardnight.agents.crazy_eights.redealing import Redealer
 from cardnight.agents.playouts import play_out
 from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.crazy_eights.known import round_in
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
+from cardnight.envs.engine.history import COLUMNS
 from cardnight.envs.engine.tables import Tables
+from cardnight.errors import InputError
 
 DEFAULT_SECONDS = 0.2
 
@@ -23,20 +29,26 @@ LOSS_PER_LOGIT = 0.0096
 DOUBT, DOUBT_PER_LOGIT = 0.0183, 0.0055
 MOST_LOGITS_BEHIND = 6.0
 MOST_MOVES = 5
+TRUST = 0.5  # Before any move, the chance that the others play just as the champion does.
 HOPELESS = 1.5  # Standard deviations behind the best, at which a move is dropped.
 
 # The budget is spent by a tariff, not by the clock, so that a seed fixes the moves.
 SECONDS_PER_PASS = 3e-4
 _SECONDS_PER_DEAL, _SECONDS_PER_DECISION = 10e-6, 7.5e-6
-_FIRST_DEALS = 4  # They tell how long a playout is.
+_FIRST_DEALS = 16  # They tell how long a playout is.
 _WAVE = 1 / 12  # Of the budget.
 _SAFETY = 0.95  # The share of the time that is planned for.
+
+_NO_HISTORY = np.zeros((0, COLUMNS), np.int64)
+
+Dealer = Callable[[int], tuple[Array, int]]  # So many tables, and the decisions that they took.
 
 
 class Search(Agent):
     """Leaves the champion's move only where the playouts outweigh the champion's opinion."""
 
     slow = True
+    history = 400  # Enough for nearly every round. It can do without.
     _warm = False
 
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
@@ -50,10 +62,18 @@ class Search(Agent):
     def _warm_up(self) -> None:
         """Load the compiled code now, so that the first move keeps to its budget."""
         tables = Tables(self.game, [CrazyEightsOptions()], 1)
+        tables.keep_events(self.history)
         tables.start(tables.all)
-        (view,), (mask,) = tables.observe(tables.all, tables.seats_to_act(tables.all))
+        view, mask, history = tables.show_one(0).values()
         twin = copy.copy(self)
-        twin._wave(Determinizer(view, mask, twin.rng), mask.argmax().repeat(2), 2)
+        for told in history, history[:0]:
+            twin._dealer(Determinizer(view, mask, twin.rng), told)(1)
+        play_out(
+            self._champion,
+            Determinizer(view, mask, twin.rng).tables(1).records,
+            mask.nonzero()[0],
+            twin.rng,
+        )
         promising(copy.copy(self._champion), view, mask)
 
     def repeatable(self) -> Self:
@@ -61,34 +81,42 @@ class Search(Agent):
         twin._watch_clock = False
         return twin
 
-    def choose(self, observations: Floats, masks: Masks) -> Ints:
-        rows = zip(observations, masks, strict=True)
-        return np.array(
-            [self._best_move(observation, mask) for observation, mask in rows], np.int64
-        )
+    def _checked(self, observations: Any, masks: Any, histories: Any = None) -> Any:
+        views, legal = checked_views(self.game, observations, masks)
+        told = np.zeros((len(views), 0, COLUMNS)) if histories is None else np.asarray(histories)
+        if told.shape[::2] != (len(views), COLUMNS):
+            raise InputError(f"histories have the shape (n, events, {COLUMNS}), not {told.shape}")
+        return views, legal, told.astype(np.int64)
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
-        moves, gains = self._think(observations[0], masks[0])
+    def choose(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
+        thoughts = starmap(self._think, zip(observations, masks, *histories, strict=True))
+        return np.array([moves[gains.argmax()] for moves, gains in thoughts], np.int64)
+
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
+        moves, gains = self._think(*(each[0] for each in (observations, masks, *histories)))
         shares = np.zeros(self.game.actions, np.float32)
         shares[moves] = np.exp((gains - gains.max()) / LOSS_PER_LOGIT)
         shares /= shares.sum()
         return shares
 
-    def _best_move(self, observation: Floats, mask: Masks) -> int:
-        moves, gains = self._think(observation, mask)
-        return int(moves[gains.argmax()])
-
-    def _think(self, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
+    def _think(self, view: Floats, mask: Masks, history: Array = _NO_HISTORY) -> tuple[Ints, Array]:
         """The moves still in the running, and what each gains over the champion's favourite."""
         began, budget = time.perf_counter(), _SAFETY * self._seconds
-        moves, behind = promising(self._champion, observation, mask)
+        moves, behind = promising(self._champion, view, mask)
         if len(moves) == 1:
             return moves, behind
-        determinizer = Determinizer(observation, mask, self.rng)
+        determinizer = Determinizer(view, mask, self.rng)
+        deal, for_points = self._dealer(determinizer, history), determinizer.known.table.pays_points
         results, deals, spent = np.empty((0, len(moves))), _FIRST_DEALS, 0.0
         while True:
-            wave, cost = self._wave(determinizer, moves, deals)
-            results, spent = np.vstack([results, wave]), spent + cost + SECONDS_PER_PASS
+            records, decisions = deal(deals)
+            records = records.repeat(len(moves))
+            decisions += play_out(self._champion, records, moves, self.rng)
+            spent += (
+                SECONDS_PER_PASS + deals * _SECONDS_PER_DEAL + decisions * _SECONDS_PER_DECISION
+            )
+            worth = records["rewards"][:, 0] / 2 if for_points else determinizer.worth(records)
+            results = np.vstack([results, worth.reshape(deals, len(moves))])
             gains, spreads = _weigh_up(results, behind)
             in_running = gains + HOPELESS * spreads >= gains.max()
             used = max(spent, (time.perf_counter() - began) * self._watch_clock)
@@ -98,14 +126,17 @@ class Search(Agent):
             in_running[0] = True  # The favourite is the yardstick.
             moves, behind, results = moves[in_running], behind[in_running], results[:, in_running]
 
-    def _wave(self, determinizer: Determinizer, moves: Ints, deals: int) -> tuple[Array, float]:
-        """How well each move did on each deal, and what that cost."""
-        records = determinizer.tables(deals, len(moves)).records
-        decisions = play_out(self._champion, records, moves, self.rng)
-        cost = deals * _SECONDS_PER_DEAL + decisions * _SECONDS_PER_DECISION
-        for_points = determinizer.known.table.pays_points
-        worth = records["rewards"][:, 0] / 2 if for_points else determinizer.worth(records)
-        return worth.reshape(deals, len(moves)), cost
+    def _dealer(self, determinizer: Determinizer, history: Array) -> Dealer:
+        """From the history if it tells the whole round, and otherwise from the observation."""
+        known = determinizer.known
+        try:
+            told = round_in(history, known.table.deck_size)
+            redealer = told and Redealer(known, told, self._champion, TRUST, self.rng)
+        except IndexError:
+            raise InputError("the history is not one of this game's") from None
+        if redealer and redealer.find_a_deal():
+            return redealer.deal
+        return lambda deals: (determinizer.tables(deals).records, 0)
 
 
 def promising(champion: Agent, observation: Floats, mask: Masks) -> tuple[Ints, Array]:

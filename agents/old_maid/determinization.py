@@ -8,10 +8,10 @@ from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import Record, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, pick, roll, shuffle, uniform
 from cardnight.envs.old_maid import OLD_MAID, memory
-from cardnight.envs.old_maid.table import KINDS, NONE, TAKING, kind_of
+from cardnight.envs.old_maid.table import KINDS, NONE, RAISING, TAKING, kind_of
 
 _SWAPS_PER_CARD = 20
-_MOST_TRIES = 200
+_MOST_TRIES = 2000
 
 
 class OldMaidDeterminizer(BaseDeterminizer):
@@ -37,12 +37,17 @@ class OldMaidDeterminizer(BaseDeterminizer):
         odd = self._cards & memory.old_maids(table) != 0
         lone = np.flatnonzero(odd & (self._left == 1) & (not view.old_maid_at.any()))
         self._maid = int(lone[0]) if len(lone) else NONE
+        # A seat that raises between two hands has just taken a card, of a kind held only once.
+        beside = view.hand_sizes[[1, table.players - 1]]
+        just_took = table.phase == RAISING and beside.all() and table.took[self._seat] != NONE
+        self._lacked = np.zeros(table.players, np.int64)
+        self._lacked[self._seat - 1] = bitset.only(table.took[self._seat]) if just_took else 0
         in_fan = view.hand_sizes[int(view.offerer)]
         raised_fits = table.raised_position < in_fan
         return bool(self._left.min() >= 0 and self._left.sum() == self._sizes.sum() and raised_fits)
 
     def _deal(self, records: Array) -> bool:
-        hidden = self._sizes, self._left, self._cards, self._maid
+        hidden = self._sizes, self._left, self._cards, self._maid, self._lacked
         scratch = np.empty(len(self._sizes), np.int64), np.empty(len(self._sizes), np.int64)
         return _deal(self.known.records, *hidden, *scratch, self._rng, records)
 
@@ -54,6 +59,7 @@ def _deal(
     left: Ints,
     cards: Ints,
     maid: int,
+    lacked: Ints,
     kinds: Ints,
     room: Ints,
     rng: Array,
@@ -62,11 +68,14 @@ def _deal(
     """`kinds` gets each hand's kinds as a bit set."""
     for index in range(len(tables)):
         tables[index] = known[0]
-        table, tries = tables[index], 0
-        while not _arrange(table, sizes, left, maid, kinds, room, rng):
+        table, tries, agrees = tables[index], 0, False
+        while not agrees:
             if (tries := tries + 1) == _MOST_TRIES:
                 return False
-        _mix(kinds, maid, _SWAPS_PER_CARD * sizes.sum(), rng)
+            agrees = _arrange(table, sizes, left, maid, kinds, room, rng)
+            _mix(kinds, maid, _SWAPS_PER_CARD * sizes.sum(), rng)
+            for seat in range(len(kinds)):
+                agrees &= kinds[seat] & lacked[seat] == bitset.EMPTY
         _choose_cards(table, kinds, cards, rng)
         _fill_in(table, rng)
     return True

@@ -1,16 +1,34 @@
-"""From an observation of Crazy Eights back to its options and its table."""
+"""From an observation of Crazy Eights back to its options and its table, and to its moves."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.crazy_eights import rules
 from cardnight.envs.crazy_eights.counting import marked, top_of
+from cardnight.envs.crazy_eights.events import KINDS
 from cardnight.envs.crazy_eights.options import SEVEN_RULES, CrazyEightsOptions
-from cardnight.envs.crazy_eights.table import CARDS, DRAWN, JOKER, OVER
+from cardnight.envs.crazy_eights.table import (
+    CALL,
+    CARD_NAMES,
+    CARDS,
+    CATCH,
+    DRAW,
+    DRAWN,
+    JOKER,
+    NAME_SUIT,
+    OVER,
+    PASS,
+)
 from cardnight.envs.crazy_eights.view import SCORE_UNIT
+from cardnight.envs.engine import events
 
 _BY_PLACE = ("lacks_suit", "lacks_rank", "drew_on", "named", "played", "left_suit")
+# The move that each of these kinds of event stands for.
+_MOVES = {"draw": DRAW, "call": CALL, "catch": CATCH, "pass": PASS, "forget": PASS, "miss": PASS}
 
 
 def options_in(view: Record) -> CrazyEightsOptions:
@@ -59,3 +77,42 @@ def _drawn_card(table: Record) -> int:
     unplayable = table.holds[table.seat] & ~rules.playable_cards(table)
     fits = bitset.lowest(table.legal) < CARDS
     return bitset.lowest(table.legal if fits else unplayable or bitset.only(JOKER))
+
+
+class RoundSoFar(NamedTuple):
+    moves: list[int]  # Of every seat, forced ones included.
+    dealt: list[tuple[int | None, int | None]]  # Who got each card of the stock, and it, if seen.
+    played: list[tuple[int, int, int]]  # A seat, its card, and how many had been dealt by then.
+
+    @property
+    def buried(self) -> int:
+        return sum(seat is None for seat, _ in self.dealt) - 1  # The starter is the other.
+
+
+def round_in(history: Array, deck_size: int) -> RoundSoFar | None:
+    """The round in play, if the history holds all of it and its first stock has lasted."""
+    starts = np.flatnonzero(history[:, 0] == events.ROUND + 1)
+    if not len(starts):
+        return None
+    told, owed, before = RoundSoFar([], [], []), 0, ""
+    for row in history[starts[-1] :].tolist():
+        kind, seat, name, _, number = events.from_row(row, KINDS, CARD_NAMES)
+        card = None if name is None else CARD_NAMES.index(name)
+        if kind == "shuffle":
+            return None
+        if kind in ("deal", "bury", "starter", "draw"):
+            told.dealt.append((seat, card))
+        if kind == "play" and seat is not None and card is not None:
+            told.played.append((seat, card, len(told.dealt)))
+            told.moves.append(card)
+        elif kind == "penalty":
+            owed = number or 0
+            told.moves.extend([] if before == "catch" else [DRAW])
+        elif kind == "draw" and owed:
+            owed -= 1
+        elif kind == "name":
+            told.moves.append(NAME_SUIT + (number or 0))
+        elif kind in _MOVES:
+            told.moves.append(_MOVES[kind])
+        before = kind
+    return told if len(told.dealt) <= deck_size else None

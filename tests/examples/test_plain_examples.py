@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from importlib import import_module
 
 import pytest
 from example_runs import EXAMPLES, PAR, win_rate_in
@@ -38,3 +39,13 @@ def test_the_bot_is_legal_under_every_rule(monkeypatch):
     env = crazy_eights_v0.env(players=6, special=True, free_draw=True)
     result = Contest(env, games=120).versus("my_bot:Thrifty", ["random"]).results[0]
     assert result.win_rate.low > 1 / 6
+
+
+def test_any_function_from_prompt_to_reply_plays(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    prompts = []
+    reader = import_module("language_model").Reader(lambda prompt: prompts.append(prompt) or "1")
+    contest = Contest(crazy_eights_v0.env(), games=4, illegal="forfeit")
+    assert set(contest.versus(reader, ["random"]).forfeits.values()) == {0}
+    assert all("Your legal moves" in prompt for prompt in prompts)
+    assert any("player_1 plays" in prompt for prompt in prompts)

@@ -395,7 +395,7 @@ def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
     expect(desktop.locator(".bar small")).to_contain_text("Move 1 of")
     expect(desktop.locator(".idle, .legal")).to_have_count(0)
     press(desktop, "Next mark")
-    expect(desktop.locator(".prompt")).to_contain_text("would play the 4 of hearts (100%)")
+    expect(desktop.locator(".prompt")).to_contain_text("would play the 4 of hearts. The move cost")
     expect(card(desktop, "8S").locator(".played")).to_have_text("0%")
     desktop.reload()
     expect(desktop.locator(".bar small")).to_contain_text("Move 3 of")

@@ -179,7 +179,7 @@ def test_the_longest_game_fits_in_a_record():
         (b" " * (MAX_RECORD_BYTES + 1), "limit of 1,000,000 bytes"),
         (b'{"format": "cardnight-game", "version": 1}', "has no game, rules_version"),
         ({"format": "other"}, "not a saved game"),
-        ({"version": 2}, "has version 2"),
+        ({"version": 3}, "has version 3"),
         ({"rules_version": 9}, "version 9 of the rules"),
         ({"game": "snap"}, "unknown game 'snap'"),
         ({"options": []}, "options must be"),

@@ -170,6 +170,7 @@ def test_a_round_in_a_real_terminal(flags, way_out):
         while child.expect_exact([prompt, "review"]) == 0:
             child.sendline("1")
         child.expect_exact(prompt)
+        child.delaybeforesend = 0.3  # Python misses a signal that comes just before its read.
         child.sendline(way_out) if way_out == "quit" else child.sendcontrol(way_out[1])
         child.expect_exact("Goodbye!")
         child.expect(pexpect.EOF)
