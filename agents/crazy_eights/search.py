@@ -37,7 +37,7 @@ SECONDS_PER_PASS = 3e-4
 _SECONDS_PER_DEAL, _SECONDS_PER_DECISION = 10e-6, 7.5e-6
 _FIRST_DEALS = 16  # They tell how long a playout is.
 _WAVE = 1 / 12  # Of the budget.
-_SAFETY = 0.95  # The share of the time that is planned for.
+_SAFETY = 0.9  # The share of the time that is planned for.
 
 _NO_HISTORY = np.zeros((0, COLUMNS), np.int64)
 
