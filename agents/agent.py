@@ -146,10 +146,12 @@ class Agent:
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         """`preferences` for one checked row. By default, how often it picks each move."""
-        seen = (each.repeat(self._tries, axis=0) for each in (observations, masks, *histories))
-        picks = self.choose(*seen)
+        picks = self.choose(*self._repeated(observations, masks, *histories))
         picks = picks % masks.sum() if self.menu else picks
         return (np.bincount(picks, minlength=masks.shape[1]) / self._tries).astype(np.float32)
+
+    def _repeated(self, *seen: Array) -> list[Array]:
+        return [each.repeat(self._tries, axis=0) for each in seen]
 
     def _checked_one(self, observation: Mapping[str, Array]) -> Any:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:

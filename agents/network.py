@@ -83,7 +83,7 @@ class Network(Agent):
         _pick_all(scores, ends, self.samples, self.rng, chosen)
         return encoded.actions[chosen]
 
-    def weigh(self, observations: Floats, masks: Masks) -> Floats:
+    def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         encoded, _, scores = self._scored(observations, masks)
         shares = np.zeros(masks.shape[1], np.float32)
         shares[encoded.actions] = np.exp(scores - scores.max())
@@ -183,13 +183,14 @@ def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Int
 @cache
 def _policy_of(game: Game, samples: bool) -> int:
     write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
-    moves_at_random = ROSTERS[game].moves_at_random
+    ways_out = ROSTERS[game].ways_out
     situation_record, move_record = situation.dtype, move.dtype
     start, size, room = situation.size, move.size, situation.size + game.actions * move.size
 
     def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
-        if not samples and moves_at_random(observation, rng):
-            return pick(rng, legal)
+        moves = bitset.EMPTY if samples else ways_out(observation, legal, rng)
+        if moves:
+            return pick(rng, moves)
         actions = blocks.scratch(_ROOM_FOR_ACTIONS).view(np.int64)[: bitset.size(legal)]
         bitset.list_members(actions, legal)
         menu = _cleared(blocks.scratch(room)[: start + len(actions) * size])

@@ -113,14 +113,14 @@ class OwnAgent(Agent):
         if hasattr(self._made_player(), "preferences"):
             return super().preferences(observation)
         seen = self._checked_one(observation)
-        picks = self._move(*(each.repeat(self._tries, axis=0) for each in seen))
-        return np.bincount(picks, minlength=seen[1].size).astype(np.float32) / self._tries
+        picks = self._move(*self._repeated(*seen))
+        return (np.bincount(picks, minlength=seen[1].size) / self._tries).astype(np.float32)
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         self._require_a_player()
         if not hasattr(player := self._made_player(), "preferences"):
             return super().weigh(observations, masks, *histories)
-        row = (each[0] for each in (observations, masks, *histories))
+        row = observations[0], masks[0], *(each[0] for each in histories)
         given = player.preferences(dict(zip(_KEYS, row, strict=False)))
         shares = np.array(given, np.float32)
         if shares.shape != masks[0].shape or not 0 < (shares := shares * masks[0]).sum() < np.inf:

@@ -21,7 +21,9 @@ RULES: list[dict[str, Any]] = [{}, {"special": True}, {}, {"special": True}, {"p
 TABLES, STEPS_BETWEEN_SAMPLES, SAMPLES = 256, 5, 3
 
 
-def decisions(options: dict[str, Any], count: int, seed: int) -> Iterator[tuple[Array, ...]]:
+def decisions(
+    options: dict[str, Any], count: int, seed: int
+) -> Iterator[tuple[Array, Array, Array]]:
     """An observation and its mask, with the copies of each card in each hand, by place."""
     batch = crazy_eights_v0.batch(TABLES, seed=seed, **options)
     champion, layout = load_agent("champion", batch, seed), batch.game.state
@@ -30,7 +32,7 @@ def decisions(options: dict[str, Any], count: int, seed: int) -> Iterator[tuple[
     while count > 0:
         for _ in range(STEPS_BETWEEN_SAMPLES):
             batch.step(champion.act_batch(batch.observations, batch.masks))
-        for table in np.flatnonzero(batch.masks.sum(axis=1) > 1):
+        for table in np.flatnonzero(batch.masks.sum(axis=1) > 1).tolist():
             hands = layout.read(batch.state(table)).hands[: batch.options.players]
             yield (
                 batch.observations[table],
@@ -75,13 +77,8 @@ def main() -> None:
     given = parser.parse_args()
     weights, rng = WEIGHTS.copy(), np.array([given.seed], np.uint64)
     for number in range(given.rounds):
-        seeds = range((given.seed + number) * len(RULES), 2**62)
-        seen = chain(
-            *(
-                decisions(each, given.decisions, seed)
-                for each, seed in zip(RULES, seeds, strict=False)
-            )
-        )
+        seeds = enumerate(RULES, (given.seed + number) * len(RULES))
+        seen = chain(*(decisions(options, given.decisions, seed) for seed, options in seeds))
         clues = np.array([real_and_sampled(*each, weights, rng) for each in seen])
         real, sampled = clues[:, 0], clues[:, 1:]
         spread = (sampled - sampled.mean(axis=1, keepdims=True)).reshape(-1, len(weights))

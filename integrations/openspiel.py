@@ -1,7 +1,7 @@
 """Both games in OpenSpiel, and its bots as agents. Importing this registers the games."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, partialmethod
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ def _short_name(game: Game) -> str:
 
 def _parameters(game: Game, values: Mapping[str, Any]) -> dict[str, Any]:
     """OpenSpiel has no sets and no `None`: each special rule is a flag, and 0 is no target."""
-    parameters = {}
+    parameters: dict[str, Any] = {}
     for name, spec in game.options.specs().items():
         value = values[name]
         if spec.kind is set:
@@ -280,4 +280,6 @@ def ismcts(env: Any, simulations: str | int = 100, seed: int | None = None) -> B
 
 
 for _game in GAMES.values():
-    pyspiel.register_game(_game_type(_game), partial(SpielGame, _game))
+    # It must be a class: OpenSpiel frees anything else after Python has ended, and crashes.
+    _members = {"__init__": partialmethod(SpielGame.__init__, _game)}
+    pyspiel.register_game(_game_type(_game), type(_short_name(_game), (SpielGame,), _members))

@@ -109,9 +109,8 @@ class RecurrentModel(Model):
         return moves
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
-        return Model.weigh(
-            copy.copy(self), observations, masks, *histories
-        )  # The state stays as it is.
+        twin = copy.copy(self)  # The state stays as it is.
+        return Model.weigh(twin, observations, masks, *histories)
 
     def _forward(self, seen: Any, masks: Masks) -> Any:
         self._require_a_player()

@@ -15,7 +15,7 @@ from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 
 # The work is counted and not timed, so that a hint and the review give the same figures.
-_DECISIONS, _MOST_DEALS, _WAVE = 80_000, 4000, 16
+_DECISIONS, _MOST_DEALS, _WAVE = 50_000, 4000, 16
 _CLEAR = 2.5  # Standard errors. A round has dozens of comparisons.
 
 
@@ -33,7 +33,7 @@ def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) ->
     view = seen["observation"]
     rng = generators(zlib.crc32(view.tobytes()), Purpose.AGENTS, np.zeros(1))[0]
     determinizer = ROSTERS[rules.game].determinizer(view, seen["action_mask"], rng)
-    champion, waves, decisions = load_agent(CHAMPION, rules, 0), [], 0
+    champion, waves, decisions = load_agent(CHAMPION, rules, 0), list[Array](), 0
     while decisions < _DECISIONS and len(waves) * _WAVE < _MOST_DEALS:
         records = determinizer.tables(_WAVE, len(moves)).records
         decisions += play_out(champion, records, np.array(moves), rng)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cardnight.agents.bots import keep_best
 from cardnight.agents.crazy_eights.baselines import CALL_OR_CATCH
-from cardnight.agents.crazy_eights.stalling import moves_at_random
+from cardnight.agents.crazy_eights.stalling import ways_out
 from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
@@ -85,8 +85,9 @@ SAFE_HAND = 3  # With fewer cards in my hand or the next, a drawn card is never 
 def expert(observation: Floats, legal: int, rng: Array) -> int:
     if legal & CALL_OR_CATCH:
         return bitset.lowest(legal & CALL_OR_CATCH)
-    if moves_at_random(observation, rng):
-        return pick(rng, legal)
+    moves = ways_out(observation, legal, rng)
+    if moves:
+        return pick(rng, moves)
     view = as_view(observation)
     count, weights = count_cards(view), DUEL if view.players == 2 else CROWD
     best, highest = bitset.EMPTY, 0.0

@@ -46,7 +46,8 @@ class Redealer:
             if seat != 0:
                 place = np.flatnonzero((self._owners - self._players)[:dealt_by_then] == seat)[-1]
                 dealt[place], self._players[place] = card, seat
-        rest = (Counter(known.game.deck(known.options)) - Counter(dealt)).elements()
+        placed = Counter(card for card in dealt if card is not None)
+        rest = (Counter(known.game.deck(known.options)) - placed).elements()
         self.deck = np.array([*(next(rest) if card is None else card for card in dealt), *rest])
         unseen = np.array([*held, *range(len(dealt), len(self.deck))], np.int64)
         self._deal = self.deck, unseen, len(held), np.array(told.moves, np.int64)
@@ -134,7 +135,7 @@ def _deal_again(table: Record, deck: Ints) -> None:
     table.legal = rules.legal_moves(table)
 
 
-@compiled
+@kernel  # So that it is compiled once, and not into each of its callers.
 def _legal_moves_in(table: Record, deal: Deal) -> int:
     _deal_again(table, deal[0])
     for made, move in enumerate(deal[3]):
@@ -144,7 +145,7 @@ def _legal_moves_in(table: Record, deal: Deal) -> int:
     return len(deal[3])
 
 
-@compiled
+@kernel
 def _likelihood(
     table: Record, deal: Deal, model: Model, needed: float, rng: Array
 ) -> tuple[float, int]:

@@ -66,14 +66,10 @@ class Search(Agent):
         tables.start(tables.all)
         view, mask, history = tables.show_one(0).values()
         twin = copy.copy(self)
-        for told in history, history[:0]:
-            twin._dealer(Determinizer(view, mask, twin.rng), told)(1)
-        play_out(
-            self._champion,
-            Determinizer(view, mask, twin.rng).tables(1).records,
-            mask.nonzero()[0],
-            twin.rng,
-        )
+        determinizer = Determinizer(view, mask, twin.rng)
+        for told in history, _NO_HISTORY:
+            records, _ = twin._dealer(determinizer, told)(1)
+        play_out(self._champion, records, mask.nonzero()[0], twin.rng)
         promising(copy.copy(self._champion), view, mask)
 
     def repeatable(self) -> Self:
@@ -93,7 +89,7 @@ class Search(Agent):
         return np.array([moves[gains.argmax()] for moves, gains in thoughts], np.int64)
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
-        moves, gains = self._think(*(each[0] for each in (observations, masks, *histories)))
+        moves, gains = self._think(observations[0], masks[0], *(each[0] for each in histories))
         shares = np.zeros(self.game.actions, np.float32)
         shares[moves] = np.exp((gains - gains.max()) / LOSS_PER_LOGIT)
         shares /= shares.sum()

@@ -65,7 +65,7 @@ def read(
     """The move that the whole reply names, or its last line, or the only one that it mentions."""
     if len(reply) > MAX_REPLY:
         raise InputError(f"A move has at most {MAX_REPLY:,} characters.")
-    labels = {}
+    labels: dict[str, Typed] = {}
     for number, choice in enumerate(choices, 1):
         label = plain_words(choice["label"])
         labels |= dict.fromkeys((label, f"{number} {label}"), Typed(choice["move"]))

@@ -165,11 +165,10 @@ class Tables:
             return
         self._remembered = length
         if self.logs is None:
-            self.keep_events()
+            return self.keep_events()
         # Repeated, a ring has each event in its new place too.
-        self.logs = np.tile(
-            self.logs, max(history.new_log(1, length).size // self.logs.shape[1], 1)
-        )
+        times = history.new_log(1, length).size // self.logs.shape[1]
+        self.logs = np.tile(self.logs, max(times, 1))
 
     @property
     def _kept(self) -> int:

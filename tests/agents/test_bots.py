@@ -98,6 +98,7 @@ def test_a_tell_is_followed_four_times_in_five(bot, raises_it, grabs):
         {"players": 4},
         {"players": 4, "free_draw": True},
         {"players": 5, "hand_size": 9},
+        {"hand_size": 9, "free_draw": True},
         {"players": 8, "special": True, "free_draw": True},
     ],
 )

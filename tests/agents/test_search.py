@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 from agents_positions import RULE_SETS, dealt
+from scipy.stats import chisquare
 
 from cardnight.agents import load_agent
+from cardnight.agents.crazy_eights.beliefs import OTHERS_DIFFER
 from cardnight.agents.crazy_eights.determinization import Determinizer
+from cardnight.agents.crazy_eights.redealing import Redealer
 from cardnight.agents.crazy_eights.search import Search
 from cardnight.envs import crazy_eights_v0
+from cardnight.envs.crazy_eights.known import round_in
 from cardnight.envs.crazy_eights.table import ACTION_NAMES
+from cardnight.envs.engine.known import Known
 from cardnight.errors import InputError
 
 
@@ -15,39 +20,72 @@ def determinize(seen, deals):
     return Determinizer(seen["observation"], seen["action_mask"], rng).tables(deals)
 
 
+def redealer_for(seen, env):
+    known = Known(env.game, seen)
+    told, rng = round_in(seen["history"], known.table.deck_size), np.ones(1, np.uint64)
+    redealer = told and Redealer(known, told, load_agent("champion", env), 0.5, rng)
+    return redealer if redealer and redealer.find_a_deal() else None
+
+
 def decisions(options, steps):
-    batch = crazy_eights_v0.batch(4, seed=2, **options)
+    batch = crazy_eights_v0.batch(4, seed=2, history=400, **options)
     for _ in range(steps):
-        for view, mask in zip(batch.observations, batch.masks, strict=True):
+        for view, mask, told in zip(batch.observations, batch.masks, batch.histories, strict=True):
             if mask.sum() > 1:
-                yield {"observation": view, "action_mask": mask}
+                yield {"observation": view, "action_mask": mask, "history": told}
         batch.step(
             load_agent("heuristic", batch, seed=0).act_batch(batch.observations, batch.masks)
         )
 
 
 @pytest.mark.parametrize("options", RULE_SETS)
-def test_an_sampled_table_looks_the_same_and_holds_the_whole_deck(options):
+def test_a_sampled_table_looks_the_same_and_holds_the_whole_deck(options):
     env = crazy_eights_v0.env(**options)
     deck = sorted(ACTION_NAMES[card] for card in env.game.deck(env.options))
     for seen in decisions(options, 120):
         tables = determinize(seen, 2)
+        if redealer := redealer_for(seen, env):
+            tables.records[1] = redealer.deal(1)[0][0]
         views, masks = tables.observe(tables.all, np.zeros(2, np.int64))
         assert (views == seen["observation"]).all()
         assert (masks == seen["action_mask"]).all()
-        whole = tables.describe(1)
-        held = [card for hand in whole["hands"] for card in hand]
-        assert sorted(held + whole["stock"] + whole["discards"]) == deck
+        for whole in map(tables.describe, tables.all):
+            held = [card for hand in whole["hands"] for card in hand]
+            assert sorted(held + whole["stock"] + whole["discards"]) == deck
         assert (tables.records["hands"].sum(axis=1) >= tables.records["in_hands"]).all()
 
 
-def test_a_draw_rules_out_all_but_the_drawn_card():
-    env = dealt("3C 4C 4D 6D", "9S TS JS QS", "5C", "KH", "3C draw pass")
-    tables = determinize(env.last()[0], 2000)
-    hands = [tables.describe(table)["hands"][1] for table in range(2000)]
-    fitting = [sum(card[1] == "C" or card[0] in "38" for card in hand) for hand in hands]
-    assert set(fitting) == {0, 1}
-    assert len({tuple(hand) for hand in hands}) > 1500
+@pytest.mark.parametrize("options", [{}, {"special": True}])
+def test_two_players_rounds_can_be_dealt_again_from_the_history(options):
+    env = crazy_eights_v0.env(**options)
+    found = [bool(redealer_for(seen, env)) for seen in decisions(options, 60)]
+    assert np.mean(found) > 0.9
+
+
+def test_a_history_weighs_each_hand_by_what_the_champion_would_have_played():
+    """They played the 9 of clubs and kept one card. Enumeration asks the champion about each."""
+    env = dealt("3C 4D", "9C TS", "5C", moves="3C 9C", history=50)
+    champion, weights = load_agent("champion", env), {}
+    for kept in set(ACTION_NAMES[:52]) - {"3C", "4D", "9C", "5C"}:
+        seen = dealt("3C 4D", f"9C {kept}", "5C", moves="3C").last()[0]
+        same = ACTION_NAMES[champion.act(seen)] == "9C"
+        chosen = 0.5 + 0.5 * (1 - OTHERS_DIFFER) if same else 0.5 * OTHERS_DIFFER
+        weights[ACTION_NAMES.index(kept)] = chosen if seen["action_mask"].sum() > 1 else 1
+    assert len(set(weights.values())) == 3
+    records, _ = redealer_for(env.last()[0], env).deal(15_000)
+    found = np.bincount(records["hands"][::3, 1].argmax(axis=1), minlength=52)[[*weights]]
+    expected = np.array([*weights.values()]) / sum(weights.values()) * 5000
+    assert chisquare(found, expected).pvalue > 0.001
+
+
+def test_search_makes_do_with_a_history_that_does_not_agree():
+    env = dealt("3C 4C 4D 6D", "9C TS JS QS", "5C", moves="3C 9C 4C draw pass", history=50)
+    seen, search = env.last()[0], load_agent("search:0.01", env)
+    other = dealt("3H 4C 4D 6D", "9S TS JS QS", "5H", moves="3H", history=50).last()[0]["history"]
+    for history in seen["history"][-3:], other, other[::-1], np.tile(other, (2, 1)):
+        assert seen["action_mask"][search.act(seen | {"history": history})]
+    with pytest.raises(InputError, match="histories have the shape"):
+        search.act(seen | {"history": [1, 2]})
 
 
 def test_search_finds_a_sure_win_that_its_policy_misses():

@@ -7,6 +7,7 @@ from table_helpers import eights, maid, new_game, play_out, scripted
 from cardnight.agents import load_agent
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.coach import Coach
+from cardnight.table.turns import Waiting
 
 
 def test_a_hint_is_the_champions_preference_from_the_persons_view():
@@ -44,16 +45,19 @@ def test_a_review_marks_only_the_persons_moves_that_the_coach_would_change():
     with pytest.raises(IllegalMoveError, match="not been played to its end"):
         game.review(1)
     review = play_out(game).review(1)
-    assert review.marks[0]["text"] == (
-        "You choose to play the 8 of spades (0%). "
-        "Coach heuristic would play the 3 of hearts (100%)."
+    assert review.marks[0]["text"].startswith(
+        "You choose to play the 8 of spades. Coach heuristic would play the 3 of hearts. "
+        "The move cost about"
     )
-    assert 1 not in review.marks  # Spades and hearts are as long as each other.
+    assert 25 < review.marks[0]["cost"] < 50
+    # Spades and hearts are as long as each other.
+    assert [move["share"] for move in review.marks[1]["moves"]] == pytest.approx([0.5, 0.5, 0, 0], abs=0.1)
     assert {review.frame(step)["view"]["turn"] for step in review.marks} == {0}
     assert review.frame(0)["view"]["hands"] == [["3H", "8S", "KS"], ["8C", "4D", "3S"]]
 
 
-def test_each_round_of_a_match_has_its_own_review():
+def test_each_round_of_a_match_has_its_own_review(monkeypatch):
+    monkeypatch.setattr("cardnight.table.costs._DECISIONS", 1)
     game = play_out(new_game(eights(match=True, special=True), seed=1))
     rounds = range(1, game.finished_rounds + 1)
     assert len(rounds) > 1
@@ -66,3 +70,39 @@ def test_each_round_of_a_match_has_its_own_review():
         assert [] in frames[-1]["view"]["hands"]
     with pytest.raises(InputError, match="step must be"):
         review.frame(review.steps + 1)
+
+
+def test_the_review_says_what_the_hint_said():
+    game = new_game(eights(), "champion", seed=18)
+    hint = game.hint()
+    assert "ace of clubs" in hint["text"]
+    game.play("7D")
+    mark = play_out(game).review(1).frame(0)["mark"]
+    assert mark["moves"] == hint["moves"]
+    assert "would play the ace of clubs" in mark["text"]
+    assert "would change nothing" not in game.review(1).summary()
+
+
+def test_moves_that_only_differ_in_name_are_about_as_good():
+    game = scripted(["8C 8D KS", "3S 4C 4D"], "9H")
+    assert "1 other move is about as good" in game.hint()["text"]
+
+
+def test_a_missed_call_is_called_that_and_costs_the_round():
+    game = scripted(["3H 8S", "4H 9C"], "9H", "champion", special="last_card")
+    game.play("3H"), game.go_on()
+    review = play_out(game).review(1)
+    assert review.marks[1]["text"].startswith("You forget to call")
+    assert review.marks[1]["cost"] > 30
+    assert "Your moves cost about" in review.summary()
+
+
+def test_a_review_fills_in_and_tells_bad_luck_from_bad_play():
+    game = scripted(["3H 9C KS", "8C 8D 8H"], "9H", "champion")
+    while game.waiting is not Waiting.NOTHING:
+        asked = game.waiting is Waiting.PERSON
+        game.play(game.hint()["moves"][0]["move"]) if asked else game.go_on()
+    review = game.review(1)
+    assert "is going through the round" in review.summary()
+    assert review.marks == {}
+    assert review.summary().endswith("nothing in this round. This round was lost to bad luck.")

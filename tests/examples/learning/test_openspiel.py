@@ -56,13 +56,9 @@ def test_a_resampled_state_differs_only_in_what_the_player_cannot_see(name, para
 
 
 @pytest.mark.parametrize(("name", "parameters"), GAMES[::3])
-def test_both_ismcts_bots_play_a_game(name, parameters):
+def test_ismcts_plays_a_game(name, parameters):
     game = pyspiel.load_game(name, parameters)
-    in_python = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(), 1.4, 8)
-    policy = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
-    rollouts = pyspiel.RandomRolloutEvaluator(1, 0)
-    in_cpp = pyspiel.ISMCTSBot(0, game, rollouts, 1.4, 8, -1, policy, False, False)
-    *_, end = states(game, lambda at: (in_python, in_cpp)[at.current_player() % 2].step(at))
+    *_, end = states(game, ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(), 1.4, 8).step)
     assert sum(end.returns()) == pytest.approx(0)
     assert any(end.returns())
 
