@@ -12,7 +12,7 @@ from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import compiled, kernel
 from cardnight.envs.compiled.policies import CompiledPolicy, address_of
-from cardnight.envs.compiled.rng import pick, uniform
+from cardnight.envs.compiled.rng import uniform
 from cardnight.envs.engine.features import Encoded, Features, width
 from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError
@@ -183,14 +183,12 @@ def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Int
 @cache
 def _policy_of(game: Game, samples: bool) -> int:
     write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
-    ways_out = ROSTERS[game].ways_out
+    without_stalling = ROSTERS[game].without_stalling
     situation_record, move_record = situation.dtype, move.dtype
     start, size, room = situation.size, move.size, situation.size + game.actions * move.size
 
     def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
-        moves = bitset.EMPTY if samples else ways_out(observation, legal, rng)
-        if moves:
-            return pick(rng, moves)
+        legal = legal if samples else without_stalling(observation, legal, rng)
         actions = blocks.scratch(_ROOM_FOR_ACTIONS).view(np.int64)[: bitset.size(legal)]
         bitset.list_members(actions, legal)
         menu = _cleared(blocks.scratch(room)[: start + len(actions) * size])

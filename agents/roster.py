@@ -9,7 +9,7 @@ from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.expert import expert
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
-from cardnight.agents.crazy_eights.stalling import ways_out
+from cardnight.agents.crazy_eights.stalling import without_stalling
 from cardnight.agents.old_maid import tells
 from cardnight.agents.old_maid.determinization import OldMaidDeterminizer
 from cardnight.envs.compiled.arrays import Array, Floats
@@ -20,8 +20,8 @@ from cardnight.envs.old_maid import OLD_MAID
 
 
 @compiled
-def _none(_observation: Floats, _legal: int, _rng: Array) -> int:
-    return 0
+def _all(_observation: Floats, legal: int, _rng: Array) -> int:
+    return legal
 
 
 class Roster(NamedTuple):
@@ -33,7 +33,7 @@ class Roster(NamedTuple):
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
     search: type[Search] | None = None
     determinizer: Any = None  # Deals the cards that a seat cannot see.
-    ways_out: Callable[[Floats, int, Array], int] = _none  # Of an endless game, for a network.
+    without_stalling: Callable[[Floats, int, Array], int] = _all  # Narrows a network's moves.
 
 
 ROSTERS = {
@@ -46,7 +46,7 @@ ROSTERS = {
         peek=peek,
         search=Search,
         determinizer=Determinizer,
-        ways_out=ways_out,
+        without_stalling=without_stalling,
     ),
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),

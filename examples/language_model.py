@@ -1,8 +1,8 @@
 """Any function from a prompt to a reply can play. With a model from Hugging Face:
 
 pip install transformers
-cardnight-evaluate language_model:hugging_face:HuggingFaceTB/SmolLM2-360M-Instruct \\
-    --vs random --games 40 --illegal forfeit --workers 1
+cardnight-evaluate language_model:hugging_face:HuggingFaceTB/SmolLM2-135M-Instruct \\
+    --vs random --games 20 --illegal forfeit --workers 1
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class Reader:
 
 @cache  # A factory is called again for each block of games.
 def hugging_face(model: str) -> Reader:
-    generate = import_module("transformers").pipeline("text-generation", model)
+    generate = import_module("transformers").pipeline("text-generation", model, dtype="float32")
 
     def reply_to(prompt: str) -> str:
         chat = generate([{"role": "user", "content": prompt}], max_new_tokens=16, do_sample=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cardnight.agents.bots import keep_best
 from cardnight.agents.crazy_eights.baselines import CALL_OR_CATCH
-from cardnight.agents.crazy_eights.stalling import ways_out
+from cardnight.agents.crazy_eights.stalling import without_stalling
 from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
@@ -85,10 +85,7 @@ SAFE_HAND = 3  # With fewer cards in my hand or the next, a drawn card is never 
 def expert(observation: Floats, legal: int, rng: Array) -> int:
     if legal & CALL_OR_CATCH:
         return bitset.lowest(legal & CALL_OR_CATCH)
-    moves = ways_out(observation, legal, rng)
-    if moves:
-        return pick(rng, moves)
-    view = as_view(observation)
+    view, legal = as_view(observation), without_stalling(observation, legal, rng)
     count, weights = count_cards(view), DUEL if view.players == 2 else CROWD
     best, highest = bitset.EMPTY, 0.0
     while legal:

@@ -1,10 +1,10 @@
-"""How a player that always takes its best move gets out of a game that goes round in circles."""
+"""How a player that always takes its best move keeps a game from going on for ever."""
 
 from cardnight.envs.cards import SUITS
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
 from cardnight.envs.compiled.compiling import compiled
-from cardnight.envs.compiled.rng import uniform
+from cardnight.envs.compiled.rng import pick, uniform
 from cardnight.envs.crazy_eights.table import DRAW
 from cardnight.envs.crazy_eights.view import as_view
 
@@ -13,10 +13,13 @@ RANDOM_SHARE = 0.25
 
 
 @compiled
-def ways_out(observation: Floats, legal: int, rng: Array) -> int:
-    """Now and then, if a few cards go round and round or the round is long: moves to pick from."""
+def without_stalling(observation: Floats, legal: int, rng: Array) -> int:
+    """The legal moves that it may choose from."""
     view = as_view(observation)
-    few_cards = view.stock_size + view.discards.sum() <= SUITS * view.decks
-    # Under the other rule of drawing, some draw soon fails to fit, and breaks the circle.
-    stalling = view.until_playable and (few_cards or view.played.sum() >= LONG_ROUND * view.decks)
-    return legal & ~bitset.only(DRAW) if stalling and uniform(rng) < RANDOM_SHARE else bitset.EMPTY
+    if not view.until_playable:  # Otherwise some draw soon fails to fit, and breaks any circle.
+        return legal
+    no_free_draw = legal & ~bitset.only(DRAW) or legal
+    same_few_cards = view.stock_size + view.discards.sum() <= SUITS * view.decks
+    if same_few_cards and uniform(rng) < RANDOM_SHARE:
+        return bitset.only(pick(rng, no_free_draw))
+    return no_free_draw if view.played.sum() >= LONG_ROUND * view.decks else legal

@@ -51,7 +51,9 @@ def test_a_review_marks_only_the_persons_moves_that_the_coach_would_change():
     )
     assert 25 < review.marks[0]["cost"] < 50
     # Spades and hearts are as long as each other.
-    assert [move["share"] for move in review.marks[1]["moves"]] == pytest.approx([0.5, 0.5, 0, 0], abs=0.1)
+    assert [move["share"] for move in review.marks[1]["moves"]] == pytest.approx(
+        [0.5, 0.5, 0, 0], abs=0.1
+    )
     assert {review.frame(step)["view"]["turn"] for step in review.marks} == {0}
     assert review.frame(0)["view"]["hands"] == [["3H", "8S", "KS"], ["8C", "4D", "3S"]]
 

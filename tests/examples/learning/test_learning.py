@@ -63,7 +63,7 @@ def test_the_bot_can_be_entered_in_evaluate():
 
 
 def test_the_lookahead_beats_heuristic():
-    arguments = "lookahead:Lookahead", "--vs", "heuristic", "--games", "600", "--json"
+    arguments = "lookahead:Lookahead", "--vs", "heuristic", "--games", "360", "--json"
     command = [sys.executable, EXAMPLES.parent / "evaluate.py", *arguments]
     result = json.loads(subprocess.check_output(command, cwd=EXAMPLES))["results"][0]
     assert result["ci95"][0] > result["par"]
