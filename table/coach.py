@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from cardnight.agents import Agent
@@ -11,7 +12,7 @@ from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.words import counted
 from cardnight.errors import blamed_on
 from cardnight.table.board import Board
-from cardnight.table.costs import Chances, Cost, chances_of
+from cardnight.table.costs import chances_of
 from cardnight.table.games.presenter import Shown
 from cardnight.table.records import GameRecord
 
@@ -50,64 +51,63 @@ class Coach:
                     del self._answers[next(iter(self._answers))]
             return self._answers[key]
 
-    def _advice(self, board: Board) -> tuple[list[Shown], Chances | None]:
+    def _advice(self, board: Board) -> list[Shown]:
         """`preferences`, with what each move costs beside the favourite, in points of chance."""
         moves = self.preferences(board)
         if len(moves) == 1 or board.rules.options.pure_chance:
-            return moves, None
+            return moves
         actions = [board.rules.game.action_names.index(move["move"]) for move in moves]
         chances = chances_of(board.rules, board.observation(), actions)
         for move, cost in zip(moves, chances.costs, strict=True):
-            move |= {"cost": round(cost.points, 1), "verdict": _verdict(cost)}
+            move |= {"cost": cost, "verdict": _verdict(cost)}
         moves[0]["verdict"] = f"wins about {chances.of_first:.0%}"
-        return moves, chances
+        return moves
 
     def hint(self, board: Board) -> Shown:
-        moves, chances = self._advice(board)
-        text = f"Coach {self.name} would {moves[0]['label']}."
-        if len(moves) == 1:
-            text = f"There is only one move: {moves[0]['label']}."
-        elif chances is None:
+        best, *others = moves = self._advice(board)
+        if not others:
+            return {"text": f"There is only one move: {best['label']}.", "moves": moves}
+        if board.rules.options.pure_chance:
             text = "This game is pure chance: one card is as good as another."
-        elif alike := sum(not cost.is_clear for cost in chances.costs[1:]):
-            text += (
-                f" {counted(alike, 'other move')} {'is' if alike == 1 else 'are'} about as good."
+            return {"text": text, "moves": moves}
+        lines = [f"Coach {self.name} would {best['label']}."]
+        if alike := sum(move["cost"] == 0 for move in others):
+            lines.append(
+                f"{counted(alike, 'other move')} {'is' if alike == 1 else 'are'} about as good."
             )
-        return {"text": text, "moves": moves}
+        if (worst := max(others, key=itemgetter("cost")))["cost"] > 0:
+            lines.append(f"To {worst['label']} would cost {_of_chance(worst['cost'])}.")
+        return {"text": " ".join(lines), "moves": moves}
 
     def disagreement(self, board: Board, action: int) -> Shown | None:
         """What the hint says in place of `action`, if that is something else, and what it cost."""
         name = board.choice(action)["move"]
         if board.rules.options.pure_chance or self.preferences(board)[0]["move"] == name:
             return None
-        moves, chances = self._advice(board)
-        assert chances is not None
-        played, cost = next(
-            each for each in zip(moves, chances.costs, strict=True) if each[0]["move"] == name
-        )
+        moves = self._advice(board)
+        cost = next(move["cost"] for move in moves if move["move"] == name)
         text = (
             f"{board.presenter.deed(board.state, action, board.eyes)}. "
-            f"Coach {self.name} would {moves[0]['label']}. {_sentence(cost)}"
+            f"Coach {self.name} would {moves[0]['label']}. "
+            + (f"The move {_cost(cost)}." if cost else "The two are about as good.")
         )
-        clear_cost = played["cost"] * cost.is_clear
-        return {"text": text, "played": name, "moves": moves, "cost": clear_cost}
+        return {"text": text, "played": name, "moves": moves, "cost": cost}
 
 
 def _points(points: float) -> str:
     return counted(max(round(abs(points)), 1), "point")
 
 
-def _verdict(cost: Cost) -> str:
-    if not cost.is_clear:
-        return "about as good"
-    return f"{_points(cost.points)} {'worse' if cost.points > 0 else 'better'}"
+def _of_chance(points: float) -> str:
+    return f"about {_points(points)} of winning chance"
 
 
-def _sentence(cost: Cost) -> str:
-    if not cost.is_clear:
-        return "The two are about as good."
-    verb = "cost" if cost.points > 0 else "gained"
-    return f"The move {verb} about {_points(cost.points)} of winning chance."
+def _cost(points: float) -> str:
+    return f"{'cost' if points > 0 else 'gained'} {_of_chance(points)}"
+
+
+def _verdict(points: float) -> str:
+    return f"{_points(points)} {'worse' if points > 0 else 'better'}" if points else "about as good"
 
 
 class Review:
@@ -209,10 +209,8 @@ class Review:
 
 
 def _in_all(whose: str, costs: Sequence[float]) -> str:
-    if abs(total := sum(costs)) < 1:
-        return f"{whose} moves were about as good."
-    verb = "cost" if total > 0 else "gained"
-    return f"{whose} moves {verb} about {_points(total)} of winning chance in all."
+    total = sum(costs)
+    return f"{whose} moves {f'{_cost(total)} in all' if abs(total) >= 1 else 'were about as good'}."
 
 
 def _luck_or_play(cost: float) -> str:

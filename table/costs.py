@@ -15,18 +15,13 @@ from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 
 # The work is counted and not timed, so that a hint and the review give the same figures.
-_DECISIONS, _MOST_DEALS, _WAVE = 50_000, 4000, 16
+_DECISIONS, _MOST_DEALS, _WAVE = 40_000, 4000, 16
 _CLEAR = 2.5  # Standard errors. A round has dozens of comparisons.
-
-
-class Cost(NamedTuple):
-    points: float  # Of winning chance.
-    is_clear: bool
 
 
 class Chances(NamedTuple):
     of_first: float
-    costs: list[Cost]  # Beside the first move.
+    costs: list[float]  # In points, beside the first move; 0 where they cannot be told apart.
 
 
 def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) -> Chances:
@@ -42,4 +37,4 @@ def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) ->
     gaps = 100 * (results[:, :1] - results)
     means, errors = gaps.mean(axis=0), gaps.std(axis=0) / np.sqrt(len(gaps))
     clear = abs(means) > np.maximum(_CLEAR * errors, 0.5)
-    return Chances(float(results[:, 0].mean()), [*map(Cost, means.tolist(), clear.tolist())])
+    return Chances(float(results[:, 0].mean()), np.where(clear, means.round(1), 0).tolist())

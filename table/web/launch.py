@@ -6,17 +6,16 @@ import os
 import socket
 import sys
 import threading
-import time
 import webbrowser
-from collections.abc import Iterator
 
 import uvicorn
 
 from cardnight.agents import agent_names, load_agent
-from cardnight.envs.compiled.arrays import Array
+from cardnight.agents.loading import CHAMPION, SEARCH
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
+from cardnight.table.costs import chances_of
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import GameRecord, Seat
@@ -25,7 +24,6 @@ from cardnight.table.web.server import new_app
 
 DEFAULT_PORT = 8808
 _ANY_PORT = 0
-_A_THOUGHT_SECONDS = 0.02
 
 
 def listen(address: str, port: int) -> socket.socket:
@@ -74,33 +72,16 @@ def serve(host: Host, plan: Plan, address: str, port: int, open_browser: bool) -
 
 
 def _warm_up(first: Rules) -> None:
-    """Have every agent choose, so that nobody waits for its code in the middle of a game."""
-    slow = []
-    for game in sorted(GAMES.values(), key=lambda game: game is not first.game):
+    """Have the agents and the coach think, so that nobody waits for their code during a game."""
+    games = sorted(GAMES.values(), key=lambda game: game is not first.game)
+    everyone = [(name, game) for game in games for name in reversed(agent_names(game))]
+    for name, game in sorted(everyone, key=lambda each: each[0] == SEARCH):  # It takes longest.
         rules = Rules(game, game.options())
-        for name in reversed(agent_names(game)):
-            agent = load_agent(name, rules)
-            if agent.slow:
-                slow.append((agent, rules))
-            else:
-                agent.act(observation := next(_choices(rules)))
-                agent.preferences(observation)
-    for agent, rules in slow:
-        # A slow agent answers an obvious choice without the code that it thinks with.
-        for observation in _choices(rules):
-            started = time.thread_time()
-            agent.act(observation)
-            if time.thread_time() - started > _A_THOUGHT_SECONDS:
-                break
-
-
-def _choices(rules: Rules) -> Iterator[dict[str, Array]]:
-    """What each seat sees in one game, whenever it has more than one move."""
-    board = GameRecord(rules, 0, (Seat("Anyone", "any"),) * rules.options.players).deal(
-        open_hands=True
-    )
-    while not board.over:
-        observation, legal = board.observation(), board.legal
-        board.step(legal[0])
-        if legal[1:]:
-            yield observation
+        board = GameRecord(rules, 0, (Seat("Anyone", "any"),) * rules.options.players).deal(True)
+        while len(board.legal) == 1:
+            board.step(board.legal[0])
+        agent, seen = load_agent(name, rules), board.observation()
+        agent.act(seen)
+        agent.preferences(seen)
+        if name == CHAMPION:
+            chances_of(rules, seen, board.legal[:1])

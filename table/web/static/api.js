@@ -2,7 +2,7 @@
 
 import { part } from "./dom.js";
 
-/** @import { Frame, Hint, Setup, Table } from "./replies.js" */
+/** @import { Findings, Frame, Hint, Setup, Table } from "./replies.js" */
 
 const HEARTBEAT_MS = 3000;
 
@@ -41,7 +41,8 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
  * @type {{
  *   (path: "setup"): Promise<Setup>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
- *   (path: `games/${string}/review/${number}/${number}`): Promise<Frame>,
+ *   (path: `games/${string}/review/${number}/${number}?so_far`): Promise<Frame>,
+ *   (path: `games/${string}/review/${number}/marks`): Promise<Findings>,
  *   (path: `games/${string}`): Promise<Table>,
  * }}
  */

@@ -165,7 +165,7 @@ export class Felt {
   }
 
   /**
-   * Show the coach's share on each move, and which one was `played`.
+   * Show what each move costs beside the coach's own, and which one was `played`.
    * @param {Advice | null} advice
    */
   advise(advice) {
@@ -173,15 +173,15 @@ export class Felt {
     if (!advice) return;
     this.say(advice.text, "coach");
     const owner = this.#area(this.view.turn ?? this.bottom);
-    for (const [rank, { move, card, share }] of advice.moves.entries()) {
+    for (const [rank, { move, card, cost }] of advice.moves.entries()) {
       // A badge on every card of a big hand would hide the cards.
-      if (rank >= MOST_BADGES && share < 0.05 && move !== advice.played) continue;
+      if (rank >= MOST_BADGES && cost !== 0 && move !== advice.played) continue;
       const target = card
         ? owner.querySelector(`[data-card="${card}"]`)
         : this.element.querySelector(`[data-move="${move}"]`);
-      const kind =
-        move === advice.played ? ".played" : share === advice.moves[0].share ? ".best" : "";
-      target?.append(el(`span.share${kind}`, {}, `${Math.round(share * 100)}%`));
+      const kind = move === advice.played ? ".played" : rank === 0 ? ".best" : "";
+      const points = cost ? `${cost > 0 ? "−" : "+"}${Math.max(Math.round(Math.abs(cost)), 1)}` : "≈";
+      target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : points));
     }
   }
 

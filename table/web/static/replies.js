@@ -53,8 +53,9 @@
  */
 
 /**
- * @typedef {{text: string, moves: (Choice & {share: number})[], played?: string}} Advice
+ * @typedef {{text: string, moves: (Choice & {share: number, cost?: number, verdict?: string})[], played?: string}} Advice
  * @typedef {Advice & {version: number}} Hint
+ * @typedef {Pick<Frame, "marks" | "judged" | "summary">} Findings
  */
 
 /**

@@ -40,7 +40,9 @@ export class Reviewing {
     });
     this.ticks = el("div.ticks");
     this.buttons = el("div.row");
-    fill(this.felt.actions, el("div.timeline", {}, this.ticks, this.slider), this.buttons);
+    this.summary = el("p.summary", { role: "status" });
+    const timeline = el("div.timeline", {}, this.ticks, this.slider);
+    fill(this.felt.actions, this.summary, timeline, this.buttons);
     const back = async () => (table.replay ? go.start() : go.table(await get(`games/${table.id}`)));
     const label = table.replay ? "Leave" : "Back to the game";
     const wayOut = button(label, once(back), {
@@ -108,10 +110,7 @@ export class Reviewing {
     this.#shown = { round, step, steps, marks, marked: Boolean(mark) };
     history.replaceState(null, "", `#review=${this.table.id}&round=${round}&step=${step}`);
     // The person is not being asked for anything here.
-    const shown = {
-      ...view,
-      prompt: step ? events.map((event) => event.text).join(" ") : summary,
-    };
+    const shown = { ...view, prompt: events.map((event) => event.text).join(" ") };
     if (follows) await perform(this.felt, events, shown);
     else {
       this.felt.show(shown);
@@ -122,11 +121,13 @@ export class Reviewing {
     this.subtitle.textContent = `${rounds} ${step} of ${steps}`;
     Object.assign(this.slider, { max: steps, disabled: false });
     if (step === this.#wanted.step) Object.assign(this.slider, { value: step });
-    this.#showTicks();
+    this.#showFindings(summary);
   }
 
-  #showTicks() {
+  /** @param {string} summary */
+  #showFindings(summary) {
     const { marks, steps } = this.#shown;
+    if (this.summary.textContent !== summary) this.summary.textContent = summary;
     update(
       this.ticks,
       marks.map((at) => el("i", { "--at": at / steps })),
@@ -145,9 +146,8 @@ export class Reviewing {
         if (round !== this.#shown.round) continue;
         done = judged;
         this.#shown.marks = marks;
-        this.#showTicks();
+        this.#showFindings(summary);
         this.#showButtons();
-        if (done && this.#shown.step === 0 && !this.#shown.marked) this.felt.say(summary);
       }
     } finally {
       this.#fillingIn = false;
