@@ -79,6 +79,17 @@ def test_a_recurrent_model_is_scored_with_its_state():
     assert 0.2 < wins(model).value < 0.55
 
 
+def test_a_model_that_reads_the_history_is_given_it():
+    envs = make_vec_env(EIGHTS, 4, menu=True, history=6)
+    model = MaskablePPO("MultiInputPolicy", envs, **SMALL).learn(64)
+    model.save("model.zip")
+    batch = crazy_eights_v0.batch(100, seed=0, menu=True, history=6)
+    seen = {"observation": batch.observations, "history": batch.histories}
+    expected, _ = model.predict(seen, action_masks=batch.masks, deterministic=True)
+    assert (load_agent(model, batch).act_batch(seen, batch.masks) == expected).all()
+    assert wins("sb3:model.zip") == wins(model)
+
+
 def test_a_model_in_training_is_its_own_opponent():
     model = MaskablePPO("MlpPolicy", make_vec_env(EIGHTS, 16, menu=True), 0.01, **SMALL)
     envs = make_vec_env(EIGHTS, 16, seed=0, menu=True, opponents=model, illegal="raise")
