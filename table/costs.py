@@ -15,7 +15,7 @@ from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 
 # The work is counted and not timed, so that a hint and the review give the same figures.
-_DECISIONS, _MOST_DEALS, _WAVE = 40_000, 4000, 16
+_DECISIONS, _MOST_DEALS, _WAVE = 30_000, 4000, 16
 _CLEAR = 2.5  # Standard errors. A round has dozens of comparisons.
 
 
