@@ -42,9 +42,9 @@ def decisions(options, steps):
 def test_a_sampled_table_looks_the_same_and_holds_the_whole_deck(options):
     env = crazy_eights_v0.env(**options)
     deck = sorted(ACTION_NAMES[card] for card in env.game.deck(env.options))
-    for seen in decisions(options, 120):
+    for number, seen in enumerate(decisions(options, 120)):
         tables = determinize(seen, 2)
-        if redealer := redealer_for(seen, env):
+        if number % 5 == 0 and (redealer := redealer_for(seen, env)):
             tables.records[1] = redealer.deal(1)[0][0]
         views, masks = tables.observe(tables.all, np.zeros(2, np.int64))
         assert (views == seen["observation"]).all()

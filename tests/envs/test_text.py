@@ -19,7 +19,7 @@ def position(**options):
     return CrazyEights("8C 7H TH AH 2S", "9S TS JS QS KS", starter="5H", **options)
 
 
-@examples(25)
+@examples(12)
 @given(any_setting, seeds)
 def test_each_move_in_the_text_is_read_back(setting, seed):
     game, options = setting

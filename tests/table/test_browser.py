@@ -384,6 +384,7 @@ def test_a_card_that_is_taken_joins_the_hand_before_its_pair_goes_down(desktop, 
     assert (len(sights[0]), sights[1]) == (len(held) + 1, left)
 
 
+@pytest.mark.full_coach
 def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
     game = scripted(["3H 4H 8S", "5H 6C 7C", "6H 6D 7D"], "9H")
     game.coach = Coach("heuristic", load_agent("heuristic", game.rules, 0))

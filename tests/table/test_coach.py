@@ -38,6 +38,7 @@ def test_the_coach_admits_that_old_maid_is_chance():
     assert play_out(game).review(1).marks == {}
 
 
+@pytest.mark.full_coach
 def test_a_review_marks_only_the_persons_moves_that_the_coach_would_change():
     game = scripted(["3H 8S KS", "3S 8C 4D"], "9H", "random")
     game.coach = Coach("heuristic", load_agent("heuristic", game.rules, 0))
@@ -58,8 +59,7 @@ def test_a_review_marks_only_the_persons_moves_that_the_coach_would_change():
     assert review.frame(0)["view"]["hands"] == [["3H", "8S", "KS"], ["8C", "4D", "3S"]]
 
 
-def test_each_round_of_a_match_has_its_own_review(monkeypatch):
-    monkeypatch.setattr("cardnight.table.costs._DECISIONS", 1)
+def test_each_round_of_a_match_has_its_own_review():
     game = play_out(new_game(eights(match=True, special=True), seed=1))
     rounds = range(1, game.finished_rounds + 1)
     assert len(rounds) > 1
@@ -74,6 +74,7 @@ def test_each_round_of_a_match_has_its_own_review(monkeypatch):
         review.frame(review.steps + 1)
 
 
+@pytest.mark.full_coach
 def test_the_review_says_what_the_hint_said():
     game = new_game(eights(), "champion", seed=18)
     hint = game.hint()
@@ -85,11 +86,13 @@ def test_the_review_says_what_the_hint_said():
     assert "would change nothing" not in game.review(1).summary()
 
 
+@pytest.mark.full_coach
 def test_moves_that_only_differ_in_name_are_about_as_good():
     game = scripted(["8C 8D KS", "3S 4C 4D"], "9H")
     assert "1 other move is about as good" in game.hint()["text"]
 
 
+@pytest.mark.full_coach
 def test_a_missed_call_is_called_that_and_costs_the_round():
     game = scripted(["3H 8S", "4H 9C"], "9H", "champion", special="last_card")
     game.play("3H"), game.go_on()
