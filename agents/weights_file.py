@@ -101,10 +101,12 @@ def _check_shapes(rules: Rules, weights: Weights) -> None:
                 raise InputError(f"{name} should be finite float32 values of shape {shape}")
 
 
-def find_runs(folder: Path = RUNS_FOLDER) -> list[Path]:
-    """The run folders in `folder` that hold weights, the newest first.
+def find_runs(folder: Path = RUNS_FOLDER, in_sweeps: bool = False) -> list[Path]:
+    """The run folders in `folder` that hold weights, newest first; with `in_sweeps`, those too.
 
     >>> newest = find_runs(Path("runs"))[:1]
     """
-    files = sorted(folder.glob(f"*/{WEIGHTS_FILE}"), key=lambda file: file.stat().st_mtime_ns)
+    depths = ("*", "*/*") if in_sweeps else ("*",)
+    found = [file for depth in depths for file in folder.glob(f"{depth}/{WEIGHTS_FILE}")]
+    files = sorted(found, key=lambda file: file.stat().st_mtime_ns)
     return [file.parent for file in reversed(files)]

@@ -1,9 +1,10 @@
 """The cards on one table: the engine, and what an onlooker sees of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from cardnight.agents import Agent
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine import episode
@@ -24,7 +25,10 @@ _CUT_OFF = {
 
 
 class Board:
-    """Deals as `env.reset(seed=seed)` does. A finished round stays on show until `next_round`."""
+    """Deals as `env.reset(seed=seed)` does. A finished round stays on show until `next_round`.
+
+    It speaks to `eyes`, unless it is given another onlooker.
+    """
 
     def __init__(
         self,
@@ -46,7 +50,7 @@ class Board:
         self._tables.start(self._tables.all)
         self._table = self._tables.records[0]
         self.presenter = PRESENTERS[rules.game](rules, self._table)
-        self.state = self._tables.describe(0)
+        self.state = self._before = self._tables.describe(0)
         self.round = 1
         self._cut_off = False
 
@@ -74,30 +78,40 @@ class Board:
             seen["history"] = tables.recall(tables.all, np.array([self.seat]), history)[0]
         return seen
 
-    def earlier_choices(self, history: int) -> Iterator[dict[str, Array]]:
-        """What the seat to act saw at each of its choices so far."""
-        board = Board(self.rules, *self._dealt_from)
-        for action in self.moves:
-            if board.seat == self.seat and len(board.legal) > 1:
-                yield board.observation(history)
-            board._step(action)
+    def player_of(self, agent: Agent) -> Agent:
+        """A player for the seat to act. One that remembers is shown that seat's choices so far."""
+        player = agent.new_game()
+        if agent.remembers:
+            board = Board(self.rules, *self._dealt_from)
+            for action in self.moves:
+                if board.seat == self.seat and len(board.legal) > 1:
+                    player.act(board.observation(agent.history))
+                board._step(action)
+        return player
 
-    def dealing(self) -> list[Shown]:
-        return self.presenter.dealing(self.state, self.eyes)
+    def dealing(self, eyes: Onlooker | None = None) -> list[Shown]:
+        return self.presenter.dealing(self.state, eyes or self.eyes)
 
     def step(self, action: int) -> list[Shown]:
+        self.make(action)
+        return self.last_step(self.eyes)
+
+    def make(self, action: int) -> None:
         before = self.state
         self._step(action)
+        self._before = before
         self.state = self.presenter.as_round_ended(before, action, self._tables.describe(0))
-        events = self.presenter.events(before, action, self.state, self.eyes)
-        return events + self._ending() if self.round_over else events
+
+    def last_step(self, eyes: Onlooker) -> list[Shown]:
+        events = self.presenter.events(self._before, self.moves[-1], self.state, eyes)
+        return events + self._ending(eyes) if self.round_over else events
 
     def cut_off(self) -> list[Shown]:
         """End the game where it stands."""
         already_said = self.round_over
         self._cut_off = True
         self.state = self.state | {"phase": "over"}
-        return [] if already_said else self._ending()
+        return [] if already_said else self._ending(self.eyes)
 
     def next_round(self) -> list[Shown]:
         self.fast_forward([])
@@ -123,19 +137,19 @@ class Board:
         tables.collect(tables.all)
         self.moves.append(action)
 
-    def _result(self) -> Shown:
-        return self.presenter.result(self.state, self.eyes) or dict(_CUT_OFF)
+    def _result(self, eyes: Onlooker) -> Shown:
+        return self.presenter.result(self.state, eyes) or dict(_CUT_OFF)
 
-    def _ending(self) -> list[Shown]:
-        return [event("end", None, self._result()["headline"])]
+    def _ending(self, eyes: Onlooker) -> list[Shown]:
+        return [event("end", None, self._result(eyes)["headline"])]
 
     def choice(self, action: int) -> Shown:
         name = self.rules.game.action_names[action]
         return {"move": name, **self.presenter.choice(self.state, action)}
 
-    def view(self) -> Shown:
+    def view(self, eyes: Onlooker | None = None) -> Shown:
         """The table as the onlooker sees it. Hands are shown once the round is over."""
-        state, eyes, over = self.state, self.eyes, self.round_over
+        state, eyes, over = self.state, eyes or self.eyes, self.round_over
         return {
             "game": self.rules.game.name,
             "me": eyes.me,
@@ -144,6 +158,6 @@ class Board:
             "scores": state.get("scores"),
             "turn": None if over else self.presenter.whose_turn(state),
             "prompt": "" if over else self.presenter.prompt(state, eyes),
-            "result": self._result() if over else None,
+            "result": self._result(eyes) if over else None,
             **self.presenter.middle(state, eyes),
         }

@@ -43,9 +43,7 @@ class Coach:
         key = len(board.moves), seen["observation"].tobytes()
         with self._lock, blamed_on(self.name):
             if key not in self._answers:
-                player = agent.new_game()  # Never one that is playing.
-                for earlier in board.earlier_choices(agent.history) if agent.remembers else ():
-                    player.act(earlier)
+                player = board.player_of(agent)  # Never one that is playing.
                 self._answers[key] = player.preferences(seen).tolist()
                 if len(self._answers) > _ANSWERS_KEPT:
                     del self._answers[next(iter(self._answers))]
@@ -113,17 +111,19 @@ def _verdict(points: float) -> str:
 class Review:
     """One round with all hands open. Step `n` is the table after `n` of the round's moves.
 
-    It judges the person's moves, or everyone's if only agents played.
+    It judges the moves of the `seat` that it is for, or else all the people's, or else everyone's.
     """
 
-    def __init__(self, record: GameRecord, number: int, span: range, coach: Coach) -> None:
-        self.round, self.steps = number, len(span)
+    def __init__(
+        self, record: GameRecord, number: int, span: range, coach: Coach, seat: int | None = None
+    ) -> None:
+        self.round, self.steps, self._seat = number, len(span), seat
         self._record, self._span, self._coach = record, span, coach
         self._judged: dict[int, Shown | None] = {}
         self._lock = threading.Lock()
 
     def _board_at(self, step: int) -> Board:
-        board = self._record.deal(open_hands=True)
+        board = self._record.deal(open_hands=True, seat=self._seat)
         board.fast_forward(self._record.moves[: self._span.start + step])
         return board
 
@@ -134,8 +134,9 @@ class Review:
     def _choosers(self) -> dict[int, int]:
         """The steps at which a seat that is judged had a choice, and that seat."""
         board, seats = self._board_at(0), {}
+        judged = self._record.people if board.eyes.me is None else [board.eyes.me]
         for step, action in enumerate(self._moves()):
-            if board.eyes.me in (None, board.seat) and len(board.legal) > 1:
+            if (board.seat in judged or not judged) and len(board.legal) > 1:
                 seats[step] = board.seat
             board.fast_forward([action])
         return seats
@@ -169,9 +170,10 @@ class Review:
 
     def summary(self) -> str:
         """What the moves cost in all, beside how the round ended."""
-        coach, end = f"Coach {self._coach.name}", self._board_at(self.steps)
+        coach = f"Coach {self._coach.name}"
         if self.unjudged:
             return f"{coach} is going through the round."
+        end = self._board_at(self.steps)
         if end.rules.options.pure_chance:
             return "This game is pure chance, so no move was better than another."
         marks = self.marks

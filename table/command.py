@@ -1,22 +1,29 @@
 """The flags of `play.py`, and what they start."""
 
 import argparse
+import sys
+from contextlib import closing
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import rules_of
 from cardnight.envs.engine.options import whole_number
-from cardnight.envs.games import option_specs
+from cardnight.envs.games import Rules, option_specs
 from cardnight.errors import InputError
-from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, Host
+from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, Host, seats_for
 from cardnight.table.plan import PACES, Plan
-from cardnight.table.records import Seat, load_record
+from cardnight.table.records import load_record
+from cardnight.table.sitting import Sitting, new_id
+from cardnight.table.store import Store, StoreError, default_path
 from cardnight.table.web.guards import LOOPBACK
 from cardnight.table.web.launch import DEFAULT_PORT, serve
 
-_BROWSER_FLAGS = ("host", "port", "no_browser")
-_GAME_FLAGS = ("game", "watch", "seat", "name", "seed", "save")
+_BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
+_GAME_FLAGS = ("game", "watch", "seat", "name", "people", "seed")
+_NEWEST = ""
+_EVERY_ADDRESS = "0.0.0.0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +40,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="put agents in all the seats")
     add("--seat", type=int, metavar="N", help="your seat, from 0 (default: 0, which plays first)")
     add("--name", help="your name at the table")
+    add(
+        "--people",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="several people, who sit in this order; with --lan, all but the first join from "
+        "their own devices",
+    )
     add("--pace", choices=PACES, help="how fast the agents play (default: normal)")
     add("--seed", type=int, metavar="N", help="fix the first game's deals; the next uses N + 1")
     add("--replay", type=Path, metavar="FILE", help="review a saved game, with --vs as the coach")
+    add(
+        "--resume",
+        nargs="?",
+        const=_NEWEST,
+        metavar="FILE",
+        help="play on in a saved game, or else in the last unfinished one",
+    )
+    add("--store", type=Path, metavar="FILE", help="keep games here (default: in your data folder)")
     add = parser.add_argument_group("terminal").add_argument
     add("--terminal", action="store_true", help="play here, with no browser")
     add("--save", type=Path, metavar="FILE", help="save the game when you leave")
     add = parser.add_argument_group("browser").add_argument
+    add("--lan", action="store_true", help="let the devices that you invite join, on your network")
     add("--port", type=int, metavar="P", help=f"default: {DEFAULT_PORT}, or a free one if taken")
     add("--host", metavar="ADDRESS", help=f"listen here (default: {LOOPBACK}, this machine only)")
     add("--no-browser", action="store_true", help="only print the address")
@@ -52,12 +76,16 @@ def _check_flags(arguments: argparse.Namespace) -> None:
             if value is not None and value is not False:
                 raise InputError(f"{commandline.flag_of(name)} {why}")
 
-    if arguments.replay:
+    if arguments.replay or arguments.resume is not None:
         refuse((*_GAME_FLAGS, *option_specs()), "cannot change a saved game")
+    if arguments.people:
+        refuse(("name",), "is for one person, and --people names them all")
+    if arguments.replay:
+        refuse(("save", "resume"), "cannot go with --replay")
         if len(arguments.vs or []) > 1:
             raise InputError("with --replay, --vs names one agent: the coach")
     if arguments.watch:
-        refuse(("seat", "name"), "is for a person, and --watch seats none")
+        refuse(("seat", "name", "people"), "is for a person, and --watch seats none")
     if arguments.terminal:
         refuse(_BROWSER_FLAGS, "is for the browser, not for --terminal")
     else:
@@ -68,37 +96,72 @@ def _check_flags(arguments: argparse.Namespace) -> None:
         raise InputError(f"--save needs a file in a folder that exists, not {arguments.save}")
 
 
+def _plan_under(rules: Rules, arguments: argparse.Namespace) -> Plan:
+    lineup = (None, *[DEFAULT_AGENT] * (rules.options.players - 1))
+    return Plan(rules, lineup, pace=arguments.pace, lan=arguments.lan)
+
+
 def plan_from(arguments: argparse.Namespace, host: Host) -> Plan:
     if arguments.replay:
         record = load_record(arguments.replay)
-        lineup = (None, *[DEFAULT_AGENT] * (len(record.seats) - 1))
         coach = host.invite(arguments.vs[0], record.rules) if arguments.vs else DEFAULT_AGENT
-        return Plan(record.rules, lineup, pace=arguments.pace, replay=record, coach=coach)
+        return replace(_plan_under(record.rules, arguments), replay=record, coach=coach)
     trained = next(filter(None, map(rules_of, arguments.vs or [])), None)
     rules = commandline.rules_from(arguments, trained)
+    name = DEFAULT_NAME if arguments.name is None else arguments.name
+    names = [] if arguments.watch else [seat.name for seat in seats_for(arguments.people or [name])]
+    needed = len(names) + len(arguments.vs or [])
+    if arguments.people and arguments.players is None and needed > rules.options.players:
+        rules = commandline.rules_from(
+            argparse.Namespace(**vars(arguments) | {"players": needed}), trained
+        )
     players = rules.options.players
-    keys = [host.invite(agent, rules) for agent in arguments.vs or []] or [DEFAULT_AGENT]
-    free = players if arguments.watch else players - 1
+    if (free := players - len(names)) < 0:
+        raise InputError(f"--people names {len(names)} people, but the table has {players} seats")
+    keys = [host.invite(agent, rules) for agent in arguments.vs or []]
     if len(keys) > free:
         raise InputError(f"--vs names {len(keys)} agents, but the table has room for {free}")
-    seats: list[str | None] = list(islice(cycle(keys), free))
-    if not arguments.watch:
-        seats.insert(whole_number("--seat", arguments.seat or 0, 0, players - 1), None)
-    person = Seat(DEFAULT_NAME if arguments.name is None else arguments.name, None)
-    straight = bool(arguments.vs or arguments.watch)
-    return Plan(rules, tuple(seats), person.name, arguments.pace, straight)
+    seats: list[str | None] = list(islice(cycle(keys or [DEFAULT_AGENT]), free))
+    first = whole_number("--seat", arguments.seat or 0, 0, free)
+    seats[first:first] = [None] * len(names)
+    straight = bool(arguments.vs or arguments.watch or arguments.people)
+    plan = Plan(rules, tuple(seats), name, arguments.pace, straight)
+    return replace(plan, people=tuple(names), lan=arguments.lan)
+
+
+def _resumed(arguments: argparse.Namespace, host: Host, store: Store) -> Sitting:
+    """--vs brings the agents that the game was played against, if they are not in `runs/`."""
+    agents = arguments.vs or []
+    sitting: Sitting | None
+    if arguments.resume != _NEWEST:
+        record = load_record(Path(arguments.resume).expanduser())
+        sitting = Sitting(new_id(), host.resume(record, agents))
+    else:
+        games = store.unfinished().items()
+        ids = [key for key, about in games if arguments.lan or not about["devices"]]
+        sitting = store.load(ids[0], agents) if ids else None
+    if sitting is None:
+        without = "" if arguments.lan else " that can be played without --lan"
+        raise InputError(f"{store.path} holds no unfinished game{without}")
+    sitting.pace = arguments.pace or sitting.pace
+    store.keep(sitting)
+    return sitting
 
 
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     host = Host(arguments.seed)
-    plan = plan_from(arguments, host)
-    if arguments.terminal:
-        from cardnight.table.terminal import (
-            play_in_terminal,  # The browser need not wait for rich.
-        )
+    with closing(Store((arguments.store or default_path()).expanduser(), host)) as store:
+        resumed = None if arguments.resume is None else _resumed(arguments, host, store)
+        plan = _plan_under(resumed.game.rules, arguments) if resumed else plan_from(arguments, host)
+        if arguments.terminal:
+            from cardnight.table.terminal import play_in_terminal  # The browser needs no rich.
 
-        play_in_terminal(host, plan, arguments.save)
-    else:
+            return play_in_terminal(host, plan, arguments.save, store, resumed)
+        try:
+            store.check()
+        except StoreError as error:
+            print(error, file=sys.stderr, flush=True)
         port = DEFAULT_PORT if arguments.port is None else arguments.port
-        serve(host, plan, arguments.host or LOOPBACK, port, not arguments.no_browser)
+        address = arguments.host or (_EVERY_ADDRESS if arguments.lan else LOOPBACK)
+        serve(host, plan, address, port, not arguments.no_browser, store, resumed)

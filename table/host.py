@@ -2,10 +2,12 @@
 
 import secrets
 import threading
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from cardnight.agents import agent_names, find_runs, load_agent, rules_of
 from cardnight.agents.loading import CHAMPION
@@ -13,6 +15,7 @@ from cardnight.agents.weights_file import RUNS_FOLDER
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import one_of
 from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.engine.words import counted
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError, blamed_on
 from cardnight.table.coach import Coach
@@ -60,28 +63,45 @@ class Host:
         load_agent(agent, rules)
         if agent in agent_names(rules.game):
             return agent
+        known = self._known(rules.game).values()
+        if same := next((guest for guest in known if guest.source == agent), None):
+            return same.key
         given = self._given.setdefault(rules.game, {})
         key = f"given:{len(given) + 1}"
-        given[key] = Guest(key, label_of(agent), agent, True, rules_of(agent))
+        given[key] = Guest(key, _label(agent, known), agent, True, rules_of(agent))
         return key
 
     def guests(self, game: Game) -> dict[str, Guest]:
         """Everyone who can play this game, easiest first. Runs are looked for afresh."""
         guests = self._known(game)
         given = {Path(guest.source).resolve() for guest in guests.values() if guest.own}
-        for run in find_runs(self._runs)[:MAX_RUNS]:
+        for run in find_runs(self._runs, in_sweeps=True)[:MAX_RUNS]:
             try:
                 trained = rules_of(run)
             except (InputError, OSError):
                 continue  # One damaged run must not keep the others from the table.
             if trained and trained.game is game and run.resolve() not in given:
-                key = f"run:{label_of(str(run))}"
-                guests[key] = Guest(key, label_of(str(run)), run, True, trained)
+                parts = len(run.relative_to(self._runs).parts)
+                key = f"run:{label_of(str(run), parts=parts)}"
+                guests[key] = Guest(key, _label(run, guests.values(), parts), run, True, trained)
         return guests
 
     def _known(self, game: Game) -> dict[str, Guest]:
         built_in = {name: Guest(name, name, name) for name in agent_names(game)}
         return built_in | self._given.get(game, {})
+
+    def _guest(self, game: Game, key: object) -> Guest:
+        guests = self._known(game)
+        if not isinstance(key, str) or key not in guests:
+            guests = self.guests(game)
+        return guests[one_of("agent", key, list(guests))]
+
+    def _key_of(self, game: Game, label: str) -> str:
+        """An agent that a record names is never loaded unless it is a guest here."""
+        for find in (self._known, self.guests):
+            if key := next((key for key, each in find(game).items() if each.name == label), None):
+                return key
+        return DEFAULT_AGENT
 
     def new_game(
         self,
@@ -89,43 +109,107 @@ class Host:
         lineup: Sequence[object],
         name: str = DEFAULT_NAME,
         deck: Sequence[str] | None = None,
+        names: Sequence[object] = (),
     ) -> TableGame:
-        """`lineup` has a guest's key for each seat, or `None` for the person."""
-        guests = self._known(rules.game)
-        if any(key not in (None, *guests) for key in lineup):
-            guests = self.guests(rules.game)
+        """`lineup` has a guest's key for each seat, or `None` for a person.
+
+        One person is called `name`. Several have `names`, in the order of their seats.
+        """
         if len(lineup) != rules.options.players:
             raise InputError(f"name {rules.options.players} seats, not {len(lineup)}")
         seated = {
-            seat: guests[one_of("agent", key, list(guests))]
-            for seat, key in enumerate(lineup)
-            if key is not None
+            seat: self._guest(rules.game, key) for seat, key in enumerate(lineup) if key is not None
         }
-        animals = iter(animal for animal in ANIMALS if animal != name or None not in lineup)
+        several = len(lineup) - len(seated)
+        people = seats_for(names or ([name] if several == 1 else [""] * several))
+        if len(people) != several:
+            raise InputError(f"the lineup has {counted(several, 'seat')} for {len(people)} people")
+        taken = {person.name for person in people}
+        animals = iter(animal for animal in ANIMALS if animal not in taken)
         seats = tuple(
-            Seat(next(animals), seated[seat].name) if seat in seated else Seat(name, None)
+            Seat(next(animals), seated[seat].name) if seat in seated else people.pop(0)
             for seat in range(len(lineup))
         )
         with self._lock:
             seed = secrets.randbits(_SEED_BITS) if self._seeds is None else next(self._seeds)
+        return self._seat(GameRecord(rules, seed, seats, deck=deck), seated)
+
+    def _seat(self, start: GameRecord, seated: Mapping[int, Guest]) -> TableGame:
         # An agent's seed is far from the deal's, so that it cannot tell the cards.
         agents = {
-            guest: load_agent(guest.source, rules, derive_seed(seed, Purpose.AGENTS, number))
-            for number, guest in enumerate(dict.fromkeys(seated.values()))
+            guest: load_agent(guest.source, start.rules, derive_seed(start.seed, Purpose.AGENTS, n))
+            for n, guest in enumerate(dict.fromkeys(seated.values()))
         }
         # Someone who plays against their own agent wants to know what that agent thinks.
-        own = [guest for guest in seated.values() if guest.own and None in lineup]
-        coach = _coach(own[0] if own else guests[DEFAULT_AGENT], rules)
-        start = GameRecord(rules, seed, seats, deck=deck)
+        own = [guest for guest in seated.values() if guest.own and start.people]
+        coach = _coach(own[0] if own else self._guest(start.rules.game, DEFAULT_AGENT), start.rules)
         players = {}
         for seat, guest in seated.items():
-            with blamed_on(guest.name):
-                players[seat] = agents[guest].new_game()
-        return TableGame(start, players, coach)
+            with blamed_on(guest.name):  # In a game under way, the table catches a player up.
+                players[seat] = agents[guest] if start.moves else agents[guest].new_game()
+        return TableGame(start, players, coach, live=True)
+
+    def _lineup(self, record: GameRecord) -> list[str | None]:
+        return [seat.agent and self._key_of(record.rules.game, seat.agent) for seat in record.seats]
+
+    def again(self, record: GameRecord) -> TableGame:
+        """A new deal for the same players."""
+        names = [record.seats[seat].name for seat in record.people]
+        return self.new_game(record.rules, self._lineup(record), names=names)
+
+    def play_on(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
+        """The game where the record stops. `champion` stands in for an agent who is not here."""
+        for agent in invited:
+            self.invite(agent, record.rules)
+        lineup = enumerate(self._lineup(record))
+        seated = {seat: self._guest(record.rules.game, key) for seat, key in lineup if key}
+        game = self._seat(record, seated)
+        for seat, guest in seated.items():
+            if (label := record.seats[seat].agent) != guest.name and not game.finished:
+                game.announce(f"{label} is not here, so {guest.name} plays in its place.")
+        return game
+
+    def resume(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
+        """`play_on`, for a user who takes the game to be unfinished."""
+        if (game := self.play_on(record, invited)).finished:
+            raise InputError("that game is finished, so it can only be replayed")
+        return game
+
+    def hand_over(self, game: TableGame, seat: int, key: object) -> None:
+        """Give a seat to the guest with this key or, with `None`, back to its person."""
+        if key is None:
+            return game.hand_over(seat, None)
+        guest = self._guest(game.rules.game, key)
+        seed = derive_seed(game.record().seed, Purpose.AGENTS, len(game.seats) + seat)
+        game.hand_over(seat, load_agent(guest.source, game.rules, seed), guest.name)
+
+    def stand_in(self, game: TableGame, seat: int, label: str) -> None:
+        self.hand_over(game, seat, self._key_of(game.rules.game, label))
 
     def replay(self, record: GameRecord, coach: str = DEFAULT_AGENT) -> TableGame:
-        """`coach` is a guest's key. No agent that a record names is ever loaded."""
+        """`coach` is a guest's key. No agent that a record names is loaded."""
         return TableGame(record, {}, _coach(self._known(record.rules.game)[coach], record.rules))
+
+
+def seats_for(names: Sequence[Any]) -> list[Seat]:
+    """Seats for people. Among several, one who gives no name gets a number."""
+    seats = []
+    for number, name in enumerate(names, 1):
+        if isinstance(name, str):
+            name = unicodedata.normalize("NFC", name.strip())
+        if len(names) > 1 and name in ("", DEFAULT_NAME):
+            name = f"Player {number}"
+        if (seat := Seat(name, None)) in seats:
+            raise InputError(f"two people are called {name}: give one of them another name")
+        seats.append(seat)
+    return seats
+
+
+def _label(source: str | Path, others: Collection[Guest], parts: int = 1) -> str:
+    """As little of a path as tells it from the others."""
+    taken = {guest.name for guest in others}
+    labels = [label_of(str(source), parts=more) for more in range(parts, parts + 4)]
+    return next((label for label in labels if label not in taken), labels[0])
 
 
 def _coach(guest: Guest, rules: Rules) -> Coach:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.engine.events import EVERYONE
+from cardnight.envs.engine.events import EVERYONE, MOST_SEATS
+
+NOBODY = MOST_SEATS  # No table has this seat, so it sees only what lies face up.
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Onlooker:
     @property
     def observer(self) -> int:
         """Whose share of the events they get."""
-        return EVERYONE if self.open_hands or self.me is None else self.me
+        return EVERYONE if self.open_hands else NOBODY if self.me is None else self.me
 
     def hands(self, hands: list[list[str]]) -> list[list[str | None]]:
         return [self.shown(hand, seat) for seat, hand in enumerate(hands)]

@@ -18,16 +18,20 @@ PACES = {"slow": 2.0, "normal": 1.1, "fast": 0.5, "instant": 0.0}
 @dataclass(frozen=True)
 class Plan:
     rules: Rules
-    lineup: tuple[str | None, ...]  # A guest's key for each seat, or `None` for the person.
+    lineup: tuple[str | None, ...]  # A guest's key for each seat, or `None` for a person.
     name: str = DEFAULT_NAME
     pace: str | None = None
     skip_start_screen: bool = False
     replay: GameRecord | None = None
     coach: str = DEFAULT_AGENT  # Of the replay.
+    people: tuple[str, ...] = ()  # Their names, if there are several.
+    lan: bool = False  # All but the first of them then play on other devices.
 
 
 def start_screen(host: Host, plan: Plan) -> Shown:
     straight_to = "replay" if plan.replay else "game" if plan.skip_start_screen else None
+    names = plan.people or [plan.name] * plan.lineup.count(None)
+    people = [{"name": name, "elsewhere": plan.lan and n > 0} for n, name in enumerate(names)]
     return {
         "games": [_game_form(game, host) for game in GAMES.values()],
         "chosen": {
@@ -35,6 +39,7 @@ def start_screen(host: Host, plan: Plan) -> Shown:
             "options": plan.rules.options.as_dict(),
             "lineup": plan.lineup,
             "name": plan.name,
+            "people": people,
         },
         "straight_to": straight_to,
         "default_agent": DEFAULT_AGENT,
@@ -82,6 +87,7 @@ def _guest(guest: Guest) -> Shown:
     level = None if guest.own else LEVELS.get(guest.name)
     return {
         "key": guest.key,
+        "name": guest.name,
         "label": f"{level} ({guest.name})" if level else guest.name,
         "own": guest.own,
         "trained": str(guest.trained) if guest.trained else None,

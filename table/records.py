@@ -6,25 +6,30 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import regex
+
+from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import Rules, game_named
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 from cardnight.table.board import Board
-from cardnight.table.onlooker import Onlooker
+from cardnight.table.onlooker import NOBODY, Onlooker
 
 FORMAT = "cardnight-game"
-VERSION = 2  # It adds `evaluation_deal`. A record with none is written as version 1.
+VERSION = 2  # It adds `evaluation_deal`, and several people. Without those, 1 is written.
 MAX_RECORD_BYTES = 1_000_000
 MAX_MOVES = 50_000
 MAX_NAME_LENGTH = 20
 MAX_AGENT_LENGTH = 100
+_MOST_CODE_POINTS = 10  # In the longest emoji.
+_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
 _REQUIRED = ("game", "rules_version", "options", "seed", "seats", "moves")
 
 
 @dataclass(frozen=True)
 class Seat:
-    """Who sits there. `agent` is only a label, and is `None` for the person."""
+    """Who sits there. `agent` is only a label, and is `None` for a person."""
 
     name: str
     agent: str | None
@@ -36,26 +41,35 @@ class Seat:
 
 
 def _check_text(what: str, text: object, longest: int) -> None:
-    if not isinstance(text, str) or not text.strip() or len(text) > longest:
+    """A character is what a reader takes for one: a joined emoji, or a letter with its accents."""
+    if (
+        not isinstance(text, str)
+        or len(text) > longest * _MOST_CODE_POINTS
+        or len(regex.findall(r"\X", text)) > longest
+        or not regex.search(r"[^\s\p{Cf}]", text)
+    ):
         raise InputError(f"{what} must be text of 1 to {longest} characters")
-    if not text.isprintable():
+    if _UNPRINTABLE.search(text):
         raise InputError(f"{what} must have only printable characters, unlike {text!r}")
 
 
-def label_of(name: str, longest: int = MAX_AGENT_LENGTH) -> str:
-    """An agent's name or path, cut to what a seat can hold."""
-    last = Path(name).absolute().name[:longest]
-    return "".join(letter if letter.isprintable() else "?" for letter in last).strip() or "run"
+def label_of(name: str, longest: int = MAX_AGENT_LENGTH, parts: int = 1) -> str:
+    """An agent's name, or the last `parts` of its path, cut to what a seat can hold."""
+    path = Path(name).absolute()
+    path = path.parent if path.name == WEIGHTS_FILE else path  # Every run has that name.
+    return _UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:longest]).strip() or "run"
+
+
+def people_among(seats: Sequence[Seat], players: int) -> list[int]:
+    if len(seats) != players:
+        raise InputError(f"{players} players need {players} seats, not {len(seats)}")
+    return [number for number, seat in enumerate(seats) if seat.agent is None]
 
 
 def person_among(seats: Sequence[Seat], players: int) -> int | None:
-    """The person's seat, or `None` if agents play in all of them."""
-    people = [number for number, seat in enumerate(seats) if seat.agent is None]
-    if len(seats) != players:
-        raise InputError(f"{players} players need {players} seats, not {len(seats)}")
-    if people[1:]:
-        raise InputError("only one seat can be a person's")
-    return people[0] if people else None
+    """The person's seat, or `None` if there are none or several."""
+    people = people_among(seats, players)
+    return people[0] if len(people) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -67,17 +81,26 @@ class GameRecord:
     deck: Sequence[str] | None = None
     evaluation_deal: int | None = None  # Its number among the seed's deals for evaluation.
 
-    def deal(self, open_hands: bool) -> Board:
-        """The table before the first move. With no person at it, no hand is hidden."""
-        me = person_among(self.seats, self.rules.options.players)
-        eyes = Onlooker(tuple(seat.name for seat in self.seats), me, open_hands or me is None)
+    @property
+    def people(self) -> list[int]:
+        return people_among(self.seats, self.rules.options.players)
+
+    def onlooker(self, seat: int | None = None, open_hands: bool = False) -> Onlooker:
+        """By default the one person, if there is just one. With none, no hand is hidden."""
+        me = person_among(self.seats, self.rules.options.players) if seat is None else seat
+        names = tuple(each.name for each in self.seats)
+        return Onlooker(names, None if me == NOBODY else me, open_hands or not self.people)
+
+    def deal(self, open_hands: bool, seat: int | None = None) -> Board:
+        """The table before the first move."""
+        eyes = self.onlooker(seat, open_hands)
         return Board(self.rules, self.seed, eyes, self.deck, self.evaluation_deal)
 
     def to_json(self) -> str:
         game, deal = self.rules.game, self.evaluation_deal
         fields = {
             "format": FORMAT,
-            "version": 1 if deal is None else VERSION,
+            "version": 1 if deal is None and len(self.people) < 2 else VERSION,
             "game": game.name,
             "rules_version": game.version,
             "options": self.rules.options.as_dict(),

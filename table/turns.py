@@ -1,18 +1,17 @@
 """One game at the card table, wherever it is shown: whose move it is, and what a person may do."""
 
 import random
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
 from cardnight.agents import Agent
-from cardnight.errors import AgentError, IllegalMoveError, blamed_on, unknown
+from cardnight.errors import AgentError, IllegalMoveError, InputError, blamed_on, unknown
+from cardnight.table.audience import LOG_LINES, Audience
 from cardnight.table.coach import Coach, Review
 from cardnight.table.games.presenter import Presenter, Shouts, Shown, event
-from cardnight.table.records import MAX_MOVES, GameRecord
-
-LOG_LINES = 40
+from cardnight.table.onlooker import NOBODY
+from cardnight.table.records import MAX_MOVES, GameRecord, Seat
 
 
 class Waiting(StrEnum):
@@ -21,32 +20,52 @@ class Waiting(StrEnum):
     PERSON = "person"
     AGENT = "agent"
     PASS = "pass"  # The person can only pass.
-    MOMENT = "moment"  # The person has a moment to call or to catch, if they think of it.
+    MOMENT = "moment"  # People have a moment to call or to catch, if they think of it.
     NEXT_ROUND = "next_round"
     NOTHING = "nothing"
+    OTHER = "other"  # How `PERSON` and `PASS` look to the others, who must not tell them apart.
 
 
 class TableGame:
     """Every method that moves returns its events. A refused move changes nothing.
 
-    A game made from a record that has moves is a replay: it can only be reviewed.
+    A `seat` is the person who acts or is spoken to, or `NOBODY` for one who holds no cards. Left
+    out, it is `me`: the person, if there is just one.
+
+    A game with no agents that is not `live` is a replay: it can only be reviewed.
     """
 
-    def __init__(self, start: GameRecord, agents: Mapping[int, Agent], coach: Coach) -> None:
-        self.rules, self.seats, self.coach = start.rules, start.seats, coach
-        self._start, self._agents = start, agents
+    def __init__(
+        self, start: GameRecord, agents: Mapping[int, Agent], coach: Coach, live: bool = False
+    ) -> None:
+        self.rules, self.seats, self.people = start.rules, start.seats, start.people
+        self._start, self._agents, self.coach = start, dict(agents), coach
         self._board = start.deal(open_hands=False)
         self.presenter: Presenter = self._board.presenter
         self.me = self._board.eyes.me
-        self.is_replay = not agents
+        self.is_replay = not (agents or live)
+        self.stand_ins: dict[int, str] = {}  # The agents that play for people, by seat.
         self.version = 0  # Counts changes, so that a screen can tell a stale move.
-        self._log: deque[str] = deque(maxlen=LOG_LINES)
-        self.opening = self._noted(self._board.dealing())
-        deals = self._board.fast_forward(start.moves)
-        self._round_starts = [0, *(made for made in deals if made < len(start.moves))]
+        self._audience = Audience({seat: start.onlooker(seat) for seat in (*self.people, NOBODY)})
+        self._audience.tell(0, self._board.dealing)
+        self.opening = [] if start.moves else self.events_since(-1)
         self._attention = random.Random(f"lapses {start.seed}")
         self._called_early = False
-        self._review: Review | None = None
+        self._catchers: list[int] = []  # Those who spoke before the moment, the quickest first.
+        self._begun = False
+        self._reviews: dict[int, Review] = {}
+        self._catch_up(start.moves)
+
+    def _catch_up(self, moves: Sequence[int]) -> None:
+        """Make a record's moves. To play on, the last ones are told again, for the log."""
+        quiet = moves if self.is_replay else moves[:-LOG_LINES]
+        deals = self._board.fast_forward(quiet)
+        self._round_starts = [0, *(made for made in deals if made < len(moves))]
+        self.version = 0 if self.is_replay else len(quiet) + len(deals)
+        for action in moves[len(quiet) :]:
+            if self._board.round_over:
+                self.next_round()
+            self._step(action)
 
     @property
     def waiting(self) -> Waiting:
@@ -55,100 +74,214 @@ class TableGame:
             return Waiting.NOTHING
         if board.round_over:
             return Waiting.NEXT_ROUND
-        if self._shout_open() and self.me is not None:
+        if self._shout_open() and self._playing:
             return Waiting.MOMENT
-        if board.seat != self.me:
+        if board.seat in self._agents:
             return Waiting.AGENT
         return Waiting.PASS if board.legal == [self.presenter.pass_move] else Waiting.PERSON
+
+    @property
+    def finished(self) -> bool:
+        """Whether it was played to its end, as a replay's game may not have been."""
+        return self._board.over
+
+    @property
+    def turn(self) -> int | None:
+        return None if self._board.round_over else self.presenter.whose_turn(self._board.state)
 
     @property
     def thinks_slowly(self) -> bool:
         """Whether `go_on` will take a noticeable time."""
         return self.waiting is Waiting.AGENT and self._agents[self._board.seat].slow
 
-    def view(self) -> Shown:
+    @property
+    def _playing(self) -> list[int]:
+        return [seat for seat in self.people if seat not in self._agents]
+
+    def _or_me(self, seat: int | None) -> int:
+        return next(each for each in (seat, self.me, NOBODY) if each is not None)
+
+    # What each one is shown
+
+    def view(self, seat: int | None = None) -> Shown:
         """All that the person may know."""
-        board, waiting = self._board, self.waiting
+        board, waiting, seat = self._board, self.waiting, self._or_me(seat)
+        if waiting in (Waiting.PERSON, Waiting.PASS) and seat != board.seat:
+            waiting = Waiting.OTHER
         choices = board.legal if waiting is Waiting.PERSON else []
+        view = board.view(self._audience.eyes[seat])
+        if seat in self.stand_ins and view["prompt"]:
+            view["prompt"] = f"{self.stand_ins[seat]} is playing for you"
         return {
-            **board.view(),
+            **view,
             "version": self.version,
             "waiting": waiting.value,
             "choices": [board.choice(action) for action in choices],
-            "log": list(self._log),
+            "log": list(self._audience.logs[seat]),
         }
+
+    def events_since(self, version: int, seat: int | None = None) -> list[Shown]:
+        return self._audience.since(version, self._or_me(seat))
 
     def rules_in_words(self) -> list[str]:
         return [*self.presenter.how_to_play, *self.presenter.rules_in_force()]
 
-    # What the person does
+    def announce(self, text: str) -> None:
+        self.version += 1
+        self._audience.tell(self.version, lambda _: [event("notice", None, text)])
 
-    def play(self, move: str, calling: bool = False) -> list[Shown]:
+    # The people who share a screen, whose seats are `here`
+
+    def shown_at(self, here: Sequence[int]) -> int:
+        """Whose cards the screen shows."""
+        if len(here) == 1:
+            return here[0]
+        return next((seat for seat in here if seat == self.turn and self._begun), NOBODY)
+
+    def behind_curtain(self, here: Sequence[int]) -> int | None:
+        """Whose turn waits for `begin_turn`."""
+        catching = self.presenter.shouts and self._shout_open() == self.presenter.shouts.catch
+        theirs = self.turn in here and self.turn in self._playing and not catching
+        return self.turn if theirs and self.shown_at(here) == NOBODY else None
+
+    def begin_turn(self) -> None:
+        self._begun = True
+
+    def end_turn(self) -> None:
+        """Let the curtain fall, although the turn has not passed."""
+        self._begun = False
+
+    def speaker_at(self, here: Sequence[int], move: object) -> int:
+        """Who is taken to have made a move there. A shout needs no cards on show."""
+        shouts, shown = self.presenter.shouts, self.shown_at(here)
+        if not (shouts and self.is_shout(move)):
+            return shown
+        if move == self.rules.game.action_names[shouts.catch]:
+            return next(
+                (seat for seat in here if seat != self.turn and seat in self._playing), shown
+            )
+        safe = (seat for seat in here if shouts.is_safe(self._board.state, seat))
+        return next(safe, shown) if shown == NOBODY else shown
+
+    # What a person does
+
+    def play(self, move: str, calling: bool = False, seat: int | None = None) -> list[Shown]:
         """Make a move by its name. With `calling`, the call is made as the card goes down."""
-        names, board = self.rules.game.action_names, self._board
+        names, board, seat = self.rules.game.action_names, self._board, self._or_me(seat)
         if move not in names:
             raise unknown("move", move, names)
-        action, shouts = names.index(move), self.presenter.shouts
-        if shouts and action in (shouts.call, shouts.catch):
-            return self._shout(shouts, action)
-        if self.waiting is not Waiting.PASS or action not in board.legal:
-            self._require_turn()
+        action, shouts, version = names.index(move), self.presenter.shouts, self.version
+        self._require_playing(seat)
+        if shouts and self.is_shout(move):
+            self._shout(shouts, action, seat)
+            heard = event("ready", seat, says=shouts.says[action])
+            return self.events_since(version, seat) or [heard]
+        if shouts and self._shout_open() and seat == self.turn:
+            raise IllegalMoveError(shouts.refusal(board.state, action, seat))
+        if (self.waiting, seat) != (Waiting.PASS, board.seat) or action not in board.legal:
+            self._require_turn(seat)
         if action not in board.legal:
             raise IllegalMoveError(self.presenter.refusal(board.state, action))
-        self._called_early |= calling and self._may_call_early()
-        return self._make(action)
+        self._called_early |= calling and self._may_call_early(seat)
+        self._step(action)
+        self._settle_shouts()
+        return self.events_since(version, seat)
 
-    def _require_turn(self) -> None:
+    def is_shout(self, move: object) -> bool:
+        shouts, names = self.presenter.shouts, self.rules.game.action_names
+        return shouts is not None and move in (names[shouts.call], names[shouts.catch])
+
+    def _require_playing(self, seat: int) -> None:
         if self.waiting in (Waiting.NOTHING, Waiting.NEXT_ROUND):
             raise IllegalMoveError("The round is over.")
-        if self.waiting is Waiting.PASS:
-            raise IllegalMoveError("You have nothing to play, so your turn passes.")
-        if self.waiting is not Waiting.PERSON:
+        if seat in self.stand_ins:
+            raise IllegalMoveError(f"{self.stand_ins[seat]} is playing for you.")
+        if seat not in self.people:
             raise IllegalMoveError("It is not your turn.")
 
-    def _shout(self, shouts: Shouts, action: int) -> list[Shown]:
-        if self.me is None or self.waiting in (Waiting.NOTHING, Waiting.NEXT_ROUND):
-            self._require_turn()
-        assert self.me is not None
-        if action == shouts.call and self._may_call_early():
-            self._called_early = True
-            return [event("ready", self.me, says=shouts.says)]
-        if self._shout_open() != action:
-            raise IllegalMoveError(shouts.refusal(self._board.state, action, self.me))
-        events = []
-        # The person spoke first, so the seats before theirs did not notice in time.
-        while self._shout_open() and self._board.seat != self.me:
-            events += self._step(self._silence)
-        return events + self._step(action) if self._shout_open() else events
+    def _require_turn(self, seat: int) -> None:
+        self._require_playing(seat)
+        if seat != self._board.seat or self.waiting is Waiting.MOMENT:
+            raise IllegalMoveError("It is not your turn.")
+        if self.waiting is Waiting.PASS:
+            raise IllegalMoveError("You have nothing to play, so your turn passes.")
 
-    def _may_call_early(self) -> bool:
-        shouts, choosing = self.presenter.shouts, self.waiting is Waiting.PERSON
-        return bool(shouts and choosing and shouts.may_call_early(self._board.state))
+    def _shout(self, shouts: Shouts, action: int, seat: int) -> None:
+        """One that comes a little early is kept for its moment. One that is repeated is no slip."""
+        board, is_open = self._board, self._shout_open() == action
+        if action == shouts.call:
+            if self._may_call_early(seat) or (is_open and seat == board.seat):
+                self._called_early = True
+            elif not shouts.is_safe(board.state, seat):
+                raise IllegalMoveError(shouts.refusal(board.state, action, seat))
+        elif shouts.may_catch_early(board.state, seat) or (is_open and seat != self.turn):
+            self._catchers += [seat] * (seat not in self._catchers)
+        elif board.moves[-1:] != [action]:
+            raise IllegalMoveError(shouts.refusal(board.state, action, seat))
+        self._settle_shouts()
+
+    def _may_call_early(self, seat: int) -> bool:
+        shouts, board = self.presenter.shouts, self._board
+        choosing = self.waiting is Waiting.PERSON and seat == board.seat
+        return bool(shouts and choosing and shouts.may_call_early(board.state))
 
     def next_round(self) -> list[Shown]:
         if self.waiting is not Waiting.NEXT_ROUND:
             raise IllegalMoveError("There is no new round to deal now.")
         self.version += 1
         self._round_starts.append(len(self._board.moves))
-        return self._noted(self._board.next_round())
+        self._board.next_round()
+        self._audience.tell(self.version, self._board.dealing)
+        return self.events_since(self.version - 1)
+
+    def hand_over(self, seat: int, agent: Agent | None, label: str = "") -> None:
+        """Let an agent play a seat from now on or, with `None`, its person again."""
+        name = self.seats[seat].name
+        if agent is None and seat not in self.people:
+            raise InputError(f"{name}'s seat is an agent's, and needs one")
+        if agent is None:
+            self._agents.pop(seat, None)
+            self.stand_ins.pop(seat, None)
+            return self.announce(f"{name} has the seat back.")
+        self._agents[seat] = agent
+        if seat in self.people:
+            self.stand_ins[seat] = label
+        else:
+            self.seats = (*self.seats[:seat], Seat(name, label), *self.seats[seat + 1 :])
+        self.announce(f"{label} plays for {name}.")
 
     # What happens by itself
 
     def go_on(self) -> list[Shown]:
-        """Make the next move that is not the person's to choose."""
+        """Make the next move that is not a person's to choose, or let a moment go by."""
         if self.waiting not in (Waiting.AGENT, Waiting.PASS, Waiting.MOMENT):
             raise IllegalMoveError("The table is waiting for you.")
-        if not self._shout_open():
-            return self._make(self._unprompted_move())
-        return self._step_while(lambda: bool(self._shout_open()))
+        version, shouts, shout = self.version, self.presenter.shouts, self._shout_open()
+        self._step(self._unprompted_move())
+        if shouts and shout:
+            others = set(self._playing) - {self.turn}
+            # After the moment to call, the other people have theirs to catch, before any agent.
+            while self._shout_open() and (shout == shouts.catch or not others):
+                self._step(self._unprompted_move())
+        self._settle_shouts()
+        return self.events_since(version)
 
     def _shout_open(self) -> int | None:
         shouts = self.presenter.shouts
         return shouts.open(self._board.state) if shouts else None
 
-    def _call_open(self) -> bool:
-        shouts = self.presenter.shouts
-        return bool(shouts and self._shout_open() == shouts.call)
+    def _settle_shouts(self) -> None:
+        """Make those that need no moment: an agent's call, and any that a person has spoken."""
+        if not (shouts := self.presenter.shouts):
+            return
+        if self._shout_open() == shouts.call:
+            if self._called_early:
+                self._step(shouts.call)
+            elif self._board.seat in self._agents:
+                self._step(self._unprompted_move())
+        while self._shout_open() == shouts.catch and self._catchers:
+            # The seats before that of the first to speak did not notice in time.
+            self._step(shouts.catch if self._board.seat == self._catchers[0] else self._silence)
 
     @property
     def _silence(self) -> int:
@@ -157,8 +290,8 @@ class TableGame:
 
     def _unprompted_move(self) -> int:
         board, shouts, shout = self._board, self.presenter.shouts, self._shout_open()
-        if board.seat == self.me:
-            return shout if shout and self._call_open() and self._called_early else self._silence
+        if board.seat not in self._agents:
+            return self._silence
         if len(board.legal) == 1:
             return board.legal[0]
         agent = self._agents[board.seat]
@@ -167,59 +300,46 @@ class TableGame:
             if self._attention.random() < lapse:
                 return self._silence
         with blamed_on(agent.name):
+            if agent.remembers:
+                agent = self._agents[board.seat] = board.player_of(agent)
             action = agent.act(board.observation(agent.history))
         if action not in board.legal:
             raise AgentError(f"{agent.name} made a wrong move: action {action} is illegal")
         return action
 
-    def _make(self, action: int) -> list[Shown]:
-        """A move, and the call or the silence that goes with it."""
-
-        def call_is_decided() -> bool:
-            by_agent = self._board.seat != self.me
-            return self._call_open() and (by_agent or self._called_early)
-
-        return self._step(action) + self._step_while(call_is_decided)
-
-    def _step_while(self, condition: Callable[[], bool]) -> list[Shown]:
-        events = []
-        while condition():
-            events += self._step(self._unprompted_move())
-        return events
-
-    def _step(self, action: int) -> list[Shown]:
-        board, at_call = self._board, self._call_open()
-        events = board.step(action)
+    def _step(self, action: int) -> None:
+        board, turn, shout = self._board, self.turn, self._shout_open()
+        board.make(action)
         self.version += 1
-        if len(self._board.moves) == MAX_MOVES:
-            events += board.cut_off()
-        if board.seat != self.me or board.round_over or at_call:
-            self._called_early = False
-        return self._noted(events)
-
-    def _noted(self, events: list[Shown]) -> list[Shown]:
-        self._log.extend(each["text"] for each in events if each["text"])
-        return events
+        if len(board.moves) == MAX_MOVES:
+            board.cut_off()
+        self._audience.tell(self.version, board.last_step)
+        if self.turn != turn:
+            self._begun = False
+        if self.turn != turn or (shout and not self._shout_open()):
+            self._called_early, self._catchers = False, []
 
     # Looking back
 
-    def hint(self) -> Shown:
-        self._require_turn()
+    def hint(self, seat: int | None = None) -> Shown:
+        self._require_turn(self._or_me(seat))
         return self.coach.hint(self._board)
 
     def record(self) -> GameRecord:
         """The game so far. Its seed tells every card, those of rounds to come included."""
-        return replace(self._start, moves=tuple(self._board.moves))
+        return replace(self._start, seats=self.seats, moves=tuple(self._board.moves))
 
     @property
     def finished_rounds(self) -> int:
         return len(self._round_starts) - (not self._board.round_over and not self.is_replay)
 
-    def review(self, number: int) -> Review:
+    def review(self, number: int, seat: int | None = None) -> Review:
         """A finished round, counted from 1."""
         if not 1 <= number <= self.finished_rounds:
             raise IllegalMoveError(f"Round {number} has not been played to its end.")
-        if self._review is None or self._review.round != number:
+        seat = self._or_me(seat)
+        if seat not in self._reviews or self._reviews[seat].round != number:
             first, last = [*self._round_starts, len(self._board.moves)][number - 1 : number + 1]
-            self._review = Review(self.record(), number, range(first, last), self.coach)
-        return self._review
+            span = range(first, last)
+            self._reviews[seat] = Review(self.record(), number, span, self.coach, seat)
+        return self._reviews[seat]

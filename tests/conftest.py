@@ -8,6 +8,14 @@ def quick_coach(request, monkeypatch):
         monkeypatch.setattr("cardnight.table.costs._DECISIONS", 1)
 
 
+@pytest.fixture(autouse=True)
+def own_store(tmp_path_factory, monkeypatch):
+    """No test's game may land among the user's own."""
+    folder = tmp_path_factory.getbasetemp() / "data"
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))
+
+
 def pytest_configure(config):
     config.addinivalue_line(
         "markers", "full_coach: the coach plays out as many deals as for a user"

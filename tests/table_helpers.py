@@ -1,12 +1,16 @@
 """Scripted deals for the table, and a server on a thread."""
 
+import json
+import re
 import threading
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import uvicorn
 
+from cardnight.envs.engine.words import CARD_WORDS
 from cardnight.envs.games import GAMES, Rules
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
@@ -25,26 +29,31 @@ def maid(**options):
     return Rules(GAMES["old-maid"], GAMES["old-maid"].options(**options))
 
 
-def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You"):
-    """The person sits at `seat`, or nowhere if that is None."""
-    lineup = [None if each == seat else agent for each in range(rules.options.players)]
-    return Host(seed, NO_RUNS).new_game(rules, lineup, name, deck)
+IN_WORDS = re.compile(rf"the ({'|'.join(CARD_WORDS.values())})\b")
+NAMES = ("Mia", "Ben", "Mum")
 
 
-def scripted(hands, then, agent="heuristic", seed=0, **options):
+def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You", people=()):
+    """The person sits at `seat`, or nowhere if that is None. Or several sit at `people`."""
+    seats = people or [seat]
+    lineup = [None if each in seats else agent for each in range(rules.options.players)]
+    return Host(seed, NO_RUNS).new_game(rules, lineup, name, deck, NAMES[: len(people)])
+
+
+def scripted(hands, then, agent="heuristic", seed=0, people=(), **options):
     """Crazy Eights with these hands. `then` is the starter, and the top of the stock."""
     hands = [hand.split() for hand in hands]
     rules = eights(players=len(hands), hand_size=len(hands[0]), **options)
     first = [card for cards in zip(*hands, strict=True) for card in cards] + then.split()
     names = rules.game.card_names(rules.options)
     rest = Counter(names[card] for card in rules.game.deck(rules.options)) - Counter(first)
-    return new_game(rules, agent, seed, deck=[*first, *rest.elements()])
+    return new_game(rules, agent, seed, deck=[*first, *rest.elements()], people=people)
 
 
 def next_move(game):
-    """The person takes the first move on offer, and never calls or catches."""
+    """A person takes the first move on offer, and never calls or catches."""
     if game.waiting is Waiting.PERSON:
-        return game.play(game.view()["choices"][0]["move"])
+        return game.play(game.view(game.turn)["choices"][0]["move"], seat=game.turn)
     return game.next_round() if game.waiting is Waiting.NEXT_ROUND else game.go_on()
 
 
@@ -54,11 +63,65 @@ def play_out(game):
     return game
 
 
+def cards_named(data):
+    text = json.dumps(data)
+    found = {*re.findall(r'"(\w\w\w?)"', text), *IN_WORDS.findall(text)}
+    return {card for card, words in CARD_WORDS.items() if card in found or words in found}
+
+
+def cards_seen(record):
+    """By the env's account: for each seat, and for None, when it came to see each card.
+
+    That is, a list of (moves made, round, card).
+    """
+    env, seen = record.rules.env(illegal="raise"), {}
+    env.reset(seed=record.seed, options=record.deck and {"deck": record.deck})
+    for made, action in enumerate([None, *record.moves]):
+        if made:
+            env.step(action)
+        for seat, agent in enumerate(env.possible_agents):
+            sights = seen.setdefault(seat, [])
+            for event in env.unwrapped.history(agent)[len(sights) :]:
+                number = (sights[-1][1] if sights else 0) + (event.kind == "round")
+                sights.append((made, number, event.card))
+    return seen | {
+        None: [each[0] for each in zip(*seen.values(), strict=True) if len({*each}) == 1]
+    }
+
+
+def assert_no_secret_in(tables, record, seats):
+    """`tables` are all that a screen with these seats was sent. A result shows every hand."""
+    seen, checked = cards_seen(record), 0
+    for table in tables:
+        view, me = table["view"], table["view"]["me"]
+        assert str(record.seed) not in json.dumps(table)
+        assert me in (None, *seats)
+        so_far = [(number, card) for made, number, card in seen[me] if made <= view["version"]]
+        # The log and the events may reach back into the round before.
+        earlier = {card for number, card in so_far if number <= view["round"]}
+        earlier |= {"OM"} if view["result"] else set()  # "Fox has the Old Maid!"
+        assert cards_named([view["log"], table["events"]]) - earlier == set()
+        if not view["result"]:
+            others = [hand for seat, hand in enumerate(view["hands"]) if seat != me]
+            assert {card for hand in others for card in hand} <= {None}
+            rest = table | {"events": [], "rules": [], "view": view | {"log": [], "old_maid": 0}}
+            known = {card for number, card in so_far if number == view["round"]}
+            assert cards_named(rest) - known == set()
+            checked += 1
+    assert checked > 5
+
+
+def connect(address):
+    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=120)
+
+
 @contextmanager
-def serving(host=None, plan=None, room=None, port=0):
+def serving(host=None, plan=None, room=None, port=0, keys=None):
     """The address of a running server."""
-    app = new_app(host or Host(0, NO_RUNS), plan or Plan(eights(), (None, "champion")), room=room)
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+    plan = plan or Plan(eights(), (None, "champion"))
+    app = new_app(host or Host(0, NO_RUNS), plan, room=room, keys=keys)
+    how = {"log_level": "critical", "lifespan": "off", "ws": "none", "timeout_graceful_shutdown": 0}
+    server = uvicorn.Server(uvicorn.Config(app, **how))
     with listen("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

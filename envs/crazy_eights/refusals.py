@@ -71,6 +71,15 @@ def _why_not_card(table: Record, card: int) -> str:
     return f"The {CARD_WORDS[name]} does not fit. You need {what_fits(table)}."
 
 
+def barred_last_card(table: Record) -> str:
+    """Why the seat's only card cannot be played although it fits, or "" if that is not so."""
+    card, *others = bitset.members_of(table.holds[table.seat])
+    fits = bitset.has(cards_that_fit(table.suit, top_card(table)), card)
+    answers = not table.penalty or (top_card(table) != JOKER and CARD_NAMES[card][0] == "2")
+    barred = fits and answers and not others and not playable_cards(table)
+    return _why_not_card(table, card) if barred else ""
+
+
 def what_fits(table: Record) -> str:
     """Such as "a heart, a 9 or an 8"."""
     top = top_card(table)

@@ -10,7 +10,7 @@ from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Record
 from cardnight.envs.crazy_eights.options import SPECIAL_RULES
-from cardnight.envs.crazy_eights.refusals import what_fits
+from cardnight.envs.crazy_eights.refusals import barred_last_card, what_fits
 from cardnight.envs.crazy_eights.table import (
     ACTION_NAMES,
     CALL,
@@ -94,16 +94,21 @@ class CrazyEightsWording(Wording):
         if phase in ("last_card", "catch"):
             return ""  # Remembering to call is the game.
         if table.penalty:
-            return f"Play a 2, or take {penalty}." if can_play else f"Take {penalty}."
+            if can_play:
+                return f"Play a 2, or take {penalty}."
+            return f"{barred_last_card(table)} Take {penalty}.".strip()
         if phase == "play_again":
-            return "Play one more card, or pass." if can_play else "Nothing more fits."
+            if can_play:
+                return "Play one more card, or pass."
+            return barred_last_card(table) or "Nothing more fits."
         if phase == "drawn" and can_play:
             return f"Play {the(CARD_NAMES[table.drawn])}, or pass."
         if phase == "drawn":
             return "You cannot play that one." + (" Draw again." if DRAW in legal else "")
         if can_play:
             return f"Your turn. Play {what_fits(table)}."
-        return "Nothing fits. Draw a card." if DRAW in legal else "Nothing to play or draw."
+        why = barred_last_card(table) or "Nothing fits."
+        return f"{why} {'Draw a card' if DRAW in legal else 'There is no card to draw'}."
 
     def choice(self, action: int) -> dict[str, Any]:
         name = ACTION_NAMES[action]

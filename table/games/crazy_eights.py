@@ -24,10 +24,16 @@ from cardnight.table.onlooker import Onlooker
 LAPSES = {"greedy": {CALL: 0.4, CATCH: 0.5}, "heuristic": {CALL: 0.15, CATCH: 0.25}}
 
 _TOLD_AS = {"round": "deal", "penalty": "draw", "shuffle": "draw"}
+_SCORING = "An 8 or a joker scores 50, a picture card 10, an ace 1, and any other its number."
+_WHEN_TO_SHOUT = (
+    "Call “Last card!” when you play your last card but one: just before it, or just after.",
+    "If someone is down to one card and has not called, be quick to say “Caught you!”",
+)
 
 
 class LastCard:
-    call, catch, says = CALL, CATCH, "Last card!"
+    call, catch = CALL, CATCH
+    says: Mapping[int, str] = {CALL: "Last card!", CATCH: "Caught you!"}
     lapses: Mapping[str, Mapping[int, float]] = LAPSES
 
     def open(self, state: State) -> int | None:
@@ -37,9 +43,21 @@ class LastCard:
         """Just before the card is played, or before an eight's suit is named."""
         return len(state["hands"][state["seat"]]) == (1 if state["phase"] == "name_suit" else 2)
 
+    def may_catch_early(self, state: State, seat: int) -> bool:
+        player = state["player"]
+        about_to = state["phase"] in ("name_suit", "last_card")
+        return about_to and seat != player and len(state["hands"][player]) == 1
+
+    def is_safe(self, state: State, seat: int) -> bool:
+        at_risk = state["player"] == seat and state["phase"] in ("name_suit", "last_card", "catch")
+        return len(state["hands"][seat]) == 1 and not at_risk
+
     def refusal(self, state: State, action: int, seat: int) -> str:
         if action == CATCH:
             return "There is nobody to catch just now."
+        if action != CALL:
+            calling = state["phase"] == "last_card"
+            return "One card left! Call it first." if calling else "Wait a moment."
         if (held := len(state["hands"][seat])) == 1:
             return "The moment to call has gone by."
         return f"Not yet: you hold {counted(held, 'card')}."
@@ -71,6 +89,7 @@ class CrazyEightsPresenter(Presenter):
         "search": "Hardest",
     }
     placing = ("pile", "stock")
+    beats: ClassVar = {"deal": 1.2}
     pass_move = PASS
     marks_playable, empty_hand = True, "0 cards"
 
@@ -89,6 +108,9 @@ class CrazyEightsPresenter(Presenter):
     @property
     def options(self) -> CrazyEightsOptions:
         return cast(CrazyEightsOptions, self.rules.options)
+
+    def rules_in_force(self) -> list[str]:
+        return [_SCORING, *super().rules_in_force(), *(_WHEN_TO_SHOUT if self.shouts else ())]
 
     def whose_turn(self, state: State) -> int:
         return int(state["player"])
@@ -162,13 +184,13 @@ class CrazyEightsPresenter(Presenter):
             case "skip":
                 return [event(kind, seat, f"{eyes.does(seat, 'miss')} a turn.", says="Skipped!")]
             case "call":
-                says = LastCard.says
+                says = LastCard.says[CALL]
                 return [event(kind, seat, f"{eyes.does(seat, 'call')}: {says}", says=says)]
             case "forget" if eyes.open_hands:  # A player has to notice for themselves.
                 return [event(kind, seat, f"{eyes.does(seat, 'forget')} to call.")]
             case "catch":
                 text = f"{eyes.does(seat, 'catch')} {eyes.name(other)} not calling!"
-                return [event(kind, seat, text, says="Caught you!")]
+                return [event(kind, seat, text, says=LastCard.says[CATCH])]
             case "unnoticed":
                 return [event(kind, seat, f"Nobody noticed that {eyes.name(seat)} forgot to call.")]
         return []

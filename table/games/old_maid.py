@@ -23,6 +23,7 @@ class OldMaidPresenter(Presenter):
     }
     levels = dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy")
     placing = ("pairs", "fan", "raised", "offerer")
+    beats: ClassVar = {"deal": 2.2, "take": 0.9}  # Time to see the hand, and why a pair is a pair.
     commands = {"7h, none": "with tease: raise that card, or none"}  # noqa: RUF012
     marks_playable, empty_hand = False, "safe"
 

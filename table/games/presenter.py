@@ -18,6 +18,8 @@ Shown = dict[str, Any]
 # A seat's number, or the name of a place in the game's middle.
 Place = int | str
 
+_BEATS = 0.5
+
 
 def event(kind: str, seat: int | None, text: str = "", **details: Any) -> Shown:
     """Something that happened. `text` goes in the log, and `says` in a speech bubble."""
@@ -41,7 +43,7 @@ class Shouts(Protocol):
 
     call: int
     catch: int
-    says: str  # The call.
+    says: Mapping[int, str]
     lapses: Mapping[str, Mapping[int, float]]  # How often an agent keeps silent, by its name.
 
     def open(self, state: State) -> int | None:
@@ -50,8 +52,14 @@ class Shouts(Protocol):
     def may_call_early(self, state: State) -> bool:
         """Whether the seat to act may call now for the move that it is about to make."""
 
+    def may_catch_early(self, state: State, seat: int) -> bool:
+        """Whether someone else is about to call, or to forget to."""
+
+    def is_safe(self, state: State, seat: int) -> bool:
+        """Whether the seat's call is behind it, and it can no longer be caught."""
+
     def refusal(self, state: State, action: int, seat: int) -> str:
-        """Why this is not the moment."""
+        """Why this is not the moment for a shout, or why a moment is not one for this move."""
 
 
 class Presenter(ABC):
@@ -62,6 +70,8 @@ class Presenter(ABC):
     explanations: ClassVar[Mapping[str, str]] = {}  # Of those choices that need one.
     levels: ClassVar[Mapping[str, str]]  # How hard each of the game's own agents is.
     placing: ClassVar[tuple[str, ...]]  # The keys of `middle` that say where cards lie.
+    # How long cards take to move and be looked at, in agents' moves, where it is not `_BEATS`.
+    beats: ClassVar[Mapping[str, float]]
     pass_move: ClassVar[int | None] = None  # Made for a person who has no other.
     shouts: Shouts | None = None
 
@@ -151,6 +161,7 @@ class Presenter(ABC):
             for each in news:
                 if "cards" in each or each["kind"] == "deal":
                     each["after"] = self._placed(state, eyes) | each.get("after", {})
+                    each["beats"] = self.beats.get(each["kind"], _BEATS)
                 if each["kind"] == "deal":
                     each["hands"] = each["after"]["hands"]
             told += news

@@ -32,6 +32,12 @@ class Screen:
     def say(self, text: str, style: str = "", end: str = "\n") -> None:
         self.console.print(Text(text, style), end=end, soft_wrap=True)
 
+    def wipe(self) -> None:
+        """Clear the screen, and what has scrolled off it."""
+        self.console.clear()
+        if self.console.is_terminal and not self.console.legacy_windows:
+            self.console.file.write("\x1b[3J")
+
     def events(self, events: list[Shown]) -> None:
         for event in events:
             if event["text"]:

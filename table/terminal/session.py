@@ -12,11 +12,15 @@ from rich.console import Console
 from cardnight.errors import InputError
 from cardnight.table.games.presenter import Shown
 from cardnight.table.host import Host
+from cardnight.table.onlooker import NOBODY
 from cardnight.table.plan import PACES, Plan
+from cardnight.table.sitting import DEFAULT_PACE, Sitting, new_id
+from cardnight.table.store import Store
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.typed import read_move
-from cardnight.table.turns import TableGame, Waiting
+from cardnight.table.turns import Waiting
 
+_RECALLED = 6  # Lines of the log, for someone who was not looking.
 _QUIT = ("quit", "q", "exit")
 _COMMANDS = {
     "1, 2, 3": "a move from the menu",
@@ -30,20 +34,30 @@ class _Leaving(Exception):
     """The person typed quit, or the input ended."""
 
 
-def play_in_terminal(host: Host, plan: Plan, save_to: Path | None = None) -> None:
+def play_in_terminal(
+    host: Host,
+    plan: Plan,
+    save_to: Path | None = None,
+    store: Store | None = None,
+    resumed: Sitting | None = None,
+) -> None:
     """With `save_to`, the last game is saved however it ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     screen = Screen(Console(highlight=False))
-    pace = plan.pace or ("normal" if screen.console.is_terminal else "instant")
+    pace = plan.pace or (DEFAULT_PACE if screen.console.is_terminal else "instant")
     terminal = None
     try:
         if plan.replay:
-            return _Terminal(host.replay(plan.replay, plan.coach), screen, pace).replay()
+            replay = Sitting(new_id(), host.replay(plan.replay, plan.coach))
+            return _Terminal(replay, screen, pace).replay()
+        sitting = resumed or Sitting(
+            new_id(), host.new_game(plan.rules, plan.lineup, plan.name, None, plan.people)
+        )
         while True:
-            game = host.new_game(plan.rules, plan.lineup, plan.name)
-            terminal = _Terminal(game, screen, terminal.pace if terminal else pace)
+            terminal = _Terminal(sitting, screen, terminal.pace if terminal else pace, store)
             terminal.play()
+            sitting = Sitting(new_id(), host.again(sitting.game.record()))
     except _Leaving:
         pass
     except KeyboardInterrupt:
@@ -52,33 +66,83 @@ def play_in_terminal(host: Host, plan: Plan, save_to: Path | None = None) -> Non
         if terminal and save_to:
             terminal.game.record().save(save_to)
             screen.say(f"Saved to {save_to}.")
+    if terminal and store and not (terminal.game.finished or sitting.unsaved):
+        screen.say("The game is kept: --resume plays on.")
     screen.say("Goodbye!")
 
 
 class _Terminal:
-    def __init__(self, game: TableGame, screen: Screen, pace: str) -> None:
-        self.game, self.screen, self.pace = game, screen, pace
+    def __init__(
+        self, sitting: Sitting, screen: Screen, pace: str, store: Store | None = None
+    ) -> None:
+        self.game, self.screen, self.pace = sitting.game, screen, pace
+        self._sitting, self._store = sitting, store
+        self._here = self.game.people
+        self._seat = self.game.shown_at(self._here)  # Whose cards may be on the screen.
+        self._told = -1 if self.game.opening else self.game.version
 
     def play(self) -> None:
-        """Returns if the person wants another game."""
+        """Returns if the people want another game."""
         game = self.game
         self.screen.say(str(game.rules), "bold")
         for line in game.rules_in_words():
             self.screen.say(line, "dim")
-        if game.me is not None:
+        if game.people:
             self.screen.say("Type help to see what you can type.", "dim")
-        self.screen.events(game.opening)
+        if not game.opening:
+            self._recall()
+        self._tell()
         while True:
+            self._change_places()
             if game.waiting is Waiting.PERSON:
                 self._take_turn()
             elif game.waiting is Waiting.NEXT_ROUND:
                 self._after_round(["next round", "review", "save", "quit"])
-                self.screen.events(game.next_round())
+                game.next_round()
+                self._tell()
             elif game.waiting is Waiting.NOTHING:
                 self._after_round(["quit", "review", "save", "play again"])
                 return
             else:
                 self._go_on()
+
+    def _tell(self) -> list[Shown]:
+        """Store the game, and then say what has happened in it."""
+        if self._store:
+            known, self._sitting.moved = self._sitting.unsaved, time.time()
+            self._store.keep(self._sitting)
+            if self._sitting.unsaved not in (None, known):
+                self.screen.say(f"{self._sitting.unsaved} The game goes on.", "yellow")
+        events, self._told = self.game.events_since(self._told, self._seat), self.game.version
+        self.screen.events(events)
+        return events
+
+    def _change_places(self) -> None:
+        """Where several people share the screen, hide one's cards, and wait for the next."""
+        game = self.game
+        if self._seat != game.shown_at(self._here):
+            self._hide_cards()
+        if (seat := game.behind_curtain(self._here)) is not None:
+            name = game.seats[seat].name
+            self._ask_for_enter(f"{name}'s turn. Press Enter when only {name} is looking.")
+            game.begin_turn()
+            self._seat = seat
+
+    def _hide_cards(self) -> None:
+        if self._seat != NOBODY and len(self._here) > 1:
+            self._ask_for_enter("Press Enter to hide your cards.")
+            self.screen.wipe()
+            self._seat = NOBODY
+            self.game.end_turn()
+            self._recall()
+
+    def _recall(self) -> None:
+        for line in self.game.view(self._seat)["log"][-_RECALLED:]:
+            self.screen.say(f"  {line}")
+
+    def _ask_for_enter(self, why: str) -> None:
+        self.screen.say(why, "bold")
+        self._ask()
 
     def _show(self, view: Shown) -> None:
         self.screen.table(self.game.rules.game.title, self.game.seats, view)
@@ -87,35 +151,38 @@ class _Terminal:
         game = self.game
         if game.waiting is not Waiting.MOMENT:
             time.sleep(PACES[self.pace])
-        events = game.go_on()
-        self.screen.events(events)
-        view = game.view()
-        if game.me is None and any(event["kind"] in ("play", "take") for event in events):
+        game.go_on()
+        events, view = self._tell(), game.view(self._seat)
+        if not game.people and any(event["kind"] in ("play", "take") for event in events):
             if not view["result"]:
                 self._show(view)
-        elif game.presenter.shouts and self._left_one_card(events, view):
-            self._pause(view)
+        elif game.waiting is Waiting.MOMENT or self._heard_a_call(events):
+            self._pause()
 
-    def _left_one_card(self, events: list[Shown], view: Shown) -> bool:
-        """Whether an opponent has just had to call, whether or not they did."""
-        called = any(each["kind"] == "call" and each["seat"] != view["me"] for each in events)
-        return called or self.game.waiting is Waiting.MOMENT
+    def _heard_a_call(self, events: list[Shown]) -> bool:
+        """Whether somebody here could have caught the caller, had they forgotten."""
+        return any(each["kind"] == "call" and {*self._here} - {each["seat"]} for each in events)
 
-    def _pause(self, view: Shown) -> None:
+    def _pause(self) -> None:
         """The same pause after a call and after a silence, so that it gives nothing away."""
-        self._show(view | {"choices": [], "turn": None})
+        game = self.game
+        self._hide_cards()
+        self._show(game.view(self._seat) | {"choices": [], "turn": None})
         self.screen.menu(["go on (Enter)"])
         while (line := self._ask()).lower() not in ("", "1", "go on", "go", "pass"):
             if line.lower().rstrip("!") not in ("catch", "caught", "caught you"):
                 self.screen.say("Press Enter to go on, or type help.", "yellow")
                 continue
             try:
-                return self.screen.events(self.game.play("catch"))
+                game.play("catch", seat=game.speaker_at(self._here, "catch"))
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
+            else:
+                self._tell()
+                return
 
     def _take_turn(self) -> None:
-        game, view = self.game, self.game.view()
+        game, view = self.game, self.game.view(self._seat)
         self._show(view)
         self.screen.say(view["prompt"], "bold")
         self.screen.menu([choice["label"] for choice in view["choices"]])
@@ -123,20 +190,21 @@ class _Terminal:
             line = self._ask()
             try:
                 if line.lower() == "hint":
-                    self.screen.hint(game.hint())
+                    self.screen.hint(game.hint(self._seat))
                 elif line:
                     self._move(line, view)
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
 
     def _move(self, line: str, view: Shown) -> None:
-        typed = read_move(line, view)
-        events = self.game.play(typed.move, typed.calling)
-        if typed.suit and self.game.waiting is Waiting.PERSON:
-            events += self.game.play(typed.suit)
+        game, typed = self.game, read_move(line, view)
+        events = game.play(typed.move, typed.calling, self._seat)
+        if typed.suit and game.waiting is Waiting.PERSON and game.turn == self._seat:
+            game.play(typed.suit, seat=self._seat)
         if events and events[0]["kind"] == "ready":
             self.screen.say(f"{events[0]['says']} Now make your move.", "bold yellow")
-        self.screen.events(events)
+        if self._heard_a_call(self._tell()):
+            self._pause()
 
     def _ask(self) -> str:
         """The next line that is not one of the commands that work everywhere."""
@@ -235,3 +303,5 @@ class _Terminal:
                 self._show_frame(frame, review.steps)
                 time.sleep(PACES[self.pace])
             self.screen.say(review.summary(), "bold")
+        if not self.game.finished:
+            self.screen.say("The game was saved here, unfinished. --resume FILE plays on.", "bold")

@@ -19,48 +19,85 @@ from cardnight.table.costs import chances_of
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import GameRecord, Seat
-from cardnight.table.web.guards import LOOPBACK, is_every_address, is_loopback
+from cardnight.table.sitting import Sitting, new_id
+from cardnight.table.store import Store
+from cardnight.table.web.guards import LOOPBACK, Keys, is_every_address, is_loopback
+from cardnight.table.web.lobby_api import invitations
+from cardnight.table.web.network import reachable_urls, url_of
+from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 
 DEFAULT_PORT = 8808
-_ANY_PORT = 0
+_ANY_PORT, _NEARBY_PORTS = 0, 10
 
 
 def listen(address: str, port: int) -> socket.socket:
     """A socket on that port or, if another program has it, on a free one."""
     whole_number("port", port, 0, 65535)
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    try:
-        listener = socket.create_server((address, port), family=family)
-    except (OSError, TypeError) as error:
-        if getattr(error, "errno", None) != errno.EADDRINUSE or port == _ANY_PORT:
-            raise InputError(f"cannot listen on {address}, port {port}: {error}") from None
+    # The next ports come first, so that a restart finds the same address.
+    for candidate in (*range(port, 65536)[:_NEARBY_PORTS], _ANY_PORT):
+        try:
+            listener = socket.create_server((address, candidate), family=family)
+            break
+        except (OSError, TypeError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE or candidate == _ANY_PORT:
+                raise InputError(f"cannot listen on {address}, port {port}: {error}") from None
+    if candidate != port:
         print(f"Port {port} is taken, so the table takes a free one.", flush=True)
-        return listen(address, _ANY_PORT)
     # Without this, the second half of every reply waits for the browser to acknowledge the first.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _url(address: str, port: int) -> str:
-    if ":" in address:
-        return f"http://[{'::1' if is_every_address(address) else address}]:{port}/"
-    return f"http://{LOOPBACK if is_every_address(address) else address}:{port}/"
+def _own_url(address: str, port: int) -> str:
+    if is_every_address(address):
+        address = "::1" if ":" in address else LOOPBACK
+    return url_of(address, port)
 
 
-def serve(host: Host, plan: Plan, address: str, port: int, open_browser: bool) -> None:
-    """Run until Ctrl-C."""
-    listener = listen(address, port)
-    url = _url(address, listener.getsockname()[1])
-    app = new_app(host, plan, address)
+def _directions(address: str, port: int, keys: Keys | None) -> list[str]:
+    """How other devices get to the table."""
+    if keys is None and is_loopback(address):
+        return []
+    links = invitations(address, port, keys) if keys else reachable_urls(address, port)
+    lines = [f"Other devices can join at {link}" for link in links]
+    if keys:
+        warning = "Keep the first address to yourself: it makes a browser the host."
+    else:
+        warning = (
+            "Anyone who can reach this machine on that port can play. --lan lets in only guests."
+        )
+    return [*(lines or ["This machine is on no network, so no other device can join."]), warning]
+
+
+def serve(
+    host: Host,
+    plan: Plan,
+    address: str,
+    port: int,
+    open_browser: bool,
+    store: Store | None = None,
+    resumed: Sitting | None = None,
+) -> None:
+    """Run until Ctrl-C. The address that it prints leads to the `resumed` game."""
+    listener, room, keys = listen(address, port), Room(store=store), None
+    port = listener.getsockname()[1]
+    url = _own_url(address, port)
+    if plan.lan:
+        keys = Keys(*(store.secret(name) if store else new_id() for name in ("host", "invitation")))
+        url += f"?key={keys.host}"
+    if resumed:
+        url += f"#game={room.open(resumed).id}"
+    app = new_app(host, plan, address, room, keys)
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
     )
     warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True)
     with contextlib.suppress(KeyboardInterrupt):
         print(f"The card table is at {url} (Ctrl-C closes it)", flush=True)
-        if not is_loopback(address):
-            print("Anyone who can reach this machine on that port can play.", flush=True)
+        for line in _directions(address, port, keys):
+            print(line, flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         warming.start()

@@ -1,5 +1,7 @@
 """Agents that read the history, or keep a state for each game and seat."""
 
+from dataclasses import replace
+
 import gymnasium
 import numpy as np
 import pytest
@@ -114,6 +116,19 @@ def test_the_table_asks_each_player_what_an_env_would(monkeypatch):
     while game.waiting is not Waiting.NOTHING:
         next_move(game)
     assert as_a_set(ASKED) == expected
+
+
+def test_a_player_who_takes_over_is_first_asked_about_the_seats_earlier_choices(monkeypatch):
+    monkeypatch.setattr("random.Diarist", Diarist, raising=False)
+    whole = game_against("random:Diarist", 3, person=False)
+    while whole.waiting is not Waiting.NOTHING:
+        next_move(whole)
+    expected, record = as_a_set(ASKED), whole.record()
+    ASKED.clear()
+    game = Host(0, NO_RUNS).play_on(replace(record, moves=record.moves[:9]), ["random:Diarist"])
+    while game.waiting is not Waiting.NOTHING:
+        next_move(game)
+    assert (as_a_set(ASKED), game.record()) == (expected, record)
 
 
 def test_a_hint_does_not_disturb_the_agent_that_gives_it(monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -55,6 +56,35 @@ def test_the_default_is_the_start_screen_with_the_champion():
     assert watching.lineup == ("random", "greedy", "random")
 
 
+def test_people_get_a_table_that_is_large_enough():
+    host = Host(0, NO_RUNS)
+    plan = command.plan_from(
+        parsed("--lan", "--people", "Mum", "Mia", "Ben", "--vs", "expert"), host
+    )
+    chosen = start_screen(host, plan)["chosen"]
+    assert (chosen["options"]["players"], chosen["lineup"]) == (4, (None, None, None, "expert"))
+    assert [tuple(each.values()) for each in chosen["people"]] == [
+        ("Mum", False),
+        ("Mia", True),
+        ("Ben", True),
+    ]
+
+
+def test_every_run_is_listed_under_a_name_of_its_own(tmp_path):
+    files = [f"runs/{run}/{WEIGHTS_FILE}" for run in ("sweep/seed-1", "other/seed-1", "expert")]
+    given = [f"{name}/{file}" for file in (WEIGHTS_FILE, "best.safetensors") for name in "ab"]
+    for file in map(tmp_path.joinpath, files + given):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SHIPPED_WEIGHTS / "crazy-eights.safetensors", file)
+    host = Host(0, tmp_path / "runs")
+    for file in given:
+        host.invite(str(tmp_path / file), eights())
+    assert {guest.name for guest in host.guests(eights().game).values() if guest.own} == {
+        *("a", "b", "best.safetensors", "b/best.safetensors"),
+        *("sweep/seed-1", "other/seed-1", "runs/expert"),
+    }
+
+
 def test_the_start_screen_offers_every_rule_of_play():
     for game in GAMES.values():
         offered = {*PRESENTERS[game].titles, "players", "reward", "max_steps"}
@@ -74,12 +104,18 @@ def test_the_start_screen_offers_every_rule_of_play():
         ("--terminal --port 0", "--port is for the browser"),
         ("--save game.json", "needs --terminal"),
         ("--terminal --save no/such/game.json", "folder that exists"),
+        ("--people Mia Ben Mum --players 2", "3 people, but the table has 2 seats"),
+        ("--people Mia Mia", "two people are called Mia"),
+        ("--people Mia Ben --name Mum", "--people names them all"),
+        ("--terminal --lan", "--lan is for the browser"),
+        ("--resume --match", "--match cannot change a saved game"),
+        ("--resume --store {}/none.sqlite3", "holds no unfinished game"),
         ("--replay game.json --players 3", "--players cannot change a saved game"),
     ],
 )
-def test_a_wrong_flag_is_refused(words, message):
+def test_a_wrong_flag_is_refused(words, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        command.play(parsed(*words.split()))
+        command.play(parsed(*(word.format(tmp_path) for word in words.split())))
 
 
 def test_warming_up_asks_every_agent_and_the_slow_ones_last(monkeypatch):

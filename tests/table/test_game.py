@@ -1,18 +1,13 @@
 """The game model that the browser and the terminal share."""
 
-import json
-import re
-
 import pytest
-from table_helpers import eights, maid, new_game, next_move, play_out, scripted
+from table_helpers import cards_named, eights, maid, new_game, next_move, play_out, scripted
 
-from cardnight.envs.engine.words import CARD_WORDS
 from cardnight.errors import AgentError, IllegalMoveError, InputError
 from cardnight.table import turns as game_module
 from cardnight.table.onlooker import Onlooker
 from cardnight.table.turns import Waiting
 
-IN_WORDS = re.compile(rf"the ({'|'.join(CARD_WORDS.values())})\b")
 TABLES = [
     eights(players=2),
     eights(players=4, special=True, match=True, target=150),
@@ -33,12 +28,6 @@ def refusal(game, move):
         game.play(move)
     assert game.view() == before
     return str(caught.value)
-
-
-def cards_named(data):
-    text = json.dumps(data)
-    found = {*re.findall(r'"(\w\w\w?)"', text), *IN_WORDS.findall(text)}
-    return {card for card, words in CARD_WORDS.items() if card in found or words in found}
 
 
 def alongside_env(game, seed):
@@ -155,6 +144,30 @@ def test_refusals_name_the_special_rule():
     assert "cannot go out on the jack of hearts" in refusal(game, "JH")
 
 
+@pytest.mark.parametrize(
+    ("hands", "prompt"),
+    [
+        (["3H JH", "4H 4C"], "the jack of hearts, because it has a special power. Draw a card."),
+        (["3H 2S", "2H 4C"], "the 2 of spades, because it has a special power. Take 2 cards."),
+        (["3H JS", "4H 4C"], "Nothing fits. Draw a card."),
+        (["3H JH", "2H 4C"], "Take 2 cards."),
+    ],
+)
+def test_the_prompt_says_why_a_last_card_is_barred(hands, prompt):
+    game = scripted(hands, "9H", special=["no_special_finish", "skip", "draw_two"])
+    game.play("3H"), game.go_on()
+    assert game.view()["prompt"].removeprefix("You cannot go out on ") == prompt
+
+
+def test_the_rules_explain_scoring_and_shouting():
+    basic, special = (
+        " ".join(new_game(eights(special=on)).rules_in_words()) for on in (False, True)
+    )
+    assert ("scores 50" in basic, "Caught you!" in basic) == (True, False)
+    assert "last card but one" in special
+    assert "Caught you!" in special
+
+
 def test_the_log_tells_of_skips_and_reverses():
     game = scripted(["JH AH 3S", "4C 5C 6C", "4H 5D 6D"], "9H", special=True)
     assert texts(game.play("JH")) == ["You play the jack of hearts.", "Fox misses a turn."]
@@ -199,6 +212,34 @@ def test_an_early_call_lasts_only_for_that_turn():
             game.go_on()
         game.play(card)
     assert game.waiting is Waiting.MOMENT
+
+
+def test_a_second_press_after_a_good_shout_is_no_slip():
+    game = last_card_game(["3H 4C", "5C 6C"])
+    game.play("3H"), game.play("call")
+    assert [each["says"] for each in game.play("call")] == ["Last card!"]
+    game = forgetful_games("greedy")[0]
+    game.play("catch")
+    assert [each["says"] for each in game.play("catch")] == ["Caught you!"]
+    assert len(game.view()["hands"][1]) == 6
+
+
+def test_a_card_that_is_tapped_in_the_moment_to_call_leaves_time_to_call():
+    game = scripted(["7C 9C", "5D 6D"], "3C", "champion", special=["last_card", "play_again"])
+    game.play("7C")
+    assert refusal(game, "9C") == "One card left! Call it first."
+    game.play("call")
+    assert texts(game.play("9C"))[-1] == "You win the round!"
+
+
+def test_a_catch_made_as_an_eight_lands_is_kept_for_its_moment():
+    endings = set()
+    for seed in range(20):
+        game = last_card_game(["3H 4C", "8D 6C", "5D 6D"], "greedy", seed)
+        game.play("3H", calling=True), game.go_on()
+        assert game.play("catch")[0]["kind"] == "ready"
+        endings.add(texts(game.go_on())[1])
+    assert endings == {"Fox calls: Last card!", "You catch Fox not calling!"}
 
 
 def caught_rate(agent):

@@ -1,6 +1,7 @@
 """Saved games."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted
@@ -130,6 +131,7 @@ def last_frame(replay):
         lambda: new_game(eights(players=4, special=True, match=True), name="Zoë <b>"),
         lambda: new_game(maid(deck="picture", tease=True), "sly", seat=None),
         lambda: scripted(["3H 4H", "5H 8C"], "9H"),
+        lambda: new_game(eights(players=3, special=True), people=(0, 2)),
     ],
 )
 def test_a_saved_game_replays_to_the_same_end(start, tmp_path):
@@ -141,7 +143,7 @@ def test_a_saved_game_replays_to_the_same_end(start, tmp_path):
     assert last_frame(replay).items() <= game.view().items()
 
 
-def test_an_unfinished_game_replays_but_cannot_be_played_on():
+def test_the_replay_of_an_unfinished_game_makes_no_moves():
     game = new_game(eights(match=True))
     assert replayed(game.record()).review(1).steps == 0
     while game.waiting is not Waiting.NEXT_ROUND:
@@ -157,10 +159,27 @@ def test_a_version_1_record_still_replays():
     assert last_frame(replay)["result"]["detail"] == "You score 19 points."
 
 
+def test_a_version_1_record_is_played_on_from_where_it_stops():
+    unfinished = read_record(json.dumps(VERSION_1 | {"moves": VERSION_1["moves"][:51]}).encode())
+    game = Host(0, NO_RUNS).resume(unfinished)
+    assert game.view()["hands"][0] == last_frame(replayed(unfinished))["hands"][0]
+    assert play_out(game).record().moves[:51] == unfinished.moves
+    with pytest.raises(InputError, match="finished"):
+        Host(0, NO_RUNS).resume(game.record())
+
+
+def test_only_a_record_with_several_people_needs_version_2():
+    records = (new_game(eights(), people=people).record() for people in ((0,), (0, 1)))
+    assert [json.loads(record.to_json())["version"] for record in records] == [1, 2]
+
+
 def test_the_agent_in_a_record_is_only_a_label():
     seats = [{"name": "A", "agent": "no_such_module:factory"}, {"name": "B", "agent": "../run"}]
     replay = Host(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1 | {"seats": seats}).encode()))
     assert last_frame(replay)["result"]
+    game = Host(0, NO_RUNS).resume(replace(replay.record(), moves=()))
+    assert game.view()["log"][-1] == "../run is not here, so champion plays in its place."
+    assert play_out(game).finished
 
 
 def test_the_longest_game_fits_in_a_record():
@@ -189,7 +208,6 @@ def test_the_longest_game_fits_in_a_record():
         ({"seed": None}, "seed must be"),
         ({"deck": ["AS"]}, "deck must be all 52 cards"),
         ({"seats": ["You", "Fox"]}, "seats must be"),
-        ({"seats": [{"name": "A", "agent": None}] * 2}, "only one seat"),
         ({"seats": [{"name": "\x1b[2J", "agent": "x"}] * 2}, "printable"),
         ({"moves": "7H"}, "moves must be a list"),
         ({"moves": [["7H"]]}, "move 1 is .* no move of this game"),

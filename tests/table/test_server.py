@@ -5,9 +5,8 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
-from table_helpers import NO_RUNS, eights, scripted, serving
+from table_helpers import NO_RUNS, connect, eights, play_out, scripted, serving
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
@@ -42,10 +41,6 @@ def room():
 def client(runs, room):
     with serving(Host(SEED, runs), room=room) as address, connect(address) as client:
         yield client
-
-
-def connect(address):
-    return httpx.Client(base_url=address, trust_env=False, verify=False, timeout=120)
 
 
 def start(client, **changes):
@@ -123,7 +118,14 @@ def test_the_page_may_choose_only_listed_agents(client, runs):
         ({"options": 3}, "options must be"),
         ({"lineup": "champion"}, "lineup must be a list"),
         ({"lineup": [None]}, "name 2 seats"),
-        ({"lineup": [None, None]}, "only one seat"),
+        ({"people": ["Mia"]}, "people must be a list"),
+        ({"people": [{"name": "Mia"}, {"name": "Ben"}]}, "1 seat for 2 people"),
+        ({"lineup": [None, None], "people": [{"name": "Mia"}] * 2}, "two people are called Mia"),
+        ({"people": [{"name": "Mia", "elsewhere": True}]}, "start the table with --lan"),
+        ({"pace": "warp"}, "unknown pace"),
+        ({"name": "e" + "\u0301" * 500}, "1 to 20 characters"),
+        ({"name": "\u200d"}, "1 to 20 characters"),
+        ({"name": "a\u202eb"}, "printable"),
         ({"name": "x" * 21}, "1 to 20 characters"),
         ({"name": ["x"]}, "must be text"),
         ({"name": "a\nb"}, "printable"),
@@ -133,6 +135,30 @@ def test_a_wrong_request_is_told_why(client, changes, message):
     reply = client.post("/api/games", content=json.dumps(TWO | changes), headers=JSON)
     assert reply.status_code == 400
     assert message in reply.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "seated"),
+    [
+        ("👨‍👩‍👧‍👦" * 20, "👨‍👩‍👧‍👦" * 20),
+        ("🏴󠁧󠁢󠁷󠁬󠁳󠁿 \U0001fa77", "🏴󠁧󠁢󠁷󠁬󠁳󠁿 \U0001fa77"),
+        ("e\u0301" * 20, "é" * 20),
+        (" Mia\u00a0Rose ", "Mia\u00a0Rose"),
+    ],
+    ids=["joined", "flag and new", "decomposed", "spaces"],
+)
+def test_a_name_is_counted_as_it_is_read(client, typed, seated):
+    table = start(client, name=typed)
+    record = read_record(client.post(f"/api/games/{table['id']}/leave").content)
+    assert table["seats"][0]["name"] == record.seats[0].name == seated
+
+
+@pytest.mark.parametrize(
+    "where", ["1/9999", "7/0", "0/0", "1/-1", "1/x", f"1/{'9' * 5000}"], ids=len
+)
+def test_a_review_step_that_does_not_exist_is_refused(client, room, where):
+    game_id = room.add(play_out(scripted(["3H 4H", "5H 8C"], "9H"))).id
+    assert client.get(f"/api/games/{game_id}/review/{where}").status_code in (400, 403, 404)
 
 
 @pytest.mark.parametrize("body", ["", "[]", '{"move": "draw"}', '{"version": 0, "move": [1]}'])
@@ -177,6 +203,13 @@ def test_the_tables_own_names_are_accepted(client):
     on_the_network = OwnPagesOnly(None, "0.0.0.0")
     assert on_the_network._is_own("192.0.2.1:8808")
     assert not on_the_network._is_own("cards.example:8808")
+
+
+def test_the_machines_own_name_is_accepted_on_the_network(monkeypatch):
+    monkeypatch.setattr("socket.gethostname", lambda: "Kitchen.home")
+    assert OwnPagesOnly(None, "0.0.0.0")._is_own("kitchen.local:8808")
+    assert not OwnPagesOnly(None, "0.0.0.0")._is_own("attic.local:8808")
+    assert not OwnPagesOnly(None, "127.0.0.1")._is_own("kitchen.local:8808")
 
 
 def test_only_the_static_folder_is_served(client):

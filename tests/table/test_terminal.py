@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ from cardnight.errors import InputError
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import load_record
+from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.session import play_in_terminal
 from cardnight.table.terminal.typed import Typed, read_move
 
@@ -179,3 +181,44 @@ def test_a_round_in_a_real_terminal(flags, way_out):
         child.close(force=True)
     assert "\x1b[31;107m[" in child.logfile_read.getvalue()  # A red card.
     assert "Traceback" not in child.logfile_read.getvalue()
+
+
+def test_two_people_take_turns_behind_a_curtain(sit, monkeypatch):
+    monkeypatch.setattr(Screen, "wipe", lambda screen: screen.say("WIPED"))
+    game = scripted(["3S 4S 5S", "5H 6D 7D"], "9H KC", people=(0, 1))
+    mia, ben, *_ = sit(game, "", "draw", "", "", "5h", "").split("WIPED")
+    assert mia.index("Mia's turn. Press Enter") < mia.index("[3♠]") < mia.index("king of clubs")
+    assert ben.index("Mia draws a card.") < ben.index("Ben's turn. Press") < ben.index("[6♦]")
+    assert not re.search(r"\[\w+♦\]", mia)
+    assert not re.search(r"\[\w+♠\]|king of|K♣", ben)
+
+
+def test_one_person_catches_another(sit):
+    game = scripted(["3H 4C", "5D 6D"], "9H", people=(0, 1), special="last_card")
+    assert "Ben catches Mia not calling!" in sit(game, "", "3h", "", "catch")
+
+
+def test_several_people_play_a_whole_game(sit):
+    for rules in eights(players=4, special=True), maid(tease=True):
+        game = new_game(rules, "random", people=(0, 1, 3))
+        sit(game, *["1"] * 3000)
+        assert game.finished
+
+
+def test_the_replay_of_an_unfinished_game_says_so(sit):
+    game = scripted(["3H 4H", "5H 8C"], "9H")
+    assert "unfinished. --resume" in sit(game, replay=game.record())
+
+
+def test_a_game_that_is_left_can_be_resumed(tmp_path):
+    def play(typed, *flags):
+        command = [*PLAY, "--store", tmp_path / "games.sqlite3", *flags]
+        done = subprocess.run(command, input=typed, capture_output=True, encoding="utf-8")
+        return done.stdout + done.stderr
+
+    first = play("1\n" * 3, "--seed", "3", "--vs", "heuristic", "--save", tmp_path / "left.json")
+    assert "--resume plays on" in first
+    table = first[first.rindex("╭") : first.rindex("╰")]
+    assert table in play("", "--resume", tmp_path / "left.json")
+    assert table in (rest := play("1\n" * 300, "--resume"))
+    assert "the round!" in rest

@@ -1,10 +1,11 @@
 // Talking to the server, and saying so when it has gone.
 
-import { part } from "./dom.js";
+import { part, sleep } from "./dom.js";
 
-/** @import { Findings, Frame, Hint, Setup, Table } from "./replies.js" */
+/** @import { Findings, Frame, Hint, Lobby, Setup, Table } from "./replies.js" */
 
-const HEARTBEAT_MS = 3000;
+const HEARTBEAT_SECONDS = 2;
+const HUNG_MS = 6000;
 
 /** The server answered, and said no. */
 export class Refusal extends Error {
@@ -39,6 +40,7 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
 
 /**
  * @type {{
+ *   (path: "lobby"): Promise<Lobby>,
  *   (path: "setup"): Promise<Setup>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
  *   (path: `games/${string}/review/${number}/${number}?so_far`): Promise<Frame>,
@@ -56,16 +58,29 @@ export const recordOf = (id) => request(`games/${id}/record`);
 /** @param {string} id */
 export const leave = (id) => request(`games/${id}/leave`, posting({}));
 
+/**
+ * Have the table sent whenever it changes, until the function that this returns is called.
+ * @type {(id: string, query: string, onTable: (table: Table) => void, onLost: () => void) =>
+ *   () => void}
+ */
+export function listen(id, query, onTable, onLost) {
+  const source = new EventSource(`/api/games/${id}/events?${query}`);
+  source.onmessage = ({ data }) => onTable(JSON.parse(data));
+  source.onerror = () => (source.close(), onLost());
+  return () => source.close();
+}
+
 /** Keep asking whether the server is there, and call `onReturn` when it is back. */
-export function watchServer(onReturn) {
-  setInterval(async () => {
-    const isThere = await request("ping").then(
+export async function watchServer(onReturn) {
+  for (;;) {
+    await sleep(HEARTBEAT_SECONDS);
+    const isThere = await request("ping", { signal: AbortSignal.timeout(HUNG_MS) }).then(
       () => true,
-      () => false,
+      (error) => error instanceof Refusal,
     );
     if (isThere && !banner.hidden) {
       banner.hidden = true;
       onReturn();
     }
-  }, HEARTBEAT_MS);
+  }
 }

@@ -1,31 +1,32 @@
-// The bar above the table.
+// The bar beside the table: the way out, the title, and the rules.
 
-import { ask, button, el } from "./dom.js";
+import { ask, el, iconButton } from "./dom.js";
 import { GAMES } from "./games/list.js";
-import { paceControl } from "./pace.js";
 
+/** @import { Child } from "./dom.js" */
 /** @import { Table } from "./replies.js" */
 
-/** @param {Table} table @param {Element} wayOut @param {Element} subtitle */
-export function topBar(table, wayOut, subtitle) {
-  const lines = el(
-    "ul.lines",
-    {},
-    table.rules.map((line) => el("li", {}, line)),
-  );
-  const keys = el(
-    "p.aside",
-    {},
-    `Keys: ← → choose, Enter plays, ${GAMES[table.view.game].keysLine}`,
-  );
-  const showRules = () => ask(`${table.title}: the rules`, el("div", {}, lines, keys), ["OK"]);
+/**
+ * `onReading` is told when the rules are opened and closed.
+ * @param {Table} table @param {Element} subtitle @param {Child[]} controls The way out is first.
+ * @param {(reading: boolean) => void} [onReading]
+ */
+export function topBar(table, subtitle, [wayOut, ...others], onReading) {
+  const lines = table.rules.map((line) => el("li", {}, line));
+  const keys = `Keys: the arrows choose, Enter plays, ${GAMES[table.view.game].keysLine}`;
+  const rules = [el("ul.lines", {}, lines), el("p.aside", {}, keys)];
+  const showRules = async () => {
+    onReading?.(true);
+    await ask(`${table.title}: the rules`, rules, ["OK"]);
+    onReading?.(false);
+  };
   document.title = `${table.title} · cardnight`;
   return el(
     "header.bar",
     {},
     wayOut,
     el("h1", {}, table.title, subtitle),
-    paceControl(),
-    button("Rules", showRules, { picture: "help", kind: "quiet", "aria-label": "Rules" }),
+    others,
+    iconButton("Rules", "help", showRules),
   );
 }

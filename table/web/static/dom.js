@@ -39,19 +39,31 @@ export function fill(element, ...children) {
 }
 
 /**
- * Like `fill`, but an element that looks the same stays, so that a press on it is not lost.
+ * Like `fill`, but an element with the same tag and `data-key` stays, with its listeners, so that
+ * neither the focus nor a press on it is lost.
  * @param {Element} element @param {...Content} children
  */
 export function update(element, ...children) {
-  const old = [...element.children];
-  const wanted = present(children);
-  keepingFocus(element, () => {
-    for (const extra of old.slice(wanted.length)) extra.remove();
-    wanted.forEach((child, n) => {
-      if (!old[n]) element.append(child);
-      else if (!old[n].isEqualNode(child)) old[n].replaceWith(child);
-    });
-  });
+  keepingFocus(element, () => patchChildren(element, present(children)));
+}
+
+function patchChildren(element, wanted) {
+  const old = [...element.childNodes];
+  for (const extra of old.slice(wanted.length)) extra.remove();
+  wanted.forEach((child, n) => (old[n] ? patch(old[n], child) : element.append(child)));
+}
+
+function patch(old, wanted) {
+  if (old.isEqualNode(wanted)) return;
+  const stays = old instanceof HTMLElement && old.tagName === wanted.tagName;
+  if (!stays || old.dataset.key !== wanted.dataset.key || old.matches("select"))
+    return old.replaceWith(wanted);
+  for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
+    if (name === "style") old.style.cssText = wanted.style.cssText;
+    else if (wanted.hasAttribute(name)) old.setAttribute(name, wanted.getAttribute(name));
+    else old.removeAttribute(name);
+  }
+  patchChildren(old, [...wanted.childNodes]);
 }
 
 /** @param {Element} element @param {Record<string, boolean>} classes */
@@ -65,13 +77,46 @@ export function setClasses(element, classes) {
  */
 export const part = (whole, selector) => /** @type {HTMLElement} */ (whole.querySelector(selector));
 
-/** A click handler for which a double click is one click. */
-export const once = (handler) => (event) => event.detail > 1 || handler(event);
+const SAME_SPOT_PX = 12;
+let lastClick = { x: 0, y: 0 };
 
-/** @param {string} label @param {Function} onclick @param {Record<string, any>} [look] */
-export function button(label, onclick, { picture, kind = "plain", ...attributes } = {}) {
-  const all = { type: "button", "data-key": label, onclick, ...attributes };
+/** A click handler for which a double click is one click. A quick one beside it is another. */
+export const once = (handler) => (event) => {
+  const moved = Math.hypot(event.x - lastClick.x, event.y - lastClick.y);
+  lastClick = event;
+  if (event.detail < 2 || moved > SAME_SPOT_PX) handler(event);
+};
+
+/**
+ * One that is `disabled` can still hold the focus.
+ * @param {string} label @param {Function} onclick @param {Record<string, any>} [look]
+ */
+export function button(label, onclick, { picture, kind = "plain", disabled, ...attributes } = {}) {
+  const all = {
+    type: "button",
+    "data-key": label,
+    "aria-disabled": disabled && "true",
+    onclick: (event) => event.currentTarget.matches("[aria-disabled]") || onclick(event),
+    ...attributes,
+  };
   return el(`button.button.${kind}`, all, picture && icon(picture), el("span", {}, label));
+}
+
+/**
+ * A button that shows only its picture.
+ * @type {(label: string, picture: string, onclick: Function, look?: object) => HTMLElement}
+ */
+export const iconButton = (label, picture, onclick, look) =>
+  button(label, onclick, { picture, kind: "round", "aria-label": label, title: label, ...look });
+
+/** What this browser was last given under a name. With a `value`, give it that. */
+export function remembered(name, value) {
+  try {
+    if (value !== undefined) localStorage.setItem(`cardnight ${name}`, value);
+    return localStorage.getItem(`cardnight ${name}`);
+  } catch {
+    return null; // The browser keeps no site data.
+  }
 }
 
 /** @param {number} count @param {string} thing */
@@ -85,14 +130,14 @@ export const sleep = (seconds) => new Promise((wake) => setTimeout(wake, seconds
  */
 export function ask(title, content, labels) {
   const buttons = labels.map((label, n) =>
-    button(label, () => dialog.close(label), { kind: n ? "plain" : "gold" }),
+    button(label, () => dialog.close(label), { kind: n ? "plain" : "gold", autofocus: !n }),
   );
   const dialog = /** @type {HTMLDialogElement} */ (
     el(
       "dialog.paper",
       { "aria-label": title },
       el("h2", {}, title),
-      content,
+      el("div.content", { tabindex: 0 }, content),
       el("div.row", {}, buttons),
     )
   );

@@ -1,158 +1,110 @@
 // Draws one view of the table: the seats, the middle, the hand and the log. It knows no rule.
 
-import { portrait } from "./art/animals.js";
-import { cardArt, icon } from "./art/cards.js";
-import { counted, el, fill, once, part, setClasses, update } from "./dom.js";
+import { el, once, setClasses, update } from "./dom.js";
+import { fit } from "./fit.js";
 import { GAMES } from "./games/list.js";
 import { Hand } from "./hand.js";
-import { resultPaper, stillCard } from "./middle.js";
+import { resultPicture, resultWords } from "./result.js";
+import { newTile, showTile, speak } from "./tile.js";
 
 /** @import { Game } from "./games/game.js" */
 /** @import { OnMove } from "./middle.js" */
-/** @import { Advice, Card, Place, Seat, Table, View } from "./replies.js" */
+/** @import { Advice, Card, Place, Table, View } from "./replies.js" */
 
-const MOST_BACKS = 7;
 const MOST_BADGES = 4;
-const BUBBLE_MS = 1900;
+const LOG_LINES = 60;
+const REFUSAL_MS = 3000;
 
 export class Felt {
+  #refusing = 0;
+
   /**
-   * `onMove(move, element)` is called for a card or button on the felt, legal or not.
-   * @param {Table} table @param {OnMove | null} [onMove]
+   * `onMove` is called for a button on the felt, and `onCard` for a card of the hand, legal or not.
+   * @param {Table} table @param {OnMove | null} [onMove] @param {OnMove | null} [onCard]
    */
-  constructor(table, onMove = null) {
+  constructor(table, onMove = null, onCard = null) {
     this.table = table;
     /** @type {View} */
     this.view = table.view;
     /** @type {Game} */
     this.game = GAMES[table.view.game];
     this.onMove = onMove;
-    this.bottom = table.view.me ?? 0;
-    this.tiles = table.seats.map((seat, number) => this.#tile(seat, number));
-    this.hand = new Hand(
-      onMove && table.view.me !== null && once((event) => this.#touchCard(event.currentTarget)),
-    );
+    this.onclick = onCard && once(({ currentTarget: card }) => onCard(card.dataset.card, card));
+    this.bottom = table.here[0] ?? 0;
+    this.tiles = table.seats.map(newTile);
+    this.hand = new Hand();
+    this.seats = el("div.seats");
+    this.own = el("div.own");
     this.middle = el("div.middle");
-    this.prompt = el("p.prompt", { role: "status" });
-    this.actions = el("div.actions");
+    this.prompt = el("p.prompt", { role: "status", tabindex: -1 });
+    this.picture = el("div.picture");
+    this.words = el("div.words", { role: "status" });
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
 
-    new ResizeObserver(() => this.write([])).observe(this.log);
+    // These are for the screen to fill.
+    this.notice = el("div.notice", { role: "alert" });
+    this.curtain = el("div.curtain");
+    this.afterwards = el("div.row");
+    this.actions = el("div.actions");
+    this.aside = el("aside.log", {}, el("div", { role: "log" }, this.log));
 
-    const others = this.tiles
-      .map((_, n) => this.tiles[(this.bottom + n) % this.tiles.length])
-      .slice(1);
-    const side = others.length >= 8 ? 2 : others.length >= 3 ? 1 : 0;
-    const groups = {
-      left: others.slice(0, side),
-      top: others.slice(side, others.length - side),
-      right: others.slice(others.length - side),
-    };
-    this.cloth = el(
+    this.result = el(
+      "div.result.paper",
+      {},
+      this.picture,
+      el("div", {}, this.words, this.afterwards),
+    );
+    this.holding = el("div.holding", {}, this.hand.element, this.curtain);
+    this.element = el(
       "section.felt",
-      {
-        "aria-label": "The table",
-        "data-game": table.view.game,
-        "data-crowd": others.length > 5 ? "many" : others.length > 2 ? "some" : "few",
-      },
-      el(
-        "div.seats",
-        {},
-        Object.entries(groups).map(([where, tiles]) => el(`div.${where}`, {}, tiles)),
-      ),
-      this.middle,
-      el("div.mine", {}, this.tiles[this.bottom], this.prompt),
-      this.hand.element,
+      { "aria-label": "The table", "data-game": table.view.game },
+      [this.notice, this.seats, this.middle, this.result],
+      [el("div.mine", {}, this.own, this.prompt), this.holding],
     );
-    const log = el("aside.log", { role: "log" }, el("h2", {}, "What happened"), this.log);
-    this.element = el("div.room", {}, this.cloth, this.actions, log);
-    this.element.addEventListener("keydown", (event) => this.#moveFocus(event));
-  }
-
-  /** @param {Seat} seat @param {number} number */
-  #tile(seat, number) {
-    return el(
-      "div.seat",
-      { role: "group", "aria-label": seat.name, "data-seat": number },
-      el("span.portrait", {}, portrait(seat, number), el("b.size")),
-      el(
-        "span.who",
-        {},
-        el("b", {}, seat.name),
-        seat.agent && el("small", {}, seat.agent),
-        el("span.score"),
-      ),
-      el("span.held"),
-    );
+    this.parts = [this.element, this.actions, this.aside];
+    const resized = new ResizeObserver(() => (fit(this.element), this.#scrollLog()));
+    for (const box of [this.seats, this.middle, this.holding]) resized.observe(box);
   }
 
   /** @param {View} view */
   show(view) {
-    this.view = view;
-    const others = view.hands.filter((_, seat) => seat !== this.bottom).flat();
-    this.cloth.classList.toggle("open", others.length > 0 && !others.includes(null));
-    this.cloth.classList.toggle("ended", Boolean(view.result));
-    this.cloth.classList.toggle("my-move", Boolean(view.choices?.length));
+    const { table, game, tiles } = this;
+    const { result, hands } = (this.view = view);
+    this.bottom = view.me ?? table.curtain ?? this.bottom;
+    const open = !hands.flat().includes(null) && (!result || Boolean(result.points));
+    setClasses(this.element, { open, "my-move": Boolean(view.choices?.length) });
     this.advise(null);
-    this.tiles.forEach((tile, seat) => this.#showSeat(tile, seat, view));
-    this.hand.show(view, view.hands[this.bottom], this.game.hand(view, this.bottom));
-    update(
-      this.middle,
-      view.result
-        ? resultPaper(view.result, this.game.resultCard(view))
-        : this.game.middle(view, this),
+
+    // When the round is over, the seat at the bottom joins the others.
+    const [own, ...others] = tiles.map((_, n) => tiles[(this.bottom + n) % tiles.length]);
+    seatIn(this.seats, result ? [own, ...others] : others);
+    seatIn(this.own, result ? [] : [own]);
+    for (const box of [this.middle, this.own, this.holding]) box.hidden = Boolean(result);
+    this.result.hidden = !result;
+    tiles.forEach((tile, seat) => {
+      const held = tile === own && !result ? null : open ? "faces" : result ? null : "backs";
+      showTile(tile, table.seats[seat], view, game.seat?.(view, seat) ?? {}, held);
+    });
+
+    const cards = result ? [] : hands[this.bottom];
+    this.hand.show(
+      view,
+      cards,
+      game.hand(view, this.bottom),
+      view.me === null ? null : this.onclick,
     );
+    update(this.middle, result ? [] : game.middle(view, this));
+    update(this.picture, result && resultPicture(result, table.seats, game.result(view)));
+    update(this.words, result && resultWords(result, view, table.seats));
+    this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
+    this.element.style.setProperty("--cards", String(Math.sqrt(cards.length)));
     this.say(view.prompt);
-  }
-
-  /** @param {HTMLElement} tile @param {number} seat @param {View} view */
-  #showSeat(tile, seat, view) {
-    const cards = view.hands[seat];
-    const { classes, badge } = this.game.seat?.(view, seat) ?? {};
-    const size = part(tile, ".size");
-    fill(size, badge ? icon(badge.picture) : String(cards.length));
-    size.setAttribute("role", "img");
-    size.setAttribute("aria-label", badge ? badge.label : counted(cards.length, "card"));
-    const winner = view.result?.winners.length === 1 && view.result.winners[0] === seat;
-    setClasses(tile, { ...classes, winner });
-    tile.setAttribute("aria-current", String(view.turn === seat));
-    const scored = view.scores && (view.target || view.scores[seat]);
-    part(tile, ".score").textContent = scored ? `${view.scores?.[seat]} pts` : "";
-
-    const points = view.result?.points?.[seat] ?? [];
-    const sum = points.reduce((total, each) => total + each, 0);
-    const adding =
-      points.length > 0 &&
-      el(
-        "small.sum",
-        {},
-        points.length > 1 && `${points.join(" + ")} = `,
-        el("b", {}, String(sum)),
-      );
-    const hidden = cards.includes(null);
-    const backs = cards
-      .slice(0, MOST_BACKS)
-      .map((_, n, all) => el("span.card", { "--turn": n - (all.length - 1) / 2 }, cardArt(null)));
-    const shown = hidden
-      ? el("span.backs", {}, backs)
-      : el(
-          "span.faces",
-          {},
-          cards.map((card) => stillCard(card, true)),
-        );
-    update(part(tile, ".held"), seat !== this.bottom && shown, adding);
-  }
-
-  #touchCard(element) {
-    const { card } = element.dataset;
-    const choice = this.view.choices?.find((each) => each.card === card);
-    const refusal = !choice && this.game.refusal?.(this.view);
-    if (refusal) this.refuse(refusal, element);
-    else this.onMove?.(choice?.move ?? card, element);
+    fit(this.element);
   }
 
   /** @param {string} text The line above the hand. @param {"" | "refusal" | "coach"} [tone] */
   say(text, tone = "") {
+    clearTimeout(this.#refusing);
     if (this.prompt.textContent !== text) this.prompt.textContent = text;
     this.prompt.dataset.tone = tone;
   }
@@ -160,6 +112,7 @@ export class Felt {
   /** @param {string} why @param {Element} [element] */
   refuse(why, element) {
     this.say(why, "refusal");
+    this.#refusing = setTimeout(() => this.say(this.view.prompt), REFUSAL_MS);
     element?.classList.add("shaking");
     setTimeout(() => element?.classList.remove("shaking"), 400);
   }
@@ -169,7 +122,8 @@ export class Felt {
    * @param {Advice | null} advice
    */
   advise(advice) {
-    for (const badge of this.element.querySelectorAll(".share")) badge.remove();
+    const whole = this.element.parentElement ?? this.element;
+    for (const badge of whole.querySelectorAll(".share")) badge.remove();
     if (!advice) return;
     this.say(advice.text, "coach");
     const owner = this.#area(this.view.turn ?? this.bottom);
@@ -178,32 +132,39 @@ export class Felt {
       if (rank >= MOST_BADGES && cost !== 0 && move !== advice.played) continue;
       const target = card
         ? owner.querySelector(`[data-card="${card}"]`)
-        : this.element.querySelector(`[data-move="${move}"]`);
+        : whole.querySelector(`[data-move="${move}"]`);
       const kind = move === advice.played ? ".played" : rank === 0 ? ".best" : "";
-      const points = cost ? `${cost > 0 ? "−" : "+"}${Math.max(Math.round(Math.abs(cost)), 1)}` : "≈";
+      const points = cost
+        ? `${cost > 0 ? "−" : "+"}${Math.max(Math.round(Math.abs(cost)), 1)}`
+        : "≈";
       target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : points));
     }
   }
 
   /** @param {number} seat @param {string} words @param {string} kind */
   bubble(seat, words, kind) {
-    const tile = this.tiles[seat];
-    tile.querySelector(".bubble")?.remove();
-    const bubble = el("span.bubble", { "data-kind": kind }, words);
-    tile.append(bubble);
-    const { left, right } = bubble.getBoundingClientRect();
-    bubble.style.marginLeft = `${Math.max(0, 4 - left) - Math.max(0, right + 4 - document.documentElement.clientWidth)}px`;
-    setTimeout(() => bubble.remove(), BUBBLE_MS);
+    speak(this.tiles[seat], words, kind);
+  }
+
+  /** @param {...string} lines */
+  write(...lines) {
+    this.log.append(...lines.map((line) => el("li", {}, line)));
+    while (this.log.children.length > LOG_LINES) this.log.children[0].remove();
+    this.#scrollLog();
   }
 
   /**
-   * Add to the log, or with `afresh` replace it.
+   * Make sure that the log ends in these lines. If it does, a screen reader hears nothing twice.
    * @param {string[]} lines
    */
-  write(lines, afresh = false) {
-    if (afresh) this.log.replaceChildren();
-    this.log.append(...lines.map((line) => el("li", {}, line)));
-    while (this.log.children.length > 60) this.log.children[0].remove();
+  endLogWith(lines) {
+    const written = [...this.log.children].slice(-lines.length).map((each) => each.textContent);
+    if (written.join("\n") === lines.join("\n")) return;
+    this.log.replaceChildren();
+    this.write(...lines);
+  }
+
+  #scrollLog() {
     this.log.scrollTop = this.log.scrollHeight;
   }
 
@@ -213,7 +174,7 @@ export class Felt {
   }
 
   /**
-   * The cards on show in a place. A small screen leaves out the opponents' face-down ones.
+   * The cards on show in a place. A small seat leaves out its face-down ones.
    * @param {Place} place
    */
   cardsIn(place) {
@@ -234,21 +195,11 @@ export class Felt {
       cards.at(-1) ?? this.tiles[place]?.querySelector(".portrait") ?? this.#area(place);
     return cards.findLast((each) => each.dataset.card === card) ?? nearest;
   }
+}
 
-  /** Put the keyboard on a legal move, unless it is on a control already. */
-  focusMove() {
-    const active = document.activeElement;
-    if (active !== document.body && !active?.matches(".card:not(.legal)")) return;
-    const move = this.element.querySelector(".legal, .actions .gold");
-    if (move instanceof HTMLElement) move.focus({ preventScroll: true });
-  }
-
-  #moveFocus(event) {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const buttons = [...this.cloth.querySelectorAll("button")];
-    const at = buttons.indexOf(event.target);
-    if (!step || at < 0) return;
-    event.preventDefault();
-    buttons.at((at + step) % buttons.length)?.focus();
-  }
+/** @param {Element} box @param {Element[]} tiles */
+function seatIn(box, tiles) {
+  const same =
+    tiles.length === box.children.length && tiles.every((tile, n) => tile === box.children[n]);
+  if (!same) box.replaceChildren(...tiles);
 }

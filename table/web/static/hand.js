@@ -1,4 +1,4 @@
-// The hand at the bottom of the table. A big one overlaps, and then wraps into rows.
+// The hand at the bottom of the table.
 
 import { cardArt, cardWords } from "./art/cards.js";
 import { el, setClasses } from "./dom.js";
@@ -6,32 +6,21 @@ import { el, setClasses } from "./dom.js";
 /** @import { HandLook } from "./games/game.js" */
 /** @import { Card, View } from "./replies.js" */
 
-// The share of a card's width that must stay in sight: enough for its index, or for a picture.
-const NARROWEST = { index: 0.36, picture: 0.66 };
-const FINGER_PX = 30;
-const MANY_CARDS = { index: 18, picture: 7 };
-
 export class Hand {
   #cards = new Map();
-  #narrowest = NARROWEST.index;
-
-  constructor(onclick) {
-    this.onclick = onclick;
-    this.element = el("div.hand", { role: "group", "aria-label": onclick ? "Your hand" : "Hand" });
-    new ResizeObserver(() => requestAnimationFrame(() => this.#arrange())).observe(this.element);
-  }
+  element = el("div.hand.spread", { role: "group" });
 
   /**
-   * A card that stays keeps its element, and so its focus.
-   * @param {View} view @param {Card[]} cards @param {HandLook} look
+   * A card that stays keeps its element, and so its focus. With no `onclick`, it is only a picture.
+   * @param {View} view @param {Card[]} cards @param {HandLook} look @param {Function | null} onclick
    */
-  show(view, cards, look) {
+  show(view, cards, look, onclick) {
     const kept = new Map();
     cards.forEach((card, place) => {
-      const key = `${card} ${place - cards.indexOf(card)}`;
-      const element = this.#cards.get(key) ?? this.#newCard(card);
+      const key = `${card} ${place - cards.indexOf(card)} ${Boolean(onclick)}`;
+      const element = this.#cards.get(key) ?? newCard(card, onclick);
       const legal = Boolean(view.choices?.some((choice) => choice.card === card));
-      const { classes, notes } = look.card(card, legal, place);
+      const { classes, notes } = card ? look.card(card, legal, place) : { classes: {}, notes: [] };
       element.setAttribute("aria-label", [cardWords(card), ...notes.filter(Boolean)].join(", "));
       setClasses(element, { legal, ...classes });
       kept.set(key, element);
@@ -42,32 +31,12 @@ export class Hand {
       if (there !== element) this.element.insertBefore(element, there);
     });
     this.#cards = kept;
-    const face = look.pictures ? "picture" : "index";
-    this.#narrowest = NARROWEST[face];
-    setClasses(this.element, {
-      pictures: face === "picture",
-      many: cards.length > MANY_CARDS[face],
-    });
-    this.#arrange();
+    this.element.setAttribute("aria-label", onclick ? "Your hand" : "Hand");
+    setClasses(this.element, { pictures: Boolean(look.pictures) });
   }
+}
 
-  #newCard(card) {
-    const [tag, role] = this.onclick
-      ? ["button", { type: "button", onclick: this.onclick }]
-      : ["span", { role: "img" }];
-    return el(`${tag}.card`, { ...role, "data-card": card }, cardArt(card));
-  }
-
-  #arrange() {
-    const count = this.#cards.size;
-    const width = this.#cards.values().next().value?.offsetWidth;
-    if (!width) return;
-    const spare = this.element.clientWidth - width;
-    const rows = Math.ceil(
-      count / Math.max(1, 1 + Math.floor(spare / Math.max(FINGER_PX, width * this.#narrowest))),
-    );
-    const across = Math.ceil(count / rows);
-    const step = Math.min(width + 6, spare / Math.max(1, across - 1));
-    this.element.style.gridTemplateColumns = `${`${step}px `.repeat(across - 1)}${width}px`;
-  }
+function newCard(card, onclick) {
+  const [tag, role] = onclick ? ["button", { type: "button", onclick }] : ["span", { role: "img" }];
+  return el(`${tag}.card`, { ...role, "data-card": card }, cardArt(card));
 }

@@ -2,21 +2,20 @@
 
 import { Offline, Refusal, get, post, watchServer } from "./api.js";
 import { learnCardWords } from "./art/cards.js";
-import { part, tell } from "./dom.js";
+import { ask, el, part, tell } from "./dom.js";
+import { keepFocus } from "./focus.js";
 import { styled } from "./games/list.js";
-import { learnPaces } from "./pace.js";
+import { learnPaces, pace } from "./pace.js";
 import { Playing } from "./playing.js";
 import { Reviewing } from "./reviewing.js";
 import { startScreen } from "./start.js";
+import { joinScreen } from "./unfinished.js";
 
-/** @import { Chosen, Setup } from "./replies.js" */
+/** @import { Lobby } from "./replies.js" */
 /** @import { Go, Screen } from "./screens.js" */
 
 const root = part(document, "#screen");
-/** @type {Setup | null} */
-let setup = null;
-/** @type {Chosen | null} */
-let lastChosen = null;
+/** @type {Screen | null} */
 let current = null;
 let visits = 0;
 
@@ -32,28 +31,33 @@ function present(address, makeScreen) {
   current.open();
 }
 
-/** @param {Setup} setup */
-const presentStart = (setup) =>
-  present("#new", () => startScreen(setup, lastChosen ?? setup.chosen, go));
+/** @param {Lobby} lobby */
+async function presentStart(lobby, straightOn = false) {
+  if (!lobby.host) return present("#new", () => joinScreen(lobby, go));
+  const setup = await get("setup");
+  if (straightOn && setup.straight_to === "game") return go.newGame(setup.chosen);
+  if (straightOn && setup.straight_to === "replay") return go.replay();
+  present("#new", () => startScreen(setup, lobby, go));
+}
 
 /** @type {Go} */
 const go = {
-  async start() {
-    setup = await get("setup"); // A run may have finished since.
-    presentStart(setup);
-  },
-  async newGame(chosen) {
-    go.table(await post("games", chosen));
-  },
+  start: async () => presentStart(await get("lobby")),
+  newGame: async (chosen) => go.table(await post("games", { ...chosen, pace })),
+  game: async (id) => go.table(await get(`games/${id}`)),
   async replay(file) {
-    go.table(await (file ? post("replays", file) : post("replays/given")));
+    const table = await (file ? post("replays", file) : post("replays/given"));
+    if (!file || table.finished) return go.table(table);
+    const warning = el("p", {}, "A replay shows every hand.");
+    const answer = await ask("This game is unfinished", warning, ["Play on", "Replay"]);
+    if (answer) go.table(answer === "Replay" ? table : await post(`games/${table.id}/resume`));
   },
   table(table) {
     if (table.replay) return go.review(table, 1, 0, true);
-    lastChosen = table.setup;
     present(`#game=${table.id}`, () => new Playing(table, go));
   },
   review(table, round, step, running = false) {
+    if (table.finished_rounds === 0) return go.table(table);
     const address = location.hash.startsWith(`#review=${table.id}`)
       ? location.hash
       : `#review=${table.id}`;
@@ -63,22 +67,17 @@ const go = {
 
 async function route() {
   const visit = ++visits;
-  if (!setup) {
-    setup = await get("setup");
-    learnCardWords(setup.cards);
-    learnPaces(setup);
-  }
+  const lobby = await get("lobby");
+  learnCardWords(lobby.cards);
+  learnPaces(lobby);
   await styled;
   const place = new URLSearchParams(location.hash.slice(1));
   const id = place.get("game") ?? place.get("review");
-  if (id) {
-    const table = await get(`games/${encodeURIComponent(id)}`);
-    if (visit !== visits) return;
-    if (place.has("game")) return go.table(table);
-    return go.review(table, Number(place.get("round")) || 1, Number(place.get("step")) || 0);
-  }
-  if (place.has("new") || !setup.straight_to) return presentStart(setup);
-  return setup.straight_to === "game" ? go.newGame(setup.chosen) : go.replay();
+  if (!id) return presentStart(lobby, !place.has("new"));
+  const table = await get(`games/${encodeURIComponent(id)}`);
+  if (visit !== visits) return;
+  if (place.has("game")) return go.table(table);
+  go.review(table, Number(place.get("round")) || 1, Number(place.get("step")) || 0);
 }
 
 function backToStart() {
@@ -104,8 +103,8 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.status === 404 && location.hash !== "#new") backToStart();
 });
 addEventListener("popstate", routeOrStart);
-watchServer(() => {
-  setup = null; // It may be another server now.
-  routeOrStart();
-});
+// The key has earned its cookie, and should not be passed on with the address.
+if (location.search) history.replaceState(null, "", `/${location.hash}`);
+keepFocus();
+watchServer(() => (current ? current.resume?.() : routeOrStart()));
 routeOrStart();

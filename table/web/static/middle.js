@@ -1,10 +1,10 @@
-// What lies between the players: the parts for a game's own picture, and the round's result.
+// What lies between the players: the parts for a game's own picture.
 
 import { cardArt, cardWords } from "./art/cards.js";
 import { el, once } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Card, Result, Table, View } from "./replies.js" */
+/** @import { Card, Table, View } from "./replies.js" */
 
 /**
  * @typedef {(move: string, element: Element) => void} OnMove
@@ -25,6 +25,7 @@ export const stillCard = (card, small = false) =>
 
 /**
  * Something on the felt that makes a move: a button for a player, and a picture for a watcher.
+ * A double click counts twice if its `kind` has the class `repeats`.
  * @type {(kind: string, move: string, label: string, view: View, sitting: Sitting,
  *   ...content: Child[]) => HTMLElement}
  */
@@ -32,20 +33,11 @@ export function mover(kind, move, label, view, { onMove }, ...content) {
   const legal = isLegal(view, move) ? ".legal" : "";
   const named = { "aria-label": label, "data-move": move };
   if (!onMove || view.me === null) return el(`span.${kind}`, { ...named, role: "img" }, content);
-  const onclick = once((event) => onMove(move, event.currentTarget));
+  const press = (event) => onMove(move, event.currentTarget);
+  const onclick = kind.includes(".repeats") ? press : once(press);
   return el(
     `button.${kind}${legal}`,
     { ...named, type: "button", "data-key": move, onclick },
     content,
-  );
-}
-
-/** @type {(result: Result, card?: Card) => HTMLElement} */
-export function resultPaper({ headline, detail }, card) {
-  return el(
-    "div.result.paper",
-    {},
-    card && stillCard(card),
-    el("div", { role: "status" }, el("h2", {}, headline), el("p", {}, detail)),
   );
 }

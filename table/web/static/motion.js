@@ -10,34 +10,42 @@ import { beat, flight } from "./pace.js";
 const CONFETTI = 40;
 
 /**
- * Go from the view on show to `next`.
+ * Go from the view on show to `next`, and lose no time over it while `hurry` says so.
  * @param {Felt} felt @param {TableEvent[]} events @param {View} next
  */
-export async function perform(felt, events, next) {
-  if (!flight()) {
+export async function perform(felt, events, next, hurry = () => false) {
+  if (!flight() || hurry()) {
     felt.show(next);
     events.forEach((event) => announce(felt, event));
     return;
   }
   const quiet = { choices: [], prompt: "" };
   for (const event of events) {
-    const pause = felt.game.pauses?.[event.kind];
-    if (pause?.before) await sleep(beat() * pause.before);
+    const time = sleep(beat() * (event.beats ?? 0)); // The server waits as long.
     if (!felt.element.isConnected) return;
     announce(felt, event);
     if (event.kind === "deal")
-      await deal(felt, { ...next, ...quiet, turn: null, dealing: true, ...event.after });
+      await deal(felt, {
+        ...next,
+        ...quiet,
+        turn: null,
+        result: null,
+        dealing: true,
+        ...event.after,
+      });
     else if (event.cards) await moveCards(felt, event, { ...felt.view, ...quiet, ...event.after });
-    if (pause?.after) await sleep(beat() * pause.after);
+    if (!hurry()) await time;
   }
   felt.show(next);
-  const won = next.result?.winners.some((seat) => seat === next.me);
+  const won = next.result?.winners.some((seat) =>
+    next.me === null ? felt.table.here.includes(seat) : seat === next.me,
+  );
   if (won && events.some((event) => event.kind === "end")) celebrate();
 }
 
 /** @param {Felt} felt @param {TableEvent} event */
 function announce(felt, event) {
-  if (event.text) felt.write([event.text]);
+  if (event.text) felt.write(event.text);
   if (event.says && event.seat !== null) felt.bubble(event.seat, event.says, event.kind);
 }
 

@@ -3,10 +3,11 @@
 /**
  * @typedef {string | null} Card A name such as "8H", or null for a card that is face down.
  * @typedef {number | string} Place A seat, or the class of something in the game's middle.
- * @typedef {{name: string, agent: string | null}} Seat
+ * @typedef {{name: string, agent: string | null, device?: "free" | "there" | "away" | null,
+ *   stand_in?: string | null}} Seat
  * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
  * @typedef {{headline: string, detail: string, winners: number[], points?: number[][]}} Result
- * @typedef {"person" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
+ * @typedef {"person" | "other" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
  */
 
 /**
@@ -32,7 +33,7 @@
  * @typedef {Pick<View, "hands">} After The fields of the view that tell where the cards lie just
  *   after an event, the game's own included. A deal has them too.
  * @typedef {{cards: Card[], source: Place, target: Place, position?: number, after: After}} Moving
- * @typedef {{kind: string, seat: number | null, text: string, says?: string}} Told
+ * @typedef {{kind: string, seat: number | null, text: string, says?: string, beats?: number}} Told
  * @typedef {Told & (Moving | {cards?: undefined, after?: After})} TableEvent
  */
 
@@ -42,10 +43,17 @@
  * @property {string} title
  * @property {Seat[]} seats
  * @property {string[]} rules
- * @property {Chosen | null} setup
  * @property {boolean} replay
+ * @property {boolean} finished
  * @property {number} finished_rounds
  * @property {string} coach
+ * @property {boolean} host Whether this is the host's screen.
+ * @property {number[]} here The seats of the people at this screen.
+ * @property {number | null} curtain The one of them who has to ask for their turn.
+ * @property {string} pace
+ * @property {string | null} fault What went wrong with the agent whose move it is.
+ * @property {string | null} unsaved Why the game is not stored.
+ * @property {string | null} rematch The game that follows this one.
  * @property {Live} view
  * @property {TableEvent[]} events
  * @property {string} [refused] Why the move was not made.
@@ -71,22 +79,36 @@
  */
 
 /**
- * @typedef {object} Setup All that the start screen needs.
- * @property {Offer[]} games
- * @property {Chosen} chosen
- * @property {"game" | "replay" | null} straight_to
- * @property {string} default_agent
+ * @typedef {object} Lobby What any visitor's page starts from.
+ * @property {boolean} host
+ * @property {Unfinished[]} games
  * @property {Record<string, number>} paces
  * @property {string | null} pace
- * @property {{name: number, record: number}} limits
  * @property {Record<string, string>} cards The words for each card.
  */
 
 /**
+ * @typedef {{id: string, title: string, seats: Seat[], round: number, moved: number,
+ *   seated: boolean, free: number[], can_save: boolean}} Unfinished
+ */
+
+/**
+ * @typedef {object} Setup What the host's start screen needs besides.
+ * @property {Offer[]} games
+ * @property {Chosen} chosen
+ * @property {"game" | "replay" | null} straight_to
+ * @property {string} default_agent
+ * @property {{name: number, record: number}} limits
+ * @property {boolean} lan
+ * @property {string[]} links The invitation, at each of the machine's addresses.
+ */
+
+/**
  * @typedef {Record<string, any>} Options
- * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for the person.
- * @typedef {{game: string, options: Options, lineup: Lineup, name: string}} Chosen
- * @typedef {{key: string, label: string, own: boolean, trained: string | null}} Guest
+ * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for a person.
+ * @typedef {{name: string, elsewhere: boolean}} Person
+ * @typedef {{game: string, options: Options, lineup: Lineup, people: Person[]}} Chosen
+ * @typedef {{key: string, name: string, label: string, own: boolean, trained: string | null}} Guest
  */
 
 /**

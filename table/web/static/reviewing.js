@@ -1,14 +1,18 @@
 // Stepping through a finished round, or a saved game, with all hands open.
 
-import { get } from "./api.js";
+import { Refusal, get, post } from "./api.js";
 import { topBar } from "./bar.js";
-import { button, el, fill, once, update } from "./dom.js";
+import { button, el, fill, iconButton, once, tell, update } from "./dom.js";
 import { Felt } from "./felt.js";
 import { perform } from "./motion.js";
-import { beat } from "./pace.js";
+import { beat, paceControl } from "./pace.js";
 
 /** @import { Frame, Table } from "./replies.js" */
 /** @import { Go } from "./screens.js" */
+
+// Safari throws if the address changes more than 30 times in 10 seconds.
+const ADDRESS_MS = 500;
+const UNFINISHED = "The game was saved here, unfinished.";
 
 export class Reviewing {
   // The round and step on the felt, with that round's length and marks. Round 0 is none yet.
@@ -18,6 +22,7 @@ export class Reviewing {
   #loading = false;
   #fillingIn = false;
   #timer = 0;
+  #addressing = 0;
   #listening = new AbortController();
 
   /**
@@ -27,6 +32,7 @@ export class Reviewing {
    */
   constructor(table, { round, step, running }, go) {
     this.table = table;
+    this.go = go;
     this.#wanted = { round, step };
     this.#running = running;
     this.felt = new Felt(table);
@@ -40,42 +46,39 @@ export class Reviewing {
     });
     this.ticks = el("div.ticks");
     this.buttons = el("div.row");
-    this.summary = el("p.summary", { role: "status" });
-    const timeline = el("div.timeline", {}, this.ticks, this.slider);
-    fill(this.felt.actions, this.summary, timeline, this.buttons);
-    const back = async () => (table.replay ? go.start() : go.table(await get(`games/${table.id}`)));
-    const label = table.replay ? "Leave" : "Back to the game";
-    const wayOut = button(label, once(back), {
-      picture: table.replay ? "home" : "back",
-      kind: "quiet",
-      "aria-label": label,
-    });
-    this.element = el(
-      "div.table.reviewing",
-      {},
-      topBar(table, wayOut, this.subtitle),
-      this.felt.element,
-    );
+    this.summary = el("p.summary", { role: "status", tabindex: 0 });
+    fill(this.felt.aside, this.summary);
+    fill(this.felt.actions, el("div.timeline", {}, this.ticks, this.slider), this.buttons);
+    const wayOut = table.replay
+      ? iconButton("Leave", "home", once(go.start))
+      : iconButton(
+          "Back to the game",
+          "back",
+          once(() => go.game(table.id)),
+        );
+    const bar = topBar(table, this.subtitle, [wayOut, paceControl()]);
+    this.element = el("div.table.reviewing", {}, bar, this.felt.parts);
   }
 
   open() {
     const onkey = (event) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (
-        step &&
-        this.#shown.round &&
-        !event.altKey &&
-        !event.target.closest("input, select, dialog")
-      )
-        this.#seek(this.#wanted.step + step);
+      if (!step || event.altKey || event.target.closest("input, dialog")) return;
+      event.preventDefault();
+      if (this.#shown.round) this.#seek(this.#wanted.step + step);
     };
-    addEventListener("keydown", onkey, { signal: this.#listening.signal });
+    addEventListener("keydown", onkey, { signal: this.#listening.signal, capture: true });
+    this.#load();
+  }
+
+  resume() {
     this.#load();
   }
 
   close() {
     this.#listening.abort();
     clearTimeout(this.#timer);
+    clearTimeout(this.#addressing);
   }
 
   #seek(step, round = this.#shown.round, running = false) {
@@ -92,8 +95,9 @@ export class Reviewing {
     try {
       while (this.#wanted.round !== this.#shown.round || this.#wanted.step !== this.#shown.step) {
         const { round, step } = this.#wanted;
-        const frame = await get(`games/${this.table.id}/review/${round}/${step}?so_far`);
+        const frame = await this.#frame(round, step);
         if (this.#listening.signal.aborted) return;
+        if (!frame) continue;
         await this.#show(frame, round);
         if (!frame.judged) this.#fillIn();
       }
@@ -104,18 +108,39 @@ export class Reviewing {
     this.#showButtons();
   }
 
+  /** If there is no such frame, the first one is wanted in its place. */
+  async #frame(round, step) {
+    try {
+      return await get(`games/${this.table.id}/review/${round}/${step}?so_far`);
+    } catch (error) {
+      if (!(error instanceof Refusal) || (round === 1 && step === 0)) throw error;
+      this.#wanted = { round: 1, step: 0 };
+      tell("Sorry", `This game has no move ${step} in round ${round}. Here is its start.`);
+    }
+  }
+
+  #showAddress() {
+    const write = () => {
+      const address = `#review=${this.table.id}&round=${this.#shown.round}&step=${this.#shown.step}`;
+      if (address === location.hash) return void (this.#addressing = 0);
+      history.replaceState(null, "", address);
+      this.#addressing = setTimeout(write, ADDRESS_MS);
+    };
+    if (!this.#addressing) write();
+  }
+
   /** @param {Frame} frame @param {number} round */
   async #show({ step, steps, marks, mark, summary, view, events }, round) {
     const follows = round === this.#shown.round && step === this.#shown.step + 1;
     this.#shown = { round, step, steps, marks, marked: Boolean(mark) };
-    history.replaceState(null, "", `#review=${this.table.id}&round=${round}&step=${step}`);
+    this.#showAddress();
+    const { replay, finished, finished_rounds } = this.table;
+    const stops = replay && !finished && round === finished_rounds && step === steps;
+    const lines = [...events.map((event) => event.text), stops ? UNFINISHED : ""];
     // The person is not being asked for anything here.
-    const shown = { ...view, prompt: events.map((event) => event.text).join(" ") };
+    const shown = { ...view, prompt: lines.join(" ").trim() };
     if (follows) await perform(this.felt, events, shown);
-    else {
-      this.felt.show(shown);
-      this.felt.write(events.map((event) => event.text).filter(Boolean), true);
-    }
+    else this.felt.show(shown);
     this.felt.advise(mark);
     const rounds = this.table.finished_rounds > 1 ? `Round ${round}, move` : "Move";
     this.subtitle.textContent = `${rounds} ${step} of ${steps}`;
@@ -139,9 +164,11 @@ export class Reviewing {
     if (this.#fillingIn) return;
     this.#fillingIn = true;
     try {
-      for (let done = false; !done; ) {
+      for (let done = false; !done;) {
         const { round } = this.#shown;
-        const { marks, summary, judged } = await get(`games/${this.table.id}/review/${round}/marks`);
+        const { marks, summary, judged } = await get(
+          `games/${this.table.id}/review/${round}/marks`,
+        );
         if (this.#listening.signal.aborted) return;
         if (round !== this.#shown.round) continue;
         done = judged;
@@ -180,26 +207,17 @@ export class Reviewing {
     const rounds = Array.from({ length: this.table.finished_rounds }, (_, n) =>
       el("option", { value: n + 1, selected: n + 1 === round }, `Round ${n + 1}`),
     );
-    const pictured = (label, picture, onclick, more) =>
-      button(label, onclick, { picture, kind: "round", "aria-label": label, ...more });
+    const { id, replay, finished } = this.table;
+    const playOn = async () => this.go.table(await post(`games/${id}/resume`));
+    const [label, picture] = this.#running ? ["Pause", "pause"] : ["Run", "play"];
+    const by = (move) => () => this.#seek(this.#wanted.step + move);
     update(
       this.buttons,
-      pictured("Previous move", "back", () => this.#seek(this.#wanted.step - 1), {
-        "aria-disabled": String(step === 0),
-      }),
-      pictured(
-        this.#running ? "Pause" : "Run",
-        this.#running ? "pause" : "play",
-        () => this.#runOrPause(),
-        { "data-key": "run" },
-      ),
-      pictured("Next move", "forward", () => this.#seek(this.#wanted.step + 1), {
-        "aria-disabled": String(step === steps),
-      }),
-      button("Next mark", () => this.#seekMark(), {
-        picture: "mark",
-        disabled: marks.length === 0,
-      }),
+      iconButton("Previous move", "back", by(-1), { disabled: step === 0 }),
+      iconButton(label, picture, () => this.#runOrPause(), { "data-key": "run" }),
+      iconButton("Next move", "forward", by(1), { disabled: step === steps }),
+      iconButton("Next mark", "mark", () => this.#seekMark(), { disabled: marks.length === 0 }),
+      replay && !finished && button("Play on", once(playOn)),
       rounds.length > 1 &&
         el(
           "select",

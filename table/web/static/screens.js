@@ -2,14 +2,16 @@
 
 /** @import { Chosen, Table } from "./replies.js" */
 
-/** @typedef {{element: HTMLElement, open(): void, close?(): void}} Screen */
+/** @typedef {{element: HTMLElement, open(): void, close?(): void, resume?(): void}} Screen
+ *   `resume` is called when a lost server is back. */
 
 /**
  * @typedef {object} Go The ways from one screen to another.
  * @property {() => Promise<void>} start
- * @property {(chosen: Chosen | null) => Promise<void>} newGame
+ * @property {(chosen: Chosen) => Promise<void>} newGame
  * @property {(file?: File) => Promise<void>} replay Without a file, the command line's record.
  * @property {(table: Table) => void} table
+ * @property {(id: string) => Promise<void>} game
  * @property {(table: Table, round: number, step: number, running?: boolean) => void} review
  */
 

@@ -1,48 +1,57 @@
 // The start screen. Its options, limits and agents all come from the server.
 
 import { Refusal } from "./api.js";
-import { portrait } from "./art/animals.js";
 import { cardArt } from "./art/cards.js";
-import { button, el, fill } from "./dom.js";
+import { button, el, fill, remembered } from "./dom.js";
 import { GAMES } from "./games/list.js";
+import { isPerson, newPerson, playersPaper } from "./lineup.js";
+import { unfinishedPaper } from "./unfinished.js";
 
-/** @import { Chosen, Field, Guest, Offer, Setup } from "./replies.js" */
+/** @import { Sitter } from "./lineup.js" */
+/** @import { Field, Lobby, Offer, Options, Setup } from "./replies.js" */
 /** @import { Go } from "./screens.js" */
 
-const PERSON = "";
 const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
 
 // The server may offer a game that the page has no file for yet.
 /** @param {Offer} game */
 const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null] };
 
-/** @type {(game: Offer, setup: Setup, chosen: Chosen) => Pick<Chosen, "options" | "lineup">} */
-function formFor(game, setup, chosen) {
-  if (chosen.game === game.name)
-    return structuredClone({ options: chosen.options, lineup: chosen.lineup });
-  const others = Array(game.defaults.players - 1).fill(setup.default_agent);
-  return { options: structuredClone(game.defaults), lineup: [null, ...others] };
+/** @type {(game: Offer, setup: Setup) => {options: Options, lineup: Sitter[]}} */
+function formFor(game, { chosen, default_agent }) {
+  const others = Array(game.defaults.players - 1).fill(default_agent);
+  if (chosen.game !== game.name)
+    return { options: structuredClone(game.defaults), lineup: [newPerson(), ...others] };
+  const people = chosen.people.map(({ name, elsewhere }) => newPerson(name, elsewhere));
+  const lineup = chosen.lineup.map((key) => key ?? people.shift() ?? newPerson());
+  return { options: structuredClone(chosen.options), lineup };
 }
 
-const withPerson = (lineup) => (lineup.includes(null) ? lineup : [null, ...lineup.slice(1)]);
+const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
 
-/** @param {Setup} setup @param {Chosen} chosen @param {Go} go */
-export function startScreen(setup, chosen, go) {
-  const forms = Object.fromEntries(
-    setup.games.map((game) => [game.name, formFor(game, setup, chosen)]),
-  );
-  let game = setup.games.find((each) => each.name === chosen.game) ?? setup.games[0];
-  let name = chosen.name;
+/** @param {Setup} setup @param {Lobby} lobby @param {Go} go */
+export function startScreen(setup, lobby, go) {
+  // The choices are kept for as long as the command line asks for the same.
+  const flags = JSON.stringify([setup.chosen, setup.games.map((game) => game.defaults)]);
+  const last = JSON.parse(remembered("choices") ?? "null");
+  const kept = last?.flags === flags ? last : { game: setup.chosen.game };
+  /** @type {Record<string, ReturnType<typeof formFor>>} */
+  const forms =
+    kept.forms ?? Object.fromEntries(setup.games.map((game) => [game.name, formFor(game, setup)]));
+  let game = setup.games.find((each) => each.name === kept.game) ?? setup.games[0];
   let starting = false;
+  const keep = () => remembered("choices", JSON.stringify({ flags, game: game.name, forms }));
   const onsubmit = (event) => (event.preventDefault(), begin(withPerson(form().lineup)));
-  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit }));
+  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput: keep }));
   const problem = el("p.problem", { role: "alert" });
+  const unfinished = lobby.games.length > 0 && unfinishedPaper(lobby, go);
 
   const form = () => forms[game.name];
   /** @param {Field} field */
   const offered = ({ needs }) => !needs || form().options[needs.option] === needs.value;
   const changing = (change) => (event) => {
     change(event.target);
+    keep();
     draw();
   };
 
@@ -67,7 +76,11 @@ export function startScreen(setup, chosen, go) {
   function begin(lineup) {
     const options = { ...form().options, players: lineup.length };
     for (const field of game.options) if (!offered(field)) delete options[field.name];
-    attempt(() => go.newGame({ game: game.name, options, lineup, name: name.trim() || "You" }));
+    const people = lineup
+      .filter(isPerson)
+      .map((each) => ({ ...each, name: each.name.trim() || "You" }));
+    const keys = lineup.map((each) => (isPerson(each) ? null : each));
+    attempt(() => go.newGame({ game: game.name, options, lineup: keys, people }));
   }
 
   function openRecord(input) {
@@ -182,93 +195,14 @@ export function startScreen(setup, chosen, go) {
     );
   }
 
-  function agentMenu(label, value, firstOption, onchoose) {
-    /** @param {Guest} agent */
-    const option = (agent) =>
-      el("option", { value: agent.key, selected: agent.key === value }, agent.label);
-    const own = game.agents.filter((agent) => agent.own);
-    return el(
-      "select",
-      {
-        "aria-label": label,
-        "data-key": label,
-        onchange: changing((menu) => onchoose(menu.value)),
-      },
-      firstOption,
-      game.agents.filter((agent) => !agent.own).map(option),
-      own.length > 0 && el("optgroup", { label: "Your own agents" }, own.map(option)),
-    );
-  }
-
-  function seatRow(key, number, lineup) {
-    const seat = (to) => {
-      const person = lineup.indexOf(null);
-      if (to === PERSON && person >= 0) lineup[person] = lineup[number];
-      lineup[number] = to === PERSON ? null : to;
-    };
-    const animal = lineup.slice(0, number).filter((each) => each !== null).length;
-    const you = el("option", { value: PERSON, selected: key === null }, "You");
-    const trained = game.agents.find((agent) => agent.key === key)?.trained;
-    return el(
-      "li",
-      {},
-      el("span.portrait", {}, portrait({ agent: key }, animal)),
-      agentMenu(`Seat ${number + 1}`, key, you, seat),
-      trained && el("small", {}, `Trained on ${trained}`),
-    );
-  }
-
-  function players() {
-    const { lineup } = form();
-    const agents = lineup.filter((key) => key !== null);
-    const step = (sign, label, disabled, change) =>
-      button(sign, changing(change), { "aria-label": label, disabled, kind: "round" });
-    const dropAgent = () =>
-      lineup.splice(
-        lineup.findLastIndex((key) => key !== null),
-        1,
-      );
-    const everyone = (to) => lineup.forEach((key, number) => key === null || (lineup[number] = to));
-    const same = new Set(agents).size === 1 ? agents[0] : null;
-    const mixed = same === null && el("option", { selected: true, disabled: true }, "Mixed");
-    const naming = {
-      value: name,
-      maxlength: setup.limits.name,
-      autocomplete: "off",
-      oninput: (event) => (name = event.target.value),
-    };
-    return el(
-      "section.paper",
-      {},
-      el("h2", {}, "Players"),
-      el(
-        "div.count",
-        {},
-        step("−", "Fewer players", lineup.length <= game.players.low, dropAgent),
-        el("output", {}, `${lineup.length} players`),
-        step("+", "More players", lineup.length >= game.players.high, () =>
-          lineup.push(agents[agents.length - 1]),
-        ),
-      ),
-      el("ol.lineup", {}, lineup.map(seatRow)),
-      agents.length > 1 &&
-        el(
-          "label.named",
-          {},
-          el("b", {}, "All opponents"),
-          agentMenu("All opponents", same, mixed, everyone),
-        ),
-      el("label.named", {}, el("b", {}, "Your name"), el("input", naming)),
-    );
-  }
-
   function draw() {
     // A run may have been deleted since the last game.
-    const known = (key) => key === null || game.agents.some((agent) => agent.key === key);
+    const known = (key) => isPerson(key) || game.agents.some((agent) => agent.key === key);
     form().lineup = form().lineup.map((key) => (known(key) ? key : setup.default_agent));
     const { lineup, options } = form();
     const watch = () =>
-      element.reportValidity() && begin(lineup.map((key) => key ?? setup.default_agent));
+      element.reportValidity() &&
+      begin(lineup.map((each) => (isPerson(each) ? setup.default_agent : each)));
     const file = el("input", {
       type: "file",
       accept: ".json,application/json",
@@ -279,11 +213,12 @@ export function startScreen(setup, chosen, go) {
     fill(
       element,
       el("h1", {}, "cardnight"),
+      unfinished,
       el("div.games", { role: "radiogroup", "aria-label": "Game" }, setup.games.map(gamePick)),
       el(
         "div.columns",
         {},
-        players(),
+        playersPaper(lineup, game, setup, changing),
         el(
           "section.paper.rules",
           {},
@@ -308,12 +243,12 @@ export function startScreen(setup, chosen, go) {
         problem,
         button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
         button("Watch", watch, { picture: "eye" }),
-        button("Replay…", () => file.click(), { "aria-label": "Replay a saved game" }),
+        button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
         file,
       ),
     );
   }
 
   draw();
-  return { element, open: () => (document.title = "cardnight") };
+  return { element, open: () => (document.title = "cardnight"), resume: go.start };
 }

@@ -7,6 +7,7 @@ import {
   INK,
   ORANGE,
   PINK,
+  PURPLE,
   WHITE,
   around,
   circle,
@@ -112,16 +113,20 @@ const ANIMALS = {
   ],
 };
 
-const PERSON = [
-  circle(50, 57, 33, "#ffdf6b"),
+// A child who cannot read tells the people apart by their colours.
+const FACES = ["#ffdf6b", "#8fd3ff", "#ffb3d1", "#a9e58c", "#cdb4ff", "#ffb877"];
+const CROWNS = [ORANGE, PURPLE];
+
+const person = (number) => [
+  circle(50, 57, 33, FACES[number % FACES.length]),
   smile(50, 60, 1.35),
-  shape("M32 30 29 8l12 9 9-13 9 13 12-9-3 22z", ORANGE),
+  shape("M32 30 29 8l12 9 9-13 9 13 12-9-3 22z", CROWNS[Math.floor(number / FACES.length) % 2]),
 ];
 
-/** The face of a seat: an agent's animal, or a crowned smile for the person. */
+/** The face of a seat: an agent's animal, or a crowned smile for a person. */
 export function portrait(seat, number) {
   const names = Object.keys(ANIMALS);
   const animal = names.includes(seat.name) ? seat.name : names[number % names.length];
-  const [key, parts] = seat.agent === null ? ["person", PERSON] : [animal, ANIMALS[animal]];
+  const [key, parts] = seat.agent === null ? [number, person(number)] : [animal, ANIMALS[animal]];
   return drawing(`portrait ${key}`, "0 0 100 100", () => inked(...parts));
 }

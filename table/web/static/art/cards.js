@@ -145,6 +145,11 @@ const ICONS = {
   save: stroke("M12 3v12M7 10l5 5 5-5M4 20h16"),
   help: stroke("M8 8a4 4 0 1 1 6 3.5q-2 1-2 3.5M12 20v.1"),
   level: stroke("M3 8h18M5 8v10h14V8M10 8v10M14.5 8v10"),
+  people:
+    circle(8, 8, 3.5, "currentColor") +
+    circle(17, 10, 2.8, "currentColor") +
+    stroke("M2.5 20c0-7 11-7 11 0M16.5 15.5q5 0 5 4.5"),
+  cross: stroke("M6 6l12 12M18 6 6 18"),
   tick: stroke("M5 13l5 5 9-11"),
   down: shape("M8 2h8v10h6L12 23 2 12h6z", "currentColor"),
   mark: star(12, 13, 11, "currentColor"),

@@ -23,7 +23,7 @@ const LENGTHS = [
 export const crazyEights = {
   start: { cards: ["8C", "8H", "8S"], picks: { match: { title: "How long", choices: LENGTHS } } },
   keys: { d: "draw", p: "pass", h: "hint", l: "call", c: "catch" },
-  keysLine: "D draws, P passes, H asks for a hint, L and C are Last card! and Caught you!",
+  keysLine: "D draws, P passes, H asks for a hint, L is Last card!, C is Caught you!",
   middle: piles,
   hand(view, seat) {
     const drawnAt = view.hands[seat].lastIndexOf(view.drawn);
@@ -39,12 +39,12 @@ export const crazyEights = {
     const mayPass = isLegal(view, "pass");
     return [
       // These two never change their look, so that nothing but memory says when to press them.
-      view.shouts && { label: "Last card!", move: "call", kind: "shout", urgent: true },
-      view.shouts && { label: "Caught you!", move: "catch", kind: "shout", urgent: true },
+      view.shouts && { label: "Last card!", move: "call", kind: "shout" },
+      view.shouts && { label: "Caught you!", move: "catch", kind: "shout" },
       { label: "Pass", move: "pass", kind: mayPass ? "gold" : "plain", disabled: !mayPass },
     ];
   },
-  resultCard: (view) => view.pile.at(-1),
+  result: (view) => ({ seat: view.result?.winners[0], card: view.pile.at(-1) }),
   dealtFrom: "stock",
 };
 
@@ -63,7 +63,7 @@ function directionArt() {
 function piles(view, sitting) {
   const verb = view.penalty ? `Take ${view.penalty}` : "Draw";
   const stock = mover(
-    `card${view.stock ? "" : ".empty"}`,
+    `card.repeats${view.stock ? "" : ".empty"}`,
     "draw",
     `${verb}: the stock has ${counted(view.stock, "card")}`,
     view,

@@ -13,13 +13,12 @@
  * @property {(view: V, sitting: Sitting) => Child[]} middle What lies between the players.
  * @property {(view: V, seat: number) => HandLook} hand The hand at the bottom.
  * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
- * @property {(view: V) => Card | undefined} resultCard The card beside a round's result.
+ * @property {(view: V) => {seat?: number, card?: Card}} result The face and card in a result.
  * @property {Place} dealtFrom
  * @property {(view: V, seat: number) => SeatLook} [seat]
  * @property {(view: V) => string} [refusal] Why a card of the hand is no move. Without this, the
  *   card goes to the server as a move, to be refused there.
  * @property {(view: V, place: Place) => number | null} [holder] Whose cards lie in a place.
- * @property {Record<string, {before?: number, after?: number}>} [pauses] Beats, by kind of event.
  */
 
 /**
@@ -37,8 +36,8 @@
  *   A badge stands in for the number of cards.
  * @typedef {{classes: Classes, notes: (string | false)[]}} CardLook Notes are for screen readers.
  * @typedef {{pictures?: boolean, card(card: Card, legal: boolean, at: number): CardLook}} HandLook
- * @typedef {{label: string, move: string, kind?: string, picture?: string, disabled?: boolean,
- *   urgent?: boolean}} Action An urgent one may be pressed while cards are in the air.
+ * @typedef {{label: string, move: string, kind?: string, picture?: string, disabled?: boolean}}
+ *   Action
  */
 
 export {};

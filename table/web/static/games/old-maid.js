@@ -41,8 +41,8 @@ export const oldMaid = {
       picture: "level",
     },
   ],
-  resultCard: (view) => (view.result?.winners.length ? view.hands.flat()[0] : undefined),
-  dealtFrom: "offer",
+  result: ({ hands }) => ({ seat: hands.findIndex((hand) => hand.length), card: hands.flat()[0] }),
+  dealtFrom: "fan",
   seat(view, seat) {
     const safe = view.hands[seat].length === 0 && !view.dealing;
     return {
@@ -52,9 +52,7 @@ export const oldMaid = {
   },
   refusal: (view) =>
     view.choices?.length ? "Take a card from the fan, not from your hand." : "It is not your turn.",
-  holder: (view, place) => (place === "fan" ? view.offerer : null),
-  // Time to look at the hand that was dealt, and to see why a pair is a pair.
-  pauses: { deal: { after: 1 }, pair: { before: 0.4, after: 0.2 } },
+  holder: (view, place) => (place === "fan" && !view.dealing ? view.offerer : null),
 };
 
 /** @type {Game<MaidView>["middle"]} */
@@ -72,7 +70,7 @@ function fanAndPairs(view, sitting) {
       sitting,
       cardArt(card),
     );
-    element.style.setProperty("--turn", String(position - (all.length - 1) / 2));
+    element.style.setProperty("--turn", String((position - (all.length - 1) / 2) / all.length));
     return element;
   });
   const pairs = view.pairs.map((pair) =>
@@ -84,20 +82,17 @@ function fanAndPairs(view, sitting) {
   );
   const owner =
     view.offerer !== null && cards.length > 0 && `${sitting.table.seats[view.offerer].name}'s fan`;
+  const down = `${counted(pairs.length, "pair")} down`;
   return [
     el(
-      "div.pairs",
-      { role: "group", "aria-label": `${counted(pairs.length, "pair")} down` },
-      pairs,
-    ),
-    el(
-      "div.offer",
+      "div.offers",
       {},
-      mine && el("span.pointer", {}, icon("down")),
+      el("div.pairs.spread", { role: "group", "aria-label": down }, pairs),
       el(
-        "div.fan",
-        { role: "group", "aria-label": owner, "--count": Math.max(2, cards.length) },
-        cards,
+        "div.offer",
+        {},
+        el("div.fan.spread", { role: "group", "aria-label": owner }, cards),
+        mine && el("span.pointer", {}, icon("down")),
       ),
     ),
   ];

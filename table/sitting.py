@@ -1,0 +1,73 @@
+"""A game with the people round it: who holds which seat, and how fast they like to play."""
+
+import secrets
+import time
+from dataclasses import KW_ONLY, asdict, dataclass, field
+from typing import Any
+
+from cardnight.errors import InputError
+from cardnight.table.games.presenter import Shown
+from cardnight.table.turns import TableGame
+
+HOST = "host"  # The visitor who started the table. A guest goes by their device's secret.
+DEFAULT_PACE = "normal"
+
+
+def new_id() -> str:
+    return secrets.token_urlsafe(12)
+
+
+@dataclass
+class Sitting:
+    id: str
+    game: TableGame
+    setup: Shown | None = None  # What the page asked for.
+    _: KW_ONLY
+    pace: str | None = None
+    # The seats that are not at the host's screen, and the guest in each, if it has been taken.
+    devices: dict[int, str | None] = field(default_factory=dict)
+    revision: int = 0  # How often it has been stored.
+    moved: float = field(default_factory=time.time)
+    unsaved: str | None = None  # Why its last change could not be stored.
+
+    def seats_of(self, visitor: str) -> list[int]:
+        return [seat for seat in self.game.people if self.devices.get(seat, HOST) == visitor]
+
+    def join(self, seat: int, guest: str) -> None:
+        if guest == HOST or self.seats_of(guest) not in ([], [seat]):
+            raise InputError("This device has its place at that game already.")
+        if self.devices.get(seat, HOST) not in (None, guest):
+            raise InputError("That seat is taken. The host can free it.")
+        if self.devices[seat] is None:
+            self.devices[seat] = guest
+            self.game.announce(f"{self.game.seats[seat].name} sits down.")
+
+    def free(self, seat: int) -> None:
+        """Let another device take a person's seat. Everyone is told, since it will see the hand."""
+        if seat not in self.game.people:
+            raise InputError("That is not a person's seat.")
+        self.devices[seat] = None
+        self.game.announce(f"{self.game.seats[seat].name}'s seat is free for another device.")
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the host has nobody at the table to keep secrets from."""
+        return len(self.game.people) < 2 and not self.devices
+
+    def about(self) -> dict[str, Any]:
+        """All but the moves. It holds the guests' secrets, and is not for a page."""
+        game = self.game
+        return {
+            "title": game.rules.game.title,
+            "seats": [asdict(seat) for seat in game.seats],
+            "devices": list(self.devices.items()),
+            "stand_ins": list(game.stand_ins.items()),
+            "can_save": self.is_private,
+            "round": game.finished_rounds + (game.turn is not None),
+            "between_rounds": game.turn is None,
+            "version": game.version,
+            "replay": game.is_replay,
+            "setup": self.setup,
+            "pace": self.pace,
+            "moved": self.moved,
+        }

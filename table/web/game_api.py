@@ -1,0 +1,218 @@
+"""The routes of one game. A move that the rules refuse is an ordinary reply, with `refused`."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
+from typing import Any
+
+from anyio.to_thread import run_sync
+from sse_starlette import EventSourceResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from cardnight.envs.engine.options import one_of, whole_number
+from cardnight.errors import IllegalMoveError, InputError
+from cardnight.table.coach import Review
+from cardnight.table.games.presenter import Shown
+from cardnight.table.host import Host
+from cardnight.table.onlooker import NOBODY
+from cardnight.table.plan import PACES
+from cardnight.table.sitting import HOST
+from cardnight.table.turns import TableGame, Waiting
+from cardnight.table.web.guards import fields_of, require_host
+from cardnight.table.web.open_game import OpenGame, thinkers
+from cardnight.table.web.room import GONE, Room
+
+MAX_SCREENS = 50
+_SEND_SECONDS = 30  # A screen that takes nothing for so long is dropped, and has to come back.
+
+
+class GameApi:
+    def __init__(self, host: Host, room: Room) -> None:
+        self._host, self._room = host, room
+
+    @asynccontextmanager
+    async def _game(self, request: Request, joining: bool = False) -> AsyncIterator[OpenGame]:
+        """The game, locked. To a guest with no seat in it, there is no such game."""
+        room, game_id, visitor = self._room, request.path_params["id"], request.state.visitor
+        opened = room.at_hand(game_id) or await run_sync(room.find, game_id)
+        async with opened.lock:
+            if opened.closed or not (joining or visitor == HOST or opened.seats_of(visitor)):
+                raise HTTPException(404, GONE)
+            yield opened
+
+    # For everyone at the table
+
+    async def show(self, request: Request) -> Response:
+        async with self._game(request) as opened:
+            return JSONResponse(opened.table(request.state.visitor))
+
+    async def events(self, request: Request) -> Response:
+        async with self._game(request) as opened:
+            if len(opened.listeners) >= MAX_SCREENS:
+                raise HTTPException(429, f"{MAX_SCREENS} screens show this game, the limit.")
+            since, paused = request.query_params.get("since", ""), "paused" in request.query_params
+            version = int(since[:9]) if since.isdecimal() else opened.game.version
+
+        async def messages() -> AsyncIterator[str]:
+            async with aclosing(opened.listen(request.state.visitor, version, paused)) as tables:
+                async for table in tables:
+                    yield json.dumps(table, separators=(",", ":"))
+
+        return EventSourceResponse(messages(), send_timeout=_SEND_SECONDS)
+
+    async def move(self, request: Request) -> Response:
+        fields, visitor = await fields_of(request), request.state.visitor
+        version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
+        async with self._game(request) as opened:
+            # A shout is a race, and the table may well have moved while it was on its way.
+            if version != opened.game.version and not opened.game.is_shout(move):
+                news: Shown = {"refused": "The game has moved on.", "stale": True}
+            else:
+                try:
+                    news = {"events": await _make_move(opened, visitor, move)}
+                except IllegalMoveError as refusal:
+                    news = {"refused": str(refusal)}
+            return JSONResponse(opened.table(visitor, **news))
+
+    async def hint(self, request: Request) -> Response:
+        async with self._game(request) as opened:
+            try:
+                hint = await run_sync(opened.game.hint, _shown(opened, request.state.visitor))
+            except IllegalMoveError as refusal:
+                hint = {"text": str(refusal), "moves": []}
+            return JSONResponse(hint | {"version": opened.game.version})
+
+    async def _review(self, request: Request) -> Review:
+        async with self._game(request) as opened:
+            here = opened.seats_of(request.state.visitor)
+            seat = here[0] if len(here) == 1 else NOBODY
+            return opened.game.review(request.path_params["round"], seat)
+
+    async def review(self, request: Request) -> Response:
+        review = await self._review(request)
+        frame = await run_sync(review.frame, request.path_params["step"])
+        # A page asks for what there is at once, and then for more. Others get all the marks.
+        if "so_far" not in request.query_params:
+            await run_sync(lambda: review.marks, limiter=thinkers())
+        return JSONResponse(frame | {"steps": review.steps} | await run_sync(_findings, review))
+
+    async def more_marks(self, request: Request) -> Response:
+        review = await self._review(request)
+        await run_sync(review.judge_more, limiter=thinkers())
+        return JSONResponse(await run_sync(_findings, review))
+
+    async def join(self, request: Request) -> Response:
+        visitor, seat = request.state.visitor, request.path_params["seat"]
+        async with self._game(request, joining=True) as opened:
+            await opened.change(lambda: opened.join(seat, visitor))
+            return JSONResponse(opened.table(visitor))
+
+    # For the host
+
+    async def _arrange(self, request: Request, work: Callable[[OpenGame], object]) -> Response:
+        require_host(request)
+        async with self._game(request) as opened:
+            if opened.game.waiting is Waiting.NOTHING:
+                raise HTTPException(409, "The game is over.")
+            await opened.change(lambda: work(opened))
+            return JSONResponse(opened.table(HOST))
+
+    async def free(self, request: Request) -> Response:
+        seat = request.path_params["seat"]
+        return await self._arrange(request, lambda opened: opened.free(seat))
+
+    async def hand_over(self, request: Request) -> Response:
+        key, seat = (await fields_of(request)).get("agent"), request.path_params["seat"]
+
+        def work(opened: OpenGame) -> None:
+            whole_number("seat", seat, 0, len(opened.game.seats) - 1)
+            self._host.hand_over(opened.game, seat, key)
+            opened.fault = None
+
+        return await self._arrange(request, work)
+
+    async def pace(self, request: Request) -> Response:
+        require_host(request)
+        pace = one_of("pace", (await fields_of(request)).get("pace"), list(PACES))
+        async with self._game(request) as opened:
+            await opened.change(lambda: setattr(opened, "pace", pace))
+            return JSONResponse(opened.table(HOST))
+
+    async def again(self, request: Request) -> Response:
+        """A new deal, to which the guests' screens follow."""
+        require_host(request)
+        async with self._game(request) as old:
+            if old.game.waiting is not Waiting.NOTHING:
+                raise HTTPException(409, "Finish this game first.")
+            game = await run_sync(self._host.again, old.game.record())
+            seating = {"pace": old.pace, "devices": dict(old.devices)}
+            opened = await run_sync(lambda: self._room.add(game, old.setup, **seating))
+            old.rematch = opened.id
+            old.notify()
+            return JSONResponse(opened.opening_table())
+
+    async def resume(self, request: Request) -> Response:
+        """Play on from where a replay's record stops."""
+        require_host(request)
+        async with self._game(request) as old:
+            if not old.game.is_replay:
+                raise HTTPException(409, "Only a saved game can be played on.")
+            game = await run_sync(self._host.resume, old.game.record())
+            opened = await run_sync(lambda: self._room.add(game, pace=old.pace))
+            return JSONResponse(opened.table(HOST))
+
+    async def record(self, request: Request) -> Response:
+        require_host(request)  # With `--seed`, one game's seed tells the next game's cards.
+        async with self._game(request) as opened:
+            if opened.game.waiting is not Waiting.NOTHING:
+                raise HTTPException(409, "A record tells every card. Finish or leave the game.")
+            return _record(opened.game)
+
+    async def leave(self, request: Request) -> Response:
+        """Ends the game. A record can be played on, so one with others' cards is not given out."""
+        require_host(request)
+        try:
+            async with self._game(request) as opened:
+                await run_sync(self._room.close, opened)
+                opened.notify()
+        except InputError:  # It is stored, but cannot be opened.
+            await run_sync(self._room.end, request.path_params["id"])
+            return JSONResponse({})
+        harmless = opened.is_private or opened.game.waiting is Waiting.NOTHING
+        return _record(opened.game) if harmless else JSONResponse({})
+
+
+def _shown(opened: OpenGame, visitor: str) -> int:
+    return opened.game.shown_at(opened.seats_of(visitor))
+
+
+async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
+    game, here, version = opened.game, opened.seats_of(visitor), opened.game.version
+    if move == "go on":
+        # Among several devices the clock alone ends a moment, so that it is the same for all.
+        if visitor != HOST or (opened.devices and not opened.fault):
+            raise IllegalMoveError("The table goes on by itself.")
+        await opened.go_on()
+    elif move == "next round":
+        await opened.change(game.next_round)
+    elif move == "begin turn":
+        if game.behind_curtain(here) is None:
+            raise IllegalMoveError("It is nobody's turn at this screen.")
+        await opened.change(game.begin_turn)
+    else:
+        seat = game.speaker_at(here, move)
+        events = await opened.change(lambda: game.play(move, seat=seat))
+        if game.version == version:
+            return events
+    return game.events_since(version, _shown(opened, visitor))
+
+
+def _findings(review: Review) -> Shown:
+    judged = not review.unjudged
+    return {"marks": list(review.marks_so_far), "summary": review.summary(), "judged": judged}
+
+
+def _record(game: TableGame) -> Response:
+    return Response(game.record().to_json(), media_type="application/json")

@@ -1,0 +1,107 @@
+"""The routes that lead to a game: what can be played, what is unfinished, and new games."""
+
+import io
+from typing import Any
+
+import segno
+from anyio.to_thread import run_sync
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from cardnight.envs.engine.options import flag, one_of
+from cardnight.envs.engine.words import CARD_WORDS
+from cardnight.errors import InputError
+from cardnight.table.games.presenter import Shown
+from cardnight.table.host import DEFAULT_NAME, Host
+from cardnight.table.plan import PACES, Plan, start_screen
+from cardnight.table.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
+from cardnight.table.sitting import HOST
+from cardnight.table.web.guards import Keys, fields_of, limited_body, require_host
+from cardnight.table.web.network import reachable_urls
+from cardnight.table.web.room import Room
+
+
+def invitations(address: str, port: int, keys: Keys) -> list[str]:
+    return [f"{url}?invitation={keys.invitation}" for url in reachable_urls(address, port)]
+
+
+class LobbyApi:
+    def __init__(self, host: Host, plan: Plan, room: Room, address: str, keys: Keys | None) -> None:
+        self._host, self._plan, self._room = host, plan, room
+        self._address, self._keys = address, keys
+
+    async def ping(self, _: Request) -> Response:
+        return JSONResponse({})
+
+    def _links(self, request: Request) -> list[str]:
+        port = request.scope["server"][1]
+        return invitations(self._address, port, self._keys) if self._keys else []
+
+    async def lobby(self, request: Request) -> Response:
+        """What any visitor's page starts from."""
+        visitor = request.state.visitor
+        games = (_listed(*each, visitor) for each in await run_sync(self._room.unfinished))
+        reply = {"host": visitor == HOST, "cards": CARD_WORDS, "paces": PACES}
+        return JSONResponse(reply | {"pace": self._plan.pace, "games": list(filter(None, games))})
+
+    async def setup(self, request: Request) -> Response:
+        require_host(request)
+        screen = await run_sync(start_screen, self._host, self._plan)
+        network = {"lan": self._keys is not None, "links": self._links(request)}
+        return JSONResponse(screen | network | {"cards": CARD_WORDS})
+
+    async def invitation(self, request: Request) -> Response:
+        """One of the `links`, as a QR code."""
+        require_host(request)
+        links, number, picture = self._links(request), request.path_params["number"], io.BytesIO()
+        if number >= len(links):
+            raise HTTPException(404, "There is no such invitation.")
+        segno.make_qr(links[number]).save(picture, kind="svg", light="white", omitsize=True)
+        return Response(picture.getvalue(), media_type="image/svg+xml")
+
+    async def new_game(self, request: Request) -> Response:
+        require_host(request)
+        fields = await fields_of(request)
+        rules, lineup = rules_in(fields), fields.get("lineup")
+        if not isinstance(lineup, list):
+            raise InputError("lineup must be a list: an agent for each seat, or null for a person")
+        name = fields.get("name", DEFAULT_NAME) if None in lineup else DEFAULT_NAME
+        people = fields.get("people", [])
+        if not isinstance(people, list) or not all(isinstance(each, dict) for each in people):
+            raise InputError("people must be a list, with an object for each null in the lineup")
+        elsewhere = [flag("elsewhere", person.get("elsewhere", False)) for person in people]
+        if any(elsewhere) and not self._keys:
+            raise InputError("to seat someone on another device, start the table with --lan")
+        pace = one_of("pace", fields["pace"], list(PACES)) if "pace" in fields else self._plan.pace
+        names = [person.get("name", "") for person in people]
+        game = await run_sync(self._host.new_game, rules, lineup, name, None, names)
+        options, seats = rules.options.as_dict(), zip(game.people, elsewhere, strict=False)
+        setup = {"game": rules.game.name, "options": options, "lineup": lineup, "name": name}
+        devices = {seat: None for seat, is_elsewhere in seats if is_elsewhere}
+        opened = await run_sync(lambda: self._room.add(game, setup, pace=pace, devices=devices))
+        return JSONResponse(opened.opening_table())
+
+    async def new_replay(self, request: Request) -> Response:
+        require_host(request)
+        record = await run_sync(read_record, await limited_body(request, MAX_RECORD_BYTES))
+        return await run_sync(self._replay, record)
+
+    async def given_replay(self, request: Request) -> Response:
+        require_host(request)
+        if self._plan.replay is None:
+            raise HTTPException(404, "The table was not started with --replay.")
+        return await run_sync(self._replay, self._plan.replay, self._plan.coach)
+
+    def _replay(self, record: GameRecord, *coach: str) -> Response:
+        opened = self._room.add(self._host.replay(record, *coach), pace=self._plan.pace)
+        return JSONResponse(opened.table(HOST))
+
+
+def _listed(game_id: str, about: dict[str, Any], visitor: str) -> Shown | None:
+    """An unfinished game, unless the visitor is a guest for whom it has no seat."""
+    devices = dict(about["devices"])
+    seated = visitor == HOST or visitor in devices.values()
+    free = [seat for seat, guest in devices.items() if guest is None]
+    shown = {key: about[key] for key in ("title", "seats", "round", "moved", "can_save")}
+    return {"id": game_id, "seated": seated, "free": free, **shown} if seated or free else None

@@ -1,0 +1,193 @@
+"""A game that the server has open: it makes each change, keeps the time, and tells every screen."""
+
+import asyncio
+import os
+import sys
+import time
+from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any, TypeVar
+
+from anyio import CapacityLimiter, move_on_after
+from anyio.lowlevel import RunVar
+from anyio.to_thread import run_sync
+
+from cardnight.errors import AgentError
+from cardnight.table.games.presenter import Shown
+from cardnight.table.onlooker import NOBODY
+from cardnight.table.plan import PACES
+from cardnight.table.sitting import DEFAULT_PACE, HOST, Sitting
+from cardnight.table.store import OvertakenError, Store
+from cardnight.table.turns import Waiting
+
+T = TypeVar("T")
+
+SHORTEST_MOMENT = 3.0  # Seconds. The time to call or to catch does not shrink with the pace.
+_BEATS = {Waiting.AGENT: 0.65, Waiting.PASS: 1.2, Waiting.MOMENT: 2.5}
+_THINKERS = RunVar[CapacityLimiter]("thinkers")
+
+
+def thinkers() -> CapacityLimiter:
+    """Slow agents and the coach queue among themselves, and leave a core free."""
+    if _THINKERS.get(None) is None:
+        _THINKERS.set(CapacityLimiter(2 if (os.cpu_count() or 1) > 2 else 1))
+    return _THINKERS.get()
+
+
+@dataclass(eq=False)
+class _Listener:
+    visitor: str
+    paused: bool
+
+
+@dataclass
+class OpenGame(Sitting):
+    """Its work is done on a thread, under its lock, so that no game holds up another.
+
+    It moves by itself only while a screen listens and is not paused.
+    """
+
+    touched: float = 0
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    store: Store | None = None
+
+    def __post_init__(self) -> None:
+        self.listeners: list[_Listener] = []
+        self.closed = False
+        self.fault: str | None = None  # Of an agent, whose move it still is.
+        self.rematch: str | None = None
+        self._changed = asyncio.Event()
+        self._clock: asyncio.Task[None] | None = None
+
+    def notify(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def go_on(self) -> list[Shown]:
+        self.fault = None
+        return await self.change(self.game.go_on, thinkers() if self.game.thinks_slowly else None)
+
+    async def change(self, work: Callable[[], T], limiter: CapacityLimiter | None = None) -> T:
+        """Call it under the lock. Nobody hears of a change before it has been stored."""
+        try:
+            return await run_sync(self._change, work, limiter=limiter)
+        finally:
+            self.notify()
+
+    def _change(self, work: Callable[[], T]) -> T:
+        before = self.about()
+        try:
+            return work()
+        except AgentError as error:
+            print(error, file=sys.stderr, flush=True)
+            # An agent's own words may tell its cards.
+            self.fault = str(error) if self.is_private else "An agent has failed."
+            raise AgentError(self.fault) from error
+        finally:
+            if self.about() != before:
+                self.moved = time.time()
+                self.keep()
+
+    def keep(self) -> None:
+        if self.store and not self.closed:
+            try:
+                self.store.keep(self)
+            except OvertakenError:
+                self.closed = True  # The next request opens it afresh.
+                raise
+
+    # What a screen is sent
+
+    def table(self, visitor: str, seat: int | None = None, **news: Any) -> Shown:
+        """The game as that visitor's screen shows it now or, with `seat`, showed it until now."""
+        game, here, is_host = self.game, self.seats_of(visitor), visitor == HOST
+        return {
+            "id": self.id,
+            "title": game.rules.game.title,
+            "seats": [asdict(each) | self._sitter(n) for n, each in enumerate(game.seats)],
+            "rules": game.rules_in_words(),
+            "setup": self.setup if is_host else None,
+            "replay": game.is_replay,
+            "finished": game.finished,
+            "finished_rounds": game.finished_rounds,
+            "coach": game.coach.name,
+            "host": is_host,
+            "here": here,
+            "curtain": game.behind_curtain(here) if seat is None else None,
+            "pace": self.pace or DEFAULT_PACE,
+            "fault": self.fault,
+            "unsaved": self.unsaved and (self.unsaved if is_host else "This game is not stored."),
+            "rematch": self.rematch,
+            "view": game.view(game.shown_at(here) if seat is None else seat),
+            "events": [],
+            **news,
+        }
+
+    def opening_table(self) -> Shown:
+        seat = self.game.shown_at(self.seats_of(HOST))
+        return self.table(HOST, events=self.game.events_since(-1, seat))
+
+    def _sitter(self, seat: int) -> Shown:
+        device = None
+        if seat in self.devices:
+            guest = self.devices[seat]
+            there = any(each.visitor == guest for each in self.listeners)
+            device = "free" if guest is None else "there" if there else "away"
+        return {"device": device, "stand_in": self.game.stand_ins.get(seat)}
+
+    async def listen(self, visitor: str, version: int, paused: bool) -> AsyncGenerator[Shown, None]:
+        """The table whenever it changes, with the events `since` the version last sent."""
+        listener, last, shown = _Listener(visitor, paused), None, NOBODY
+        self.listeners.append(listener)
+        self.notify()
+        if self._clock is None or self._clock.done():
+            self._clock = asyncio.create_task(self._keep_time())
+        try:
+            while True:
+                async with self.lock:
+                    changed, game, here = self._changed, self.game, self.seats_of(visitor)
+                    if self.closed or not (here or visitor == HOST):
+                        return
+                    now, tables = game.shown_at(here), []
+                    # Before the curtain falls, a person sees how their turn ended.
+                    for seat in (shown, None) if shown in here and shown != now else (None,):
+                        events = game.events_since(version, now if seat is None else seat)
+                        tables.append(self.table(visitor, seat, events=events, since=version))
+                        version = game.version
+                    shown = now
+                for table in tables:
+                    if (state := table | {"events": [], "since": 0}) != last:
+                        last = state
+                        yield table
+                await changed.wait()
+        finally:
+            self.listeners.remove(listener)
+            self.notify()
+
+    # The clock
+
+    def _seconds_to_wait(self, since: int) -> float | None:
+        """Before going on, counted from the last change. The screens act that change out first."""
+        game, beat = self.game, PACES[self.pace or DEFAULT_PACE]
+        curtain = game.behind_curtain(self.seats_of(HOST)) is not None
+        if game.waiting not in _BEATS or self.fault or (curtain and game.waiting is Waiting.PASS):
+            return None
+        acting = sum(each.get("beats", 0) for each in game.events_since(since, NOBODY))
+        least = SHORTEST_MOMENT if game.waiting is Waiting.MOMENT else 0
+        return acting * beat + max(_BEATS[game.waiting] * beat, least)
+
+    async def _keep_time(self) -> None:
+        version, since, began = self.game.version - 1, -1, 0.0
+        while not self.closed and any(not each.paused for each in self.listeners):
+            async with self.lock:
+                changed = self._changed
+                if version != self.game.version:
+                    since, version, began = version, self.game.version, time.monotonic()
+                wait = self._seconds_to_wait(since)
+                if wait is not None and (wait := began + wait - time.monotonic()) <= 0:
+                    with suppress(AgentError, OvertakenError):  # The screens are told of both.
+                        await self.go_on()
+                    continue
+            with move_on_after(wait):
+                await changed.wait()

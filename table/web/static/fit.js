@@ -1,0 +1,83 @@
+// Lays out any number of cards or seats in a box of any size, as large as they can be.
+
+const TALL = 1.4; // A card's height, in widths.
+const APART = 1.07;
+const FINGER_PX = 32;
+
+/**
+ * Of all the ways to put so many in rows, the one with the highest score.
+ * @template {{score: number}} T
+ * @param {number} count @param {(across: number, rows: number) => T} measure
+ */
+function bestRows(count, measure) {
+  const ways = Array.from({ length: count }, (_, n) => {
+    const across = count - n;
+    const rows = Math.ceil(count / across);
+    return { across: Math.ceil(count / rows), rows, ...measure(Math.ceil(count / rows), rows) };
+  });
+  return ways.reduce((best, way) => (way.score > best.score * 1.02 ? way : best));
+}
+
+/** Rows in the middle of the box, each item `step` from the last, and each row `drop` below. */
+function place(box, { across, rows, width, height, step, drop }) {
+  const items = [...box.children];
+  const top = (box.clientHeight - height - (rows - 1) * drop) / 2;
+  items.forEach((item, n) => {
+    const row = Math.floor(n / across);
+    const inRow = Math.min(across, items.length - row * across);
+    const left = (box.clientWidth - width - (inRow - 1) * step) / 2;
+    item.style.left = `${left + (n % across) * step}px`;
+    item.style.top = `${top + row * drop}px`;
+  });
+  box.style.setProperty("--width", `${width}px`);
+  box.style.setProperty("--height", `${height}px`);
+}
+
+/** The box's style, and its size. `--widest` and the like are in ems. */
+function measure(box) {
+  const style = getComputedStyle(box);
+  const number = (name) => Number(style.getPropertyValue(name));
+  const ems = (name) => number(name) * parseFloat(style.fontSize);
+  return { number, ems, room: box.clientWidth, headroom: box.clientHeight };
+}
+
+/** `--beside` and `--below` are how much of a card must stay in sight, in card widths. */
+function spreadCards(box) {
+  const { number, ems, room, headroom } = measure(box);
+  const touched = box.children[0].matches("button");
+  const way = bestRows(box.children.length, (across, rows) => {
+    const width = Math.min(
+      ems("--widest"),
+      room / (1 + (across - 1) * number("--beside")),
+      headroom / (TALL + (rows - 1) * number("--below")),
+    );
+    const height = width * TALL;
+    const apart = width * Math.max(APART, number("--beside"));
+    const step = across > 1 ? Math.min(apart, (room - width) / (across - 1)) : width;
+    const drop = rows > 1 ? Math.min(height * APART, (headroom - height) / (rows - 1)) : height;
+    const reach = touched ? Math.min(1, step / FINGER_PX, drop / FINGER_PX) : 1;
+    return { width, height, step, drop, score: width * reach };
+  });
+  place(box, way);
+}
+
+/** `--shape` is the width that suits a seat best, in heights. */
+function spreadSeats(box) {
+  const { number, ems, room, headroom } = measure(box);
+  const way = bestRows(box.children.length, (across, rows) => {
+    const [step, drop] = [room / across, headroom / rows];
+    const [width, height] = [
+      Math.min(step - 2, ems("--widest")),
+      Math.min(drop - 2, ems("--tallest")),
+    ];
+    return { width, height, step, drop, score: Math.min(width / number("--shape"), height) };
+  });
+  place(box, way);
+}
+
+/** Fit all that is inside an element, the outer boxes first. @param {Element} whole */
+export function fit(whole) {
+  for (const box of whole.querySelectorAll(".seats, .spread"))
+    if (box.children.length && box.clientWidth)
+      (box.matches(".seats") ? spreadSeats : spreadCards)(box);
+}

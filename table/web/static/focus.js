@@ -1,0 +1,44 @@
+// The keyboard is always on something that can be seen, and the arrows lead to everything else.
+
+const CONTROLS = "button, select, input, a[href], [tabindex='0']";
+// Never a button that a held Enter would do harm with.
+const HOMES = [".curtain .gold", ".legal", ".gold", ".prompt", CONTROLS];
+const IDLE = ".prompt, .card:not(.legal), [aria-disabled]";
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
+const inSight = (element) => element.offsetWidth > 0 && element.offsetHeight > 0;
+/** @type {(selector: string, whole?: ParentNode) => any[]} */
+const shown = (selector, whole = document) => [...whole.querySelectorAll(selector)].filter(inSight);
+const isLost = () => document.activeElement === document.body || !inSight(document.activeElement);
+
+export function focusHome() {
+  const whole = document.querySelector("dialog") ?? document;
+  const home = HOMES.map((selector) => shown(selector, whole)[0]).find(Boolean);
+  home?.focus({ preventScroll: true });
+}
+
+/** Go to a move that can be made now, unless the keyboard is on something of use. */
+export function focusMove() {
+  if (isLost() || document.activeElement?.matches(IDLE)) focusHome();
+}
+
+function onArrow(event) {
+  const [step, from] = [STEPS[event.key], document.activeElement];
+  if (!step || !from || event.defaultPrevented || event.altKey) return;
+  if (isLost()) return focusHome();
+  const scrolls = from.scrollHeight > from.clientHeight && from.matches("[tabindex='0']");
+  const ownsKey = /Up|Down/.test(event.key)
+    ? scrolls || from.matches("select")
+    : from.matches("input");
+  const whole = from.closest("dialog, .table");
+  if (!whole || ownsKey) return;
+  event.preventDefault();
+  const controls = shown(`${CONTROLS}, :focus`, whole);
+  controls.at((controls.indexOf(from) + step) % controls.length).focus();
+}
+
+export function keepFocus() {
+  const watch = { childList: true, subtree: true, attributeFilter: ["hidden"] };
+  new MutationObserver(() => isLost() && focusHome()).observe(document.body, watch);
+  addEventListener("keydown", onArrow);
+}

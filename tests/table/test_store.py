@@ -1,0 +1,163 @@
+"""Stored games: they come back as they were, and a store that fails stops no game."""
+
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from table_helpers import NO_RUNS, connect, eights, maid, new_game, next_move, play_out, serving
+
+from cardnight.table import store as store_module
+from cardnight.table.host import Host
+from cardnight.table.sitting import Sitting, new_id
+from cardnight.table.store import OvertakenError, Store
+from cardnight.table.web.room import Room
+
+TWO = {"game": "crazy-eights", "lineup": [None, "heuristic"]}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "new folder" / "games.sqlite3"
+
+
+@pytest.fixture
+def opened(path):
+    """Opens the store anew, as a restart would."""
+    stores = []
+    yield lambda: stores.append(Store(path, Host(0, NO_RUNS))) or stores[-1]
+    for store in stores:
+        store.close()
+
+
+def kept(store, game, **more):
+    store.keep(sitting := Sitting(new_id(), game, **more))
+    return sitting
+
+
+def first_move(client, table):
+    move = {"move": table["view"]["choices"][0]["move"], "version": table["view"]["version"]}
+    return client.post(f"/api/games/{table['id']}/moves", json=move)
+
+
+@pytest.mark.parametrize(
+    "rules", [eights(players=3, special=True, match=True, target=200), maid(tease=True)], ids=str
+)
+def test_a_game_comes_back_as_each_person_saw_it(opened, rules):
+    store, game = opened(), new_game(rules, "random", 1, people=(0, 2))
+    sitting, was_between_rounds = kept(store, game, pace="fast", devices={2: "secret"}), False
+    while not game.finished:
+        next_move(game)
+        if game.version % 11 == 0 or game.turn is None or was_between_rounds:
+            store.keep(sitting)
+            back = opened().load(sitting.id)
+            assert back.about() == sitting.about()
+            for now, then in ((back.game.view(seat), game.view(seat)) for seat in (0, 2)):
+                assert now | {"log": now["log"][-20:]} == then | {"log": then["log"][-20:]}
+            assert back.game.finished_rounds == game.finished_rounds
+        was_between_rounds = game.turn is None
+    assert game.finished_rounds > 1 or rules.game.name == "old-maid"
+    assert (opened().unfinished(), opened().load("no such game")) == ({}, None)
+
+
+def test_a_stand_in_and_the_secrets_come_back(opened):
+    game = new_game(eights(), people=(0, 1))
+    Host(0, NO_RUNS).hand_over(game, 0, "expert")
+    back = opened().load(kept(opened(), game).id).game
+    assert (back.stand_ins, back.view(0)) == ({0: "expert"}, game.view(0))
+    assert opened().secret("host") == opened().secret("host") != opened().secret("invitation")
+
+
+def test_a_restarted_server_has_the_game_under_the_same_address(opened):
+    with serving(room=Room(store=opened())) as address, connect(address) as client:
+        moved = first_move(client, client.post("/api/games", json=TWO).json()).json()
+    with serving(room=Room(store=opened())) as address, connect(address) as client:
+        assert [game["id"] for game in client.get("/api/lobby").json()["games"]] == [moved["id"]]
+        assert client.get(f"/api/games/{moved['id']}").json() == moved | {"events": []}
+        client.post(f"/api/games/{moved['id']}/leave")
+    assert opened().load(moved["id"]) is None
+
+
+def test_a_game_that_makes_way_in_memory_stays_in_the_store(opened):
+    room = Room(1, store=opened())
+    first, _ = room.add(new_game(eights())), room.add(new_game(eights(), seed=1))
+    assert room.at_hand(first.id) is None
+    assert room.find(first.id).game.view() == first.game.view()
+
+
+def test_at_the_limit_only_finished_and_long_forgotten_games_make_way(opened, monkeypatch):
+    monkeypatch.setattr(store_module, "MAX_STORED_GAMES", 3)
+    store, long_ago = opened(), time.time() - 91 * 24 * 3600
+    old = kept(store, new_game(eights()), moved=long_ago)
+    done, recent = kept(store, play_out(new_game(eights()))), kept(store, new_game(eights()))
+    kept(store, new_game(eights()))
+    assert [bool(store.load(each.id)) for each in (old, done, recent)] == [True, False, True]
+    kept(store, new_game(eights()))
+    assert store.load(old.id) is None
+    assert "3 unfinished games, the limit" in kept(store, new_game(eights())).unsaved
+    assert recent.id in store.unfinished()
+
+
+def sql(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "why"),
+    [
+        (lambda path: path.write_text("shopping list" * 99), "not a database"),
+        (lambda path: sql(path, "CREATE TABLE games (x)"), "another program's database"),
+        (lambda path: sql(path, "PRAGMA user_version = 2"), "has version 2"),
+        (lambda path: path.mkdir(), "unable to open"),
+    ],
+    ids=["text", "foreign", "newer", "folder"],
+)
+def test_a_store_that_cannot_be_used_is_named_and_left_alone(opened, path, spoil, why):
+    path.parent.mkdir()
+    spoil(path)
+    before = path.is_file() and path.read_bytes()
+    with serving(room=Room(store=opened())) as address, connect(address) as client:
+        table = first_move(client, client.post("/api/games", json=TWO).json()).json()
+        assert (table["view"]["version"], why in table["unsaved"]) == (1, True)
+        assert len(client.get("/api/lobby").json()["games"]) == 1
+    assert (path.is_file() and path.read_bytes()) == before
+
+
+def test_storing_goes_on_when_the_store_is_free_again_or_has_been_deleted(
+    opened, path, monkeypatch
+):
+    monkeypatch.setattr(store_module, "_BUSY_SECONDS", 0)
+    store = opened()
+    sitting = kept(store, new_game(eights()))
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        next_move(sitting.game), store.keep(sitting)
+        assert "locked" in sitting.unsaved
+    store.keep(sitting)
+    assert sitting.unsaved is None
+    shutil.rmtree(path.parent)
+    store.keep(sitting)
+    assert opened().load(sitting.id).game.version == 1
+
+
+def test_two_tables_with_one_store_do_not_undo_each_others_moves(opened):
+    sitting = kept(opened(), new_game(eights()))
+    with serving(room=Room(store=opened())) as address, connect(address) as client:
+        table = client.get(f"/api/games/{sitting.id}").json()
+        play_out(sitting.game), opened().keep(sitting)
+        assert first_move(client, table).status_code == 409
+        assert client.get(f"/api/games/{sitting.id}").json()["finished"]
+    sitting.revision -= 1
+    with pytest.raises(OvertakenError):
+        opened().keep(sitting)
+
+
+def test_a_damaged_game_says_so_and_can_be_ended(opened, path):
+    game_id = kept(opened(), new_game(eights())).id
+    sql(path, "UPDATE games SET record = '{'")
+    with serving(room=Room(store=opened())) as address, connect(address) as client:
+        assert "the stored game" in client.get(f"/api/games/{game_id}").json()["error"]
+        client.post(f"/api/games/{game_id}/leave").raise_for_status()
+        assert client.get("/api/lobby").json()["games"] == []
