@@ -16,17 +16,18 @@ mypy = $(linked) "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.tom
     --cache-dir "$(CURDIR)/.mypy_cache" $(2) $(addprefix cardnight/,$(1))
 
 .PHONY: help train evaluate play lint lint-platforms lint-page
-.PHONY: test test-wheel test-examples test-rllib test-cluster examples
+.PHONY: test test-browsers test-wheel test-examples test-rllib test-cluster examples
 .PRECIOUS: %/pyvenv.cfg
 
 help:
 	@echo "make train          train an agent"
 	@echo "make evaluate       score the newest one"
 	@echo "make play           play against an agent"
-	@echo "make test           the tests that need no optional library"
+	@echo "make test           the tests that need no optional library and no browser"
 	@echo "make lint           ruff, mypy and the order of imports"
 	@echo "make lint-platforms mypy as on Windows and macOS"
 	@echo "make lint-page      ESLint and tsc on the page (needs Node)"
+	@echo "make test-browsers  the page in Chromium, Firefox and WebKit, and on a network (Linux)"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
 	@echo "make test-examples  the tutorial, and the examples in a short form"
 	@echo "make examples       the examples in full"
@@ -53,6 +54,9 @@ lint-platforms: .venv/dev.stamp
 
 lint-page: node_modules/.package-lock.json
 	npm run --silent lint
+
+test-browsers: .venv/dev.stamp
+	OMP_NUM_THREADS=1 .ci/offline $(PY) -m pytest -n 2 --dist loadfile tests/browsers $(ARGS)
 
 test-wheel: .venv/dev.stamp
 	$(PY) -m pytest tests/install $(ARGS)

@@ -16,7 +16,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import httpx
 import numpy as np
@@ -39,48 +40,63 @@ TABLES: tuple[tuple[str, dict[str, Any]], ...] = (
 )
 
 
+class Running(NamedTuple):
+    address: str
+    invitation: str
+    server: psutil.Process
+
+
 @contextmanager
-def running_table() -> Iterator[tuple[str, int]]:
-    """The address and process number of a new server."""
-    command = [sys.executable, str(PLAY), "--no-browser", "--port", "0", "--seed", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stdout and re.search(r"http://\S+", server.stdout.readline())
-            if not address:
-                sys.exit("play.py did not start")
-            yield address[0], server.pid
-        finally:
-            server.kill()
+def running_table(*flags: str) -> Iterator[Running]:
+    """A new server on loopback, with a store of its own unless `flags` name one. It is killed."""
+    with TemporaryDirectory() as folder:
+        own = ["--no-browser", "--port", "0", "--seed", "0", "--store", f"{folder}/games.sqlite3"]
+        command = [sys.executable, str(PLAY), *own, *flags]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout
+                lines = [server.stdout.readline() for _ in range(1 + ("--lan" in flags))]
+                if not (urls := re.findall(r"http://\S+", "".join(lines))):
+                    sys.exit("play.py did not start")
+                yield Running(urls[0], urls[-1], psutil.Process(server.pid))
+            finally:
+                server.kill()
 
 
 class Player:
     """A person who takes any move on offer, with no pause. Times are in seconds."""
 
     def __init__(self, address: str, game: str, options: dict[str, Any], agent: str) -> None:
-        self._client = httpx.Client(base_url=address, trust_env=False, timeout=600)
+        self.connect(address)
         lineup = [None, *[agent] * (options["players"] - 1)]
         self._setup = {"game": game, "options": options, "lineup": lineup}
         self._rng = random.Random(0)
-        self._table = self._post("/api/games", self._setup)
+        self.table = self._post("/api/games", self._setup)
         self.times: list[float] = []
 
+    def connect(self, address: str) -> None:
+        base = address.partition("?")[0]
+        self.client = httpx.Client(base_url=base, trust_env=False, verify=False, timeout=600)
+        self.client.get(address)  # Under --lan, this earns the cookie.
+
     def _post(self, path: str, body: object) -> Any:
-        return self._client.post(path, json=body).raise_for_status().json()
+        return self.client.post(path, json=body).raise_for_status().json()
 
     def play(self, moves: int) -> "Player":
         """Make or ask for this many moves, starting new games as needed."""
         for _ in range(moves):
-            if self._table["view"]["waiting"] == "nothing":
-                self._post(f"/api/games/{self._table['id']}/leave", {})
-                self._table = self._post("/api/games", self._setup)
-            view = self._table["view"]
-            move = self._rng.choice(view["choices"])["move"] if view["choices"] else "go on"
+            if self.table["view"]["waiting"] == "nothing":
+                self._post(f"/api/games/{self.table['id']}/leave", {})
+                self.table = self._post("/api/games", self._setup)
+            view = self.table["view"]
+            unasked = "next round" if view["waiting"] == "next_round" else "go on"
+            move = self._rng.choice(view["choices"])["move"] if view["choices"] else unasked
             started = time.perf_counter()
             body = {"move": move, "version": view["version"]}
-            self._table = self._post(f"/api/games/{self._table['id']}/moves", body)
+            self.table = self._post(f"/api/games/{self.table['id']}/moves", body)
             self.times.append(time.perf_counter() - started)
-            if "refused" in self._table:
-                sys.exit(f"{move} was refused: {self._table['refused']}")
+            if "refused" in self.table:
+                sys.exit(f"{move} was refused: {self.table['refused']}")
         return self
 
 
@@ -89,10 +105,10 @@ def report(what: str, value: float, unit: str, target: float, note: str) -> None
     print(f"{what}: {value:.1f} {unit} ({note}); target {target} {unit}: {verdict}", flush=True)
 
 
-def report_moves(what: str, times: list[float]) -> None:
+def report_moves(what: str, times: list[float], target: float = MOVE_MILLISECONDS) -> None:
     median, p95, worst = np.percentile(times, [50, 95, 100]) * 1000
     note = f"95th percentile of {len(times):,}; median {median:.1f}, worst {worst:.1f}"
-    report(what, p95, "ms", MOVE_MILLISECONDS, note)
+    report(what, p95, "ms", target, note)
 
 
 def time_first_screen(starts: int) -> None:
@@ -106,7 +122,7 @@ def time_first_screen(starts: int) -> None:
         for _ in range(starts):
             page = browser.new_page()
             started = time.perf_counter()
-            with running_table() as (address, _):
+            with running_table() as (address, *_):
                 page.goto(address)
                 page.get_by_role("button", name="Play", exact=True).wait_for()
                 times.append(time.perf_counter() - started)
@@ -154,13 +170,13 @@ def main() -> None:
     parser.add_argument("--moves", type=int, default=2000, help="moves timed at each table")
     parser.add_argument("--starts", type=int, default=5, help="starts timed")
     arguments = parser.parse_args()
-    with running_table() as (address, pid):
+    with running_table() as (address, _, server):
         Player(address, *TABLES[0], "search").play(100)  # It is the last agent to be compiled.
         for game, options in TABLES:
             times = Player(address, game, options, "champion").play(arguments.moves).times
             report_moves(f"A move against champion, {game} {options}", times)
         time_moves_beside_search(address, arguments.moves)
-        measure_memory(address, psutil.Process(pid))
+        measure_memory(address, server)
     time_first_screen(arguments.starts)
 
 

@@ -63,12 +63,10 @@ class Host:
         load_agent(agent, rules)
         if agent in agent_names(rules.game):
             return agent
-        known = self._known(rules.game).values()
-        if same := next((guest for guest in known if guest.source == agent), None):
-            return same.key
+        others = [guest for guest in self._known(rules.game).values() if guest.source != agent]
         given = self._given.setdefault(rules.game, {})
         key = f"given:{len(given) + 1}"
-        given[key] = Guest(key, _label(agent, known), agent, True, rules_of(agent))
+        given[key] = Guest(key, _label(agent, others), agent, True, rules_of(agent))
         return key
 
     def guests(self, game: Game) -> dict[str, Guest]:

@@ -19,6 +19,7 @@ jobs:
         python: ["3.11"]
         targets:
           - test lint lint-platforms lint-page
+          - test-browsers
           - test-wheel
           - test-examples test-cluster
           - test-rllib

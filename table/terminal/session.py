@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -51,13 +52,14 @@ def play_in_terminal(
         if plan.replay:
             replay = Sitting(new_id(), host.replay(plan.replay, plan.coach))
             return _Terminal(replay, screen, pace).replay()
-        sitting = resumed or Sitting(
-            new_id(), host.new_game(plan.rules, plan.lineup, plan.name, None, plan.people)
-        )
+        new_game = partial(host.new_game, plan.rules, plan.lineup, plan.name, None, plan.people)
+        if resumed:
+            new_game = partial(host.again, resumed.game.record())
+        sitting = resumed or Sitting(new_id(), new_game())
         while True:
             terminal = _Terminal(sitting, screen, terminal.pace if terminal else pace, store)
             terminal.play()
-            sitting = Sitting(new_id(), host.again(sitting.game.record()))
+            sitting = Sitting(new_id(), new_game())
     except _Leaving:
         pass
     except KeyboardInterrupt:

@@ -1,13 +1,22 @@
-"""The page, clicked through in a real Chromium. Any console error fails a test."""
+"""The page for one person, clicked through."""
 
-import os
 import re
-import shutil
-from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browser_helpers import (
+    CORNER,
+    button,
+    card,
+    forgive,
+    game_id,
+    hand,
+    play_to_the_end,
+    press,
+    set_pace,
+    settled,
+)
+from playwright.sync_api import expect
 from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted, serving
 
 from cardnight.agents import load_agent
@@ -15,135 +24,13 @@ from cardnight.table.coach import Coach
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.records import load_record
+from cardnight.table.store import Store
 from cardnight.table.turns import Waiting
 from cardnight.table.web.room import Room
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
-OFFLINE_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-PHONE, DESKTOP = {"width": 375, "height": 667}, {"width": 1280, "height": 800}
-COMPILE_MS = 180_000
-CORNER = {"x": 10, "y": 18}  # The part of a card that no other covers.
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        required = os.environ.get("CARDNIGHT_REQUIRE_BROWSER") == "1"
-        (pytest.fail if required else pytest.skip)("there is no Chromium or Chrome on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def room():
-    return Room()
-
-
-@pytest.fixture(scope="module")
-def host():
-    return Host(0, NO_RUNS)
-
-
-@pytest.fixture
-def next_seed(host):
-    """Fix the seed of the next game that the page starts, to keep that game short."""
-    return lambda seed: setattr(host, "_seeds", count(seed))
-
-
-@pytest.fixture(scope="module")
-def address(browser, host, room):
-    with serving(host, Plan(eights(), (None, "champion"), pace="instant"), room) as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def tabs(browser):
-    """Opening a tab is costly, so the tests share a phone's and a desktop's."""
-    phone = browser.new_context(viewport=PHONE, has_touch=True, reduced_motion="reduce")
-    desktop = browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
-    return {"phone": watched(phone.new_page()), "desktop": watched(desktop.new_page())}
-
-
-def watched(page):
-    page.faults = []
-    page.set_default_timeout(COMPILE_MS)
-    page.on("console", lambda line: line.type == "error" and page.faults.append(line.text))
-    page.on("pageerror", lambda error: page.faults.append(error.stack))
-    return page
-
-
-def in_use(page):
-    yield page
-    faults, page.faults = page.faults, []
-    assert faults == []
-
-
-@pytest.fixture
-def phone(tabs):
-    yield from in_use(tabs["phone"])
-
-
-@pytest.fixture
-def desktop(tabs):
-    yield from in_use(tabs["desktop"])
-
-
-@pytest.fixture
-def sit(address, room):
-    def at(page, game):
-        page.goto(f"{address}#game={(game_id := room.add(game).id)}")
-        page.wait_for_selector(f"[data-id='{game_id}']")
-        return game
-
-    return at
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def settled(page):
-    """Waits until the table needs the person, and says what for."""
-    return page.evaluate(
-        """async (limit) => {
-            for (const end = Date.now() + limit; Date.now() < end; ) {
-                const waiting = document.querySelector(".table")?.dataset.waiting;
-                if (["person", "moment", "next_round", "nothing"].includes(waiting)) return waiting;
-                await new Promise((wake) => setTimeout(wake, 20));
-            }
-            throw new Error("the table never came to rest");
-        }""",
-        COMPILE_MS,
-    )
-
-
-def play_to_the_end(page, touch="click"):
-    while (waiting := settled(page)) != "nothing":
-        if waiting == "next_round":
-            press(page, "Next round")
-        elif waiting == "moment":
-            press(page, "Caught you!" if page.locator(".prompt").inner_text() else "Last card!")
-        else:
-            getattr(page.locator(".legal, .actions .gold").first, touch)(position=CORNER)
-
-
-def hand(page):
-    return page.locator(".hand .card").evaluate_all("cards => cards.map(c => c.dataset.card)")
-
-
-def card(page, name):
-    return page.locator(f".hand [data-card='{name}']")
-
 
 def game_on(page, room):
-    return room.find(re.search(r"#game=(.+)", page.url)[1]).game
+    return room.find(game_id(page)).game
 
 
 def test_crazy_eights_from_the_start_screen_to_a_replay(
@@ -158,7 +45,7 @@ def test_crazy_eights_from_the_start_screen_to_a_replay(
     page.get_by_label("Seat 3").select_option("greedy")
     page.get_by_label("All of them").check()
     page.get_by_label("Hand size").fill("4")
-    page.get_by_label("Your name").fill("<img src=x>&amp;")
+    page.get_by_label("Your name").press_sequentially("<img src=x>&amp;")
     press(page, "Play")
     play_to_the_end(page)
     game = game_on(page, room)
@@ -167,7 +54,7 @@ def test_crazy_eights_from_the_start_screen_to_a_replay(
     result = game.view()["result"]
     expect(page.locator(".result")).to_contain_text(result["headline"] + result["detail"])
     expect(page.locator(".sum b")).to_have_count(2)
-    expect(page.locator(".mine .who b")).to_have_text("<img src=x>&amp;")
+    expect(page.locator("[data-seat='0'] .who > b")).to_have_text("<img src=x>&amp;")
     elsewhere = "performance.getEntriesByType('resource').filter(r => !r.name.startsWith(origin))"
     assert page.evaluate(f"{elsewhere}.length") == 0
 
@@ -195,45 +82,8 @@ def test_old_maid_with_pictures_by_touch(phone, address, room, next_seed):
     assert game.rules == maid(players=3, deck="picture", tease=True)
     expect(phone.locator(".result").get_by_role("img", name="Old Maid")).to_be_visible()
     press(phone, "Play again")
-    expect(phone.locator(".result")).to_have_count(0)
+    expect(phone.locator(".result")).to_be_hidden()
     assert (game_on(phone, room).rules, game_on(phone, room) is game) == (game.rules, False)
-
-
-def test_a_match_by_keyboard_alone(desktop, sit):
-    game = sit(desktop, scripted(["3H 4H", "5H 8C"], "9H", seed=80, match=True, target=51))
-    settled(desktop)
-    desktop.keyboard.press("ArrowRight")
-    expect(desktop.get_by_role("button", name="3 of hearts, playable")).to_be_focused()
-    desktop.keyboard.press("ArrowRight")
-    expect(card(desktop, "4H")).to_be_focused()
-    desktop.keyboard.press("h")
-    expect(desktop.locator(".share")).to_have_count(2)
-    while settled(desktop) != "nothing":
-        desktop.keyboard.press("Enter")
-    assert game.finished_rounds > 1
-    expect(desktop.locator(".result")).to_contain_text("the match!")
-
-
-def test_each_game_has_its_own_keys_and_style(desktop, sit):
-    keys, log = desktop.get_by_role("dialog").locator(".aside"), desktop.get_by_role("log")
-    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H"))
-    for key, line in (("d", "You draw the 2 of hearts."), ("p", "You pass.")):
-        settled(desktop)
-        desktop.keyboard.press(key)
-        expect(log).to_contain_text(line)
-    expect(desktop.locator(".piles")).to_have_css("display", "flex")
-    press(desktop, "Rules")
-    expect(keys).to_contain_text("D draws, P passes")
-    press(desktop, "OK")
-
-    sit(desktop, new_game(maid(players=3), "random", 2, seat=1))
-    settled(desktop)
-    desktop.keyboard.press("h")
-    expect(desktop.locator(".prompt")).to_contain_text("pure chance")
-    expect(desktop.locator(".fan")).to_have_css("display", "flex")
-    press(desktop, "Rules")
-    expect(keys).to_have_text("Keys: ← → choose, Enter plays, H asks for a hint")
-    press(desktop, "OK")
 
 
 def test_the_special_rules_show_on_the_table(phone, sit):
@@ -256,37 +106,6 @@ def test_the_special_rules_show_on_the_table(phone, sit):
     expect(phone.locator("[aria-current=true]")).to_have_attribute("aria-label", "You")
 
 
-def forgetful_fox():
-    for seed in range(50):
-        game = scripted(["3H 4C", "5H 6C"], "9H", "greedy", seed, special="last_card")
-        game.play("3H", calling=True), game.go_on()
-        if game.waiting is Waiting.MOMENT:
-            return game
-
-
-def test_calling_and_catching_are_left_to_memory(desktop, sit):
-    log, shouts = desktop.get_by_role("log"), "e => e.map(button => button.outerHTML)"
-    sit(desktop, scripted(["3H 4C", "5D 6D"], "9H", special="last_card"))
-    settled(desktop)
-    # A tab that is out of sight holds the moment, however slow this machine is.
-    hide = "void Object.defineProperty(document, 'hidden', {value: true, configurable: true})"
-    desktop.evaluate(hide)
-    usual = desktop.locator(".shout").evaluate_all(shouts)
-    card(desktop, "3H").click()
-    assert settled(desktop) == "moment"
-    assert desktop.locator(".shout").evaluate_all(shouts) == usual
-    expect(desktop.locator(".prompt")).to_be_empty()
-    press(desktop, "Last card!")
-    expect(log).to_contain_text("You call: Last card!")
-
-    sit(desktop, forgetful_fox())
-    press(desktop, "Caught you!")
-    expect(desktop.get_by_role("group", name="Fox").get_by_label("6 cards")).to_be_visible()
-    desktop.evaluate("delete document.hidden")
-    sit(desktop, forgetful_fox())
-    expect(log).to_contain_text("Nobody noticed that Fox forgot to call.")
-
-
 def test_a_double_click_a_reload_and_a_second_tab(desktop, phone, sit):
     game = sit(desktop, scripted(["JH JS 3S 4S", "5C 6C 7C 9C"], "9H", special="skip"))
     other = sit(phone, new_game(eights(), seed=1))
@@ -297,8 +116,8 @@ def test_a_double_click_a_reload_and_a_second_tab(desktop, phone, sit):
     settled(desktop), settled(phone)
     assert (hand(desktop), game.version) == (["3S", "4S", "JS"], 1)
     assert (hand(phone), other.version) == (other.view()["hands"][0], 0)
-    game.play("JS")  # As another tab on the same game would.
-    card(desktop, "3S").click()
+    phone.goto(desktop.url)
+    card(phone, "JS").tap()
     expect(card(desktop, "JS")).to_have_count(0)
     assert hand(desktop) == ["3S", "4S"]
 
@@ -328,10 +147,10 @@ def test_cards_fly_unless_motion_is_reduced(phone, sit, start):
         page.emulate_media(reduced_motion=motion)
         game = sit(page, start())
         page.evaluate(count_flights)
-        page.get_by_label("Pace").select_option("fast")
+        set_pace(page, "fast")
         page.locator(".legal").first.click(position=CORNER)
         settled(page)
-        page.get_by_label("Pace").select_option("instant")
+        set_pace(page, "instant")
         assert (page.evaluate("window.flights") > 0) == flies
         assert page.evaluate("window.strays") == 0
         assert hand(page) == game.view()["hands"][game.me]
@@ -349,11 +168,11 @@ def seen_at_take_off(page, move, lying):
         return sights;
     }"""
     page.emulate_media(reduced_motion="no-preference")
-    page.get_by_label("Pace").select_option("fast")
+    set_pace(page, "fast")
     sights = page.evaluate_handle(watch, lying)
     move()
     settled(page)
-    page.get_by_label("Pace").select_option("instant")
+    set_pace(page, "instant")
     page.emulate_media(reduced_motion="reduce")
     return sights.json_value()
 
@@ -399,36 +218,11 @@ def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
     expect(desktop.locator(".prompt")).to_contain_text("would play the 4 of hearts. The move cost")
     expect(card(desktop, "8S").locator(".played")).to_have_text(re.compile(r"−\d\d"))
     expect(desktop.locator(".summary")).to_contain_text("Your moves cost about")
+    expect(desktop).to_have_url(re.compile("step=3"))
     desktop.reload()
     expect(desktop.locator(".bar small")).to_contain_text("Move 3 of")
     press(desktop, "Back to the game")
     expect(desktop.locator(".result")).to_be_visible()
-
-
-def thirty_cards():
-    game = new_game(eights(players=8, free_draw=True, special=True, match=True), "random", seed=4)
-    while len((view := game.view())["hands"][0]) < 30 or "card" not in [*view["choices"], {}][0]:
-        game.play(view["choices"][-1]["move"]) if view["choices"] else game.go_on()
-    return game
-
-
-@pytest.mark.parametrize(
-    "start", [thirty_cards, lambda: new_game(maid(players=12, tease=True), "sly", 1)]
-)
-def test_a_crowded_table_fits_and_every_card_can_be_touched(desktop, phone, sit, start):
-    covered = """elements => elements.filter((element) => {
-        element.scrollIntoView({ block: "center" });
-        const { left, right, top } = element.getBoundingClientRect();
-        const reached = (x) => element.contains(document.elementFromPoint(left + x, top + 14));
-        return left < 0 || right > innerWidth || !reached(8) || !reached(24);
-    }).length"""
-    for page in (desktop, phone):
-        game = sit(page, start())
-        settled(page)
-        assert hand(page) == game.view()["hands"][0]
-        expect(page.locator(".seat")).to_have_count(len(game.seats))
-        assert page.locator(".hand .card, .seat, .button").evaluate_all(covered) == 0
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_watching_and_a_damaged_record(desktop, address, room, next_seed):
@@ -462,4 +256,103 @@ def test_the_page_goes_straight_to_a_game_and_says_when_the_server_has_gone(desk
         press(desktop, "OK")
         expect(desktop.get_by_role("button", name="Play", exact=True)).to_be_visible()
         desktop.goto("about:blank")
-    desktop.faults = [fault for fault in desktop.faults if "Failed to load" not in fault]
+    forgive(desktop, "Failed to load")
+
+
+def test_a_server_that_hangs_is_reported_until_it_answers_again(desktop, sit):
+    sit(desktop, new_game(eights()))
+    desktop.route("**/api/ping", lambda request: None)
+    expect(desktop.get_by_text("The table is not answering.")).to_be_visible()
+    desktop.unroute("**/api/ping")
+    expect(desktop.get_by_text("The table is not answering.")).to_be_hidden()
+    play_to_the_end(desktop)
+
+
+def test_the_start_screen_keeps_its_choices_over_a_reload_and_a_cut(desktop, address):
+    def assert_kept():
+        expect(desktop.get_by_label("Seat 3")).to_have_value("wary")
+        expect(desktop.get_by_label("Your name")).to_have_value("Mia")
+        expect(desktop.get_by_label("Tease").first).to_be_checked()
+
+    desktop.goto(f"{address}#new")
+    desktop.get_by_role("radio", name="Old Maid").check()
+    desktop.get_by_label("Seat 3").select_option("wary")
+    desktop.get_by_label("Tease").first.check()
+    desktop.get_by_label("Your name").press_sequentially("Mia")
+    desktop.reload()
+    assert_kept()
+    for is_cut in (True, False):
+        desktop.context.set_offline(is_cut)
+        expect(desktop.get_by_text("The table is not answering.")).to_be_visible(visible=is_cut)
+    assert_kept()
+    forgive(desktop, "Failed to load")
+
+
+def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
+    room = Room(store=Store(tmp_path / "games.sqlite3", Host(0, NO_RUNS)))
+    with serving(room=room, plan=Plan(eights(), (None, "greedy"), pace="instant")) as address:
+        desktop.goto(address)
+        press(desktop, "Play")
+        desktop.locator(".legal").first.click(position=CORNER)
+        settled(desktop)
+        held = hand(desktop)
+        press(desktop, "Leave"), press(desktop, "Play on")
+        assert (settled(desktop), hand(desktop)) == ("person", held)
+        press(desktop, "Leave"), press(desktop, "End this game")
+        with desktop.expect_download() as download:
+            press(desktop, "Save and end it")
+        expect(desktop.get_by_text("Unfinished games")).to_be_hidden()
+        desktop.locator("[type=file]").set_input_files(download.value.path())
+        press(desktop, "Replay")
+        expect(desktop.locator(".prompt")).to_contain_text("saved here, unfinished")
+        press(desktop, "Play on")
+        assert (settled(desktop), hand(desktop)) == ("person", held)
+        desktop.goto("about:blank")
+
+
+def test_the_page_says_when_games_are_not_stored(desktop, tmp_path):
+    with serving(room=Room(store=Store(tmp_path, Host(0, NO_RUNS)))) as address:
+        desktop.goto(address)
+        press(desktop, "Play")
+        expect(desktop.locator(".notice")).to_contain_text("Games cannot be stored in")
+        assert settled(desktop) == "person"
+        desktop.goto("about:blank")
+
+
+def test_a_watched_game_says_that_its_bot_has_failed(desktop, sit):
+    game = new_game(eights(), seat=None)
+    game._agents[0].act = lambda observation: 1 / 0
+    sit(desktop, game)
+    expect(desktop.locator(".notice")).to_contain_text("heuristic raised ZeroDivisionError")
+    press(desktop, "Change agent")
+    for name in ("Fox", "Owl"):
+        with desktop.expect_response("**/agent"):
+            desktop.get_by_label(f"Who plays for {name}").select_option("greedy")
+    press(desktop, "OK")
+    expect(desktop.locator(".result")).to_contain_text("wins the round!")
+    expect(desktop.locator(".notice")).to_be_hidden()
+
+
+def test_a_watched_game_is_paused_and_stepped(desktop, address, room):
+    opened = room.add(new_game(maid(), seat=None, agent="random"), pace="fast")
+    desktop.goto(f"{address}#game={opened.id}")
+    with desktop.expect_response(re.compile("events.*paused")):
+        press(desktop, "Pause")
+    set_pace(desktop, "instant")
+    version = opened.game.version
+    with desktop.expect_response("**/moves"):
+        press(desktop, "One move")
+    assert (settled(desktop, ["agent"]), opened.game.version) == ("agent", version + 1)
+    press(desktop, "Go on")
+    expect(desktop.locator(".result")).to_contain_text("has the Old Maid!")
+
+
+@pytest.mark.parametrize("where", ["round=1&step=999", "round=4&step=0", "round=1&step=-1.5"])
+def test_a_review_step_that_does_not_exist_leads_to_the_first(desktop, address, room, where):
+    opened = room.add(play_out(scripted(["3H 4H", "5H 8C"], "9H")))
+    desktop.goto(f"{address}#review={opened.id}&{where}")
+    expect(desktop.get_by_role("dialog")).to_contain_text("This game has no move")
+    press(desktop, "OK"), press(desktop, "Next move")
+    expect(desktop.locator(".bar small")).to_have_text("Move 1 of 3")
+    expect(button(desktop, "Previous move")).to_be_enabled()
+    forgive(desktop, "Failed to load")

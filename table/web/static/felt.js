@@ -38,7 +38,7 @@ export class Felt {
     this.middle = el("div.middle");
     this.prompt = el("p.prompt", { role: "status", tabindex: -1 });
     this.picture = el("div.picture");
-    this.words = el("div.words", { role: "status" });
+    this.words = el("div.words", { role: "status", tabindex: -1 });
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
 
     // These are for the screen to fill.

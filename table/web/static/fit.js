@@ -19,13 +19,13 @@ function bestRows(count, measure) {
 }
 
 /** Rows in the middle of the box, each item `step` from the last, and each row `drop` below. */
-function place(box, { across, rows, width, height, step, drop }) {
+function place(box, [room, headroom], { across, rows, width, height, step, drop }) {
   const items = [...box.children];
-  const top = (box.clientHeight - height - (rows - 1) * drop) / 2;
+  const top = (headroom - height - (rows - 1) * drop) / 2;
   items.forEach((item, n) => {
     const row = Math.floor(n / across);
     const inRow = Math.min(across, items.length - row * across);
-    const left = (box.clientWidth - width - (inRow - 1) * step) / 2;
+    const left = (room - width - (inRow - 1) * step) / 2;
     item.style.left = `${left + (n % across) * step}px`;
     item.style.top = `${top + row * drop}px`;
   });
@@ -45,7 +45,7 @@ function measure(box) {
 function spreadCards(box) {
   const { number, ems, room, headroom } = measure(box);
   const touched = box.children[0].matches("button");
-  const way = bestRows(box.children.length, (across, rows) => {
+  return bestRows(box.children.length, (across, rows) => {
     const width = Math.min(
       ems("--widest"),
       room / (1 + (across - 1) * number("--beside")),
@@ -58,13 +58,12 @@ function spreadCards(box) {
     const reach = touched ? Math.min(1, step / FINGER_PX, drop / FINGER_PX) : 1;
     return { width, height, step, drop, score: width * reach };
   });
-  place(box, way);
 }
 
 /** `--shape` is the width that suits a seat best, in heights. */
 function spreadSeats(box) {
   const { number, ems, room, headroom } = measure(box);
-  const way = bestRows(box.children.length, (across, rows) => {
+  return bestRows(box.children.length, (across, rows) => {
     const [step, drop] = [room / across, headroom / rows];
     const [width, height] = [
       Math.min(step - 2, ems("--widest")),
@@ -72,12 +71,17 @@ function spreadSeats(box) {
     ];
     return { width, height, step, drop, score: Math.min(width / number("--shape"), height) };
   });
-  place(box, way);
 }
 
-/** Fit all that is inside an element, the outer boxes first. @param {Element} whole */
+/** Measuring them all before placing any spares the browser a layout for each. */
+function fitBoxes(boxes, plan) {
+  const filled = [...boxes].filter((box) => box.children.length && box.clientWidth);
+  const sizes = filled.map((box) => [box.clientWidth, box.clientHeight]);
+  filled.map(plan).forEach((way, n) => place(filled[n], sizes[n], way));
+}
+
+/** The seats come first, since they hold boxes of cards. @param {Element} whole */
 export function fit(whole) {
-  for (const box of whole.querySelectorAll(".seats, .spread"))
-    if (box.children.length && box.clientWidth)
-      (box.matches(".seats") ? spreadSeats : spreadCards)(box);
+  fitBoxes(whole.querySelectorAll(".seats"), spreadSeats);
+  fitBoxes(whole.querySelectorAll(".spread"), spreadCards);
 }

@@ -2,8 +2,8 @@
 
 const CONTROLS = "button, select, input, a[href], [tabindex='0']";
 // Never a button that a held Enter would do harm with.
-const HOMES = [".curtain .gold", ".legal", ".gold", ".prompt", CONTROLS];
-const IDLE = ".prompt, .card:not(.legal), [aria-disabled]";
+const HOMES = [".curtain .gold", ".legal", ".gold", ".prompt", ".words", CONTROLS];
+const IDLE = ".prompt, .words, .card:not(.legal), [aria-disabled]";
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 const inSight = (element) => element.offsetWidth > 0 && element.offsetHeight > 0;

@@ -128,7 +128,7 @@ export class Playing {
   async #show(table) {
     const { felt, table: before } = this;
     const { view } = table;
-    if (table.rematch && !before.rematch && !table.host) return this.go.game(table.rematch);
+    if (table.rematch && !table.host) return this.go.game(table.rematch);
     if (before.view.me !== null && view.me === null) {
       const tookCards = before.events.some(
         (event) => event.cards && event.target === before.view.me,

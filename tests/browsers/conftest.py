@@ -1,0 +1,87 @@
+"""A real Chromium and a server. Any console error fails a test."""
+
+from itertools import count
+
+import pytest
+from browser_helpers import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device, program
+from playwright.sync_api import sync_playwright
+from table_helpers import NO_RUNS, eights, serving
+
+from cardnight.table.host import Host
+from cardnight.table.plan import Plan
+from cardnight.table.web import open_game
+from cardnight.table.web.room import Room
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    browser = playwright.chromium.launch(executable_path=program(*CHROMIUMS), args=OFFLINE_FLAGS)
+    yield browser
+    browser.close()
+
+
+@pytest.fixture(scope="module")
+def room():
+    return Room(limit=1000)
+
+
+@pytest.fixture(scope="module")
+def host():
+    return Host(0, NO_RUNS)
+
+
+@pytest.fixture
+def next_seed(host):
+    """Fix the seed of the next game that the page starts, to keep that game short."""
+    return lambda seed: setattr(host, "_seeds", count(seed))
+
+
+@pytest.fixture
+def moments_last(monkeypatch):
+    return lambda seconds: monkeypatch.setattr(open_game, "SHORTEST_MOMENT", seconds)
+
+
+@pytest.fixture(scope="module")
+def address(host, room):
+    with serving(host, Plan(eights(), (None, "champion"), pace="instant"), room) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def tabs(browser):
+    """Opening a tab is costly, so the tests share a phone's and a desktop's."""
+    return {"phone": new_device(browser, PHONE), "desktop": new_device(browser, DESKTOP)}
+
+
+def in_use(page):
+    yield page
+    page.evaluate("() => { try { localStorage.clear() } catch {} }")
+    page.goto("about:blank")
+    faults, page.faults = page.faults, []
+    assert faults == []
+
+
+@pytest.fixture
+def phone(tabs):
+    yield from in_use(tabs["phone"])
+
+
+@pytest.fixture
+def desktop(tabs):
+    yield from in_use(tabs["desktop"])
+
+
+@pytest.fixture
+def sit(address, room):
+    def at(page, game):
+        page.goto(f"{address}#game={(game_id := room.add(game, pace='instant').id)}")
+        page.wait_for_selector(f"[data-id='{game_id}']")
+        return game
+
+    return at

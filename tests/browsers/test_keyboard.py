@@ -1,0 +1,97 @@
+"""The keys, and where the focus is."""
+
+import pytest
+from browser_helpers import button, card, press, set_pace, settled
+from playwright.sync_api import expect
+from table_helpers import maid, new_game, scripted
+
+FOCUS_IN_SIGHT = """() => {
+    const element = document.activeElement;
+    const { left, top, right, bottom, width } = element.getBoundingClientRect();
+    const inside = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+    const ringed = getComputedStyle(element).outlineStyle !== "none";
+    return element !== document.body && width > 0 && inside && ringed;
+}"""
+
+
+def key(page, name):
+    page.keyboard.press(name)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        lambda: scripted(["3H 4H", "5H 8C"], "9H", seed=80, match=True, target=51),
+        lambda: new_game(maid(players=3, tease=True), "sly", 39),
+    ],
+    ids=["match", "old-maid"],
+)
+def test_a_whole_game_by_enter_alone_with_the_focus_always_in_sight(desktop, sit, start):
+    key(desktop, "Shift")
+    game = sit(desktop, start())
+    while (waiting := settled(desktop)) != "nothing":
+        assert desktop.evaluate(FOCUS_IN_SIGHT)
+        if waiting == "next_round":
+            expect(button(desktop, "Next round")).to_be_enabled()
+        key(desktop, "Enter")
+    assert game.finished
+    expect(button(desktop, "Play again")).to_be_focused()
+    button(desktop, "Leave").focus()
+    key(desktop, "Enter")
+    expect(button(desktop, "Play")).to_be_focused()
+    assert desktop.evaluate(FOCUS_IN_SIGHT)
+
+
+def test_the_arrows_reach_every_control(desktop, sit):
+    sit(desktop, scripted(["3H 4H", "5H 8C"], "9H", special=True))
+    expect(desktop.get_by_role("button", name="3 of hearts, playable")).to_be_focused()
+    key(desktop, "ArrowRight")
+    expect(card(desktop, "4H")).to_be_focused()
+    reached = []
+    for _ in range(12):
+        key(desktop, "ArrowRight")
+        assert desktop.evaluate(FOCUS_IN_SIGHT)
+        reached.append(
+            desktop.evaluate("document.activeElement.ariaLabel ?? document.activeElement.innerText")
+        )
+    assert reached[:9] == [
+        *("Last card!", "Caught you!", "Pass", "Hint", "What happened"),
+        *("Leave", "Pace", "Seats", "Rules"),
+    ]
+    expect(desktop.get_by_label("Pace")).to_have_value("instant")
+    key(desktop, "h")
+    expect(desktop.locator(".share")).to_have_count(2)
+
+
+def test_the_pace_menu_and_a_disabled_button_keep_no_keys(desktop, sit):
+    log = desktop.get_by_role("log")
+    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H 4D 6D"))
+    settled(desktop)
+    desktop.get_by_label("Pace").focus()
+    key(desktop, "d")
+    expect(log).to_contain_text("You draw the 2 of hearts.")
+    set_pace(desktop, "fast")
+    expect(card(desktop, "2H")).to_be_focused()
+    button(desktop, "Pass").focus()
+    key(desktop, "p")
+    expect(button(desktop, "Pass")).to_be_disabled()
+    assert desktop.evaluate(FOCUS_IN_SIGHT)
+    expect(log).to_contain_text("You pass.")
+
+
+def test_each_game_has_its_own_keys_and_style(desktop, sit):
+    keys = desktop.get_by_role("dialog").locator(".aside")
+    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H"))
+    expect(desktop.locator(".piles")).to_have_css("display", "flex")
+    press(desktop, "Rules")
+    expect(keys).to_contain_text("D draws, P passes")
+    press(desktop, "OK")
+
+    sit(desktop, new_game(maid(players=3), "random", 2, seat=1))
+    settled(desktop)
+    key(desktop, "h")
+    expect(desktop.locator(".prompt")).to_contain_text("pure chance")
+    expect(desktop.locator(".offers")).to_have_css("display", "flex")
+    press(desktop, "Rules")
+    expect(keys).to_have_text("Keys: the arrows choose, Enter plays, H asks for a hint")
+    press(desktop, "OK")

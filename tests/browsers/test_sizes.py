@@ -1,0 +1,137 @@
+"""Every screen of the table, in windows from a small phone to a large desktop."""
+
+from pathlib import Path
+
+import pytest
+from browser_helpers import DESKTOP, card, press, settled
+from playwright.sync_api import expect
+from table_helpers import eights, maid, new_game, next_move, play_out, scripted
+
+from cardnight.table.turns import Waiting
+
+OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
+SIZES = [
+    (360, 640),
+    (667, 331),
+    (844, 390),
+    (412, 915),
+    (600, 600),
+    (820, 1180),
+    (1280, 720),
+    (2560, 1440),
+]
+LONG_NAME = "Wilhelmina Margareta"
+
+
+def until(game, waiting=Waiting.PERSON):
+    while game.waiting is not waiting:
+        next_move(game)
+    return game
+
+
+def thirty_cards():
+    game = new_game(eights(players=8, free_draw=True, special=True, match=True), "random", seed=4)
+    while len((view := game.view())["hands"][0]) < 30 or "card" not in [*view["choices"], {}][0]:
+        game.play(view["choices"][-1]["move"]) if view["choices"] else game.go_on()
+    return game
+
+
+def naming_a_suit():
+    game = scripted(["8C 3C", "4C 5C"], "9H", special=True)
+    game.play("8C")
+    return game
+
+
+def end_of_a_round():
+    rules = eights(players=8, special=True, match=True, target=2000)
+    return until(new_game(rules, name=LONG_NAME), Waiting.NEXT_ROUND)
+
+
+def resize(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+@pytest.fixture
+def page(desktop):
+    yield desktop
+    resize(desktop, **DESKTOP)
+
+
+def assert_fits(page):
+    complaints = {size: resize(page, *size) or page.evaluate(OUT_OF_SIGHT) for size in SIZES}
+    assert {size: wrong for size, wrong in complaints.items() if wrong} == {}
+
+
+TABLES = {
+    "two seats": lambda: new_game(eights(special=True, match=True), name=LONG_NAME),
+    "five seats": lambda: until(new_game(eights(players=5), seat=3)),
+    "thirty cards": thirty_cards,
+    "naming a suit": naming_a_suit,
+    "a curtain": lambda: new_game(eights(players=3, special=True), people=(0, 1)),
+    "a round's end": end_of_a_round,
+    "three with pictures": lambda: until(new_game(maid(players=3, deck="picture"), "sly", seat=1)),
+    "twelve, raising": lambda: until(new_game(maid(players=12, tease=True), "sly", 1)),
+    "twelve, taking": lambda: until(new_game(maid(players=12), "sly", 1, seat=1)),
+    "twelve, at the end": lambda: play_out(new_game(maid(players=12), "sly", 1)),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_hand_prompt_and_buttons_are_in_view_and_uncovered(page, sit, name):
+    game = sit(page, TABLES[name]())
+    settled(page)
+    expect(page.locator(".seat")).to_have_count(len(game.seats))
+    assert_fits(page)
+
+
+@pytest.mark.parametrize(
+    "start", [end_of_a_round, lambda: play_out(new_game(maid(players=12, tease=True), "sly", 1))]
+)
+def test_a_review_leaves_room_for_the_coach(page, sit, start):
+    sit(page, start())
+    press(page, "Review"), press(page, "Next mark")
+    expect(page.locator(".prompt")).to_contain_text("Coach")
+    assert_fits(page)
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".result")).to_be_visible()
+    assert_fits(page)
+
+
+@pytest.mark.parametrize("name", ["two seats", "thirty cards", "twelve, taking", "a round's end"])
+def test_nothing_that_is_said_covers_a_name(page, sit, name):
+    speak = """async () => {
+        const { speak } = await import("/static/tile.js");
+        for (const tile of document.querySelectorAll(".seat")) speak(tile, "Caught you!", "catch");
+    }"""
+    sit(page, TABLES[name]())
+    settled(page)
+    for size in SIZES:
+        resize(page, *size), page.evaluate(speak)
+        assert (size, page.evaluate(OUT_OF_SIGHT)) == (size, [])
+
+
+def test_the_check_notices_a_covered_hand(page, sit):
+    sit(page, TABLES["two seats"]())
+    settled(page)
+    page.locator(".actions").evaluate(
+        "bar => bar.style.cssText = 'position: fixed; inset: 70% 0 0'"
+    )
+    assert any("is covered" in each for each in page.evaluate(OUT_OF_SIGHT))
+
+
+def test_a_tablet_has_large_pictures_and_a_large_loser(page, sit):
+    game = until(new_game(maid(players=3, deck="picture"), "sly", 3, seat=1))
+    resize(page, 820, 1180), sit(page, game), settled(page)
+    held = game.view()["hands"][1]
+    assert (len(held), card(page, held[0]).bounding_box()["width"] > 116) == (8, True)
+    sit(page, play_out(game))
+    (loser,) = {0, 1, 2} - {*game.view()["result"]["winners"]}
+    for name in (game.seats[loser].name, "Old Maid"):
+        assert page.locator(".result").get_by_role("img", name=name).bounding_box()["width"] > 250
+
+
+def test_a_matchs_result_has_the_totals(page, sit):
+    game = sit(page, play_out(new_game(eights(players=3, match=True))))
+    totals = sorted(zip(game.view()["scores"], game.seats, strict=True), key=lambda each: -each[0])
+    expect(page.locator(".totals li")).to_have_text([f"{s.name} {score}" for score, s in totals])
