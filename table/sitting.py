@@ -7,6 +7,7 @@ from typing import Any
 
 from cardnight.errors import InputError
 from cardnight.table.games.presenter import Shown
+from cardnight.table.onlooker import NOBODY
 from cardnight.table.turns import TableGame
 
 HOST = "host"  # The visitor who started the table. A guest goes by their device's secret.
@@ -26,12 +27,36 @@ class Sitting:
     pace: str | None = None
     # The seats that are not at the host's screen, and the guest in each, if it has been taken.
     devices: dict[int, str | None] = field(default_factory=dict)
+    begun: int | None = None  # The last turn that was asked for.
     revision: int = 0  # How often it has been stored.
     moved: float = field(default_factory=time.time)
     unsaved: str | None = None  # Why its last change could not be stored.
 
     def seats_of(self, visitor: str) -> list[int]:
         return [seat for seat in self.game.people if self.devices.get(seat, HOST) == visitor]
+
+    # Where people share a screen, a curtain hides each hand but for the turn that it is asked for.
+
+    def shown_to(self, visitor: str) -> int:
+        """The seat whose cards that screen shows."""
+        here, game = self.seats_of(visitor), self.game
+        asked = [seat for seat in here if seat == game.turn and self.begun == game.turns_ended]
+        return here[0] if len(here) == 1 else next(iter(asked), NOBODY)
+
+    def behind_curtain(self, visitor: str) -> int | None:
+        """Whose turn waits for `begin_turn` there."""
+        seat = self.game.person_to_act
+        return seat if seat in self.seats_of(visitor) and self.shown_to(visitor) == NOBODY else None
+
+    def begin_turn(self) -> None:
+        self.begun = self.game.turns_ended
+
+    def mover(self, visitor: str, move: object) -> int:
+        """Who is taken to have made a move there. A shout needs no cards on show."""
+        shouter = self.game.shouter(move, self.seats_of(visitor))
+        return self.shown_to(visitor) if shouter is None else shouter
+
+    # Seats on other devices
 
     def join(self, seat: int, guest: str) -> None:
         if guest == HOST or self.seats_of(guest) not in ([], [seat]):

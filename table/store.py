@@ -123,7 +123,7 @@ class Store:
     def load(self, game_id: str, agents: Sequence[str] = ()) -> Sitting | None:
         """`agents` are from the command line, and may be among those that the game names."""
         with self._transaction() as db:
-            query = "SELECT revision, about, record FROM games WHERE id = ?"
+            query = "SELECT revision, about, record FROM games WHERE id = ? AND json_valid(about)"
             if (row := db.execute(query, (game_id,)).fetchone()) is None:
                 return None
         host, about = self._host, json.loads(row[1])
@@ -139,9 +139,10 @@ class Store:
 
     def unfinished(self) -> dict[str, dict[str, Any]]:
         """Each one's `Sitting.about`, by its id, the last played first."""
-        query = "SELECT id, about FROM games WHERE NOT finished ORDER BY moved DESC"
+        query = "SELECT id, about FROM games WHERE NOT finished AND json_valid(about)"
         with self._transaction() as db:
-            return {game_id: json.loads(about) for game_id, about in db.execute(query)}
+            rows = db.execute(f"{query} ORDER BY moved DESC")
+            return {game_id: json.loads(about) for game_id, about in rows}
 
     def forget(self, game_id: str) -> None:
         with self._transaction() as db:

@@ -52,7 +52,7 @@ class TableGame:
         self._attention = random.Random(f"lapses {start.seed}")
         self._called_early = False
         self._catchers: list[int] = []  # Those who spoke before the moment, the quickest first.
-        self._begun = False
+        self.turns_ended = 0
         self._reviews: dict[int, Review] = {}
         self._catch_up(start.moves)
 
@@ -88,6 +88,13 @@ class TableGame:
     @property
     def turn(self) -> int | None:
         return None if self._board.round_over else self.presenter.whose_turn(self._board.state)
+
+    @property
+    def person_to_act(self) -> int | None:
+        """The person whose turn it is, unless it is the others' moment to catch them."""
+        shouts = self.presenter.shouts
+        catching = shouts and self._shout_open() == shouts.catch
+        return self.turn if self.turn in self._playing and not catching else None
 
     @property
     def thinks_slowly(self) -> bool:
@@ -130,39 +137,6 @@ class TableGame:
         self.version += 1
         self._audience.tell(self.version, lambda _: [event("notice", None, text)])
 
-    # The people who share a screen, whose seats are `here`
-
-    def shown_at(self, here: Sequence[int]) -> int:
-        """Whose cards the screen shows."""
-        if len(here) == 1:
-            return here[0]
-        return next((seat for seat in here if seat == self.turn and self._begun), NOBODY)
-
-    def behind_curtain(self, here: Sequence[int]) -> int | None:
-        """Whose turn waits for `begin_turn`."""
-        catching = self.presenter.shouts and self._shout_open() == self.presenter.shouts.catch
-        theirs = self.turn in here and self.turn in self._playing and not catching
-        return self.turn if theirs and self.shown_at(here) == NOBODY else None
-
-    def begin_turn(self) -> None:
-        self._begun = True
-
-    def end_turn(self) -> None:
-        """Let the curtain fall, although the turn has not passed."""
-        self._begun = False
-
-    def speaker_at(self, here: Sequence[int], move: object) -> int:
-        """Who is taken to have made a move there. A shout needs no cards on show."""
-        shouts, shown = self.presenter.shouts, self.shown_at(here)
-        if not (shouts and self.is_shout(move)):
-            return shown
-        if move == self.rules.game.action_names[shouts.catch]:
-            return next(
-                (seat for seat in here if seat != self.turn and seat in self._playing), shown
-            )
-        safe = (seat for seat in here if shouts.is_safe(self._board.state, seat))
-        return next(safe, shown) if shown == NOBODY else shown
-
     # What a person does
 
     def play(self, move: str, calling: bool = False, seat: int | None = None) -> list[Shown]:
@@ -190,6 +164,17 @@ class TableGame:
     def is_shout(self, move: object) -> bool:
         shouts, names = self.presenter.shouts, self.rules.game.action_names
         return shouts is not None and move in (names[shouts.call], names[shouts.catch])
+
+    def shouter(self, move: object, seats: Sequence[int]) -> int | None:
+        """Which of these people a shout is from, if not the one whose turn it is."""
+        shouts, state = self.presenter.shouts, self._board.state
+        if not (shouts and self.is_shout(move)):
+            return None
+        others = [seat for seat in seats if seat != self.turn and seat in self._playing]
+        if move == self.rules.game.action_names[shouts.call]:  # It may be a second press.
+            due = self.turn in seats and (self._shout_open() or shouts.may_call_early(state))
+            others = [seat for seat in others if shouts.is_safe(state, seat) and not due]
+        return next(iter(others), None)
 
     def _require_playing(self, seat: int) -> None:
         if self.waiting in (Waiting.NOTHING, Waiting.NEXT_ROUND):
@@ -314,8 +299,7 @@ class TableGame:
         if len(board.moves) == MAX_MOVES:
             board.cut_off()
         self._audience.tell(self.version, board.last_step)
-        if self.turn != turn:
-            self._begun = False
+        self.turns_ended += self.turn != turn
         if self.turn != turn or (shout and not self._shout_open()):
             self._called_early, self._catchers = False, []
 

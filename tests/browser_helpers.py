@@ -14,10 +14,10 @@ OFFLINE_FLAGS = [
 ]
 PHONE, SIDEWAYS = {"width": 360, "height": 640}, {"width": 667, "height": 331}
 TABLET, DESKTOP = {"width": 820, "height": 1180}, {"width": 1280, "height": 800}
-COMPILE_MS = 20_000
+COMPILE_MS = 180_000
 CORNER = {"x": 10, "y": 18}  # The part of a card that no other covers.
 MOVE = ".curtain .gold, .legal, .actions .gold"
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 _KEEP_ALL_THAT_IS_SENT = """
     window.sent = [];

@@ -15,8 +15,9 @@ from cardnight.table.games.presenter import Shown
 from cardnight.table.host import Host
 from cardnight.table.onlooker import NOBODY
 from cardnight.table.plan import PACES, Plan
-from cardnight.table.sitting import DEFAULT_PACE, Sitting, new_id
+from cardnight.table.sitting import DEFAULT_PACE, HOST, Sitting, new_id
 from cardnight.table.store import Store
+from cardnight.table.terminal.reviewing import replay, step_through
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.typed import read_move
 from cardnight.table.turns import Waiting
@@ -50,8 +51,7 @@ def play_in_terminal(
     terminal = None
     try:
         if plan.replay:
-            replay = Sitting(new_id(), host.replay(plan.replay, plan.coach))
-            return _Terminal(replay, screen, pace).replay()
+            return replay(host.replay(plan.replay, plan.coach), screen, PACES[pace])
         new_game = partial(host.new_game, plan.rules, plan.lineup, plan.name, None, plan.people)
         if resumed:
             new_game = partial(host.again, resumed.game.record())
@@ -79,8 +79,7 @@ class _Terminal:
     ) -> None:
         self.game, self.screen, self.pace = sitting.game, screen, pace
         self._sitting, self._store = sitting, store
-        self._here = self.game.people
-        self._seat = self.game.shown_at(self._here)  # Whose cards may be on the screen.
+        self._seat = sitting.shown_to(HOST)  # Whose cards may be on the screen.
         self._told = -1 if self.game.opening else self.game.version
 
     def play(self) -> None:
@@ -121,21 +120,21 @@ class _Terminal:
 
     def _change_places(self) -> None:
         """Where several people share the screen, hide one's cards, and wait for the next."""
-        game = self.game
-        if self._seat != game.shown_at(self._here):
+        game, sitting = self.game, self._sitting
+        if self._seat != sitting.shown_to(HOST):
             self._hide_cards()
-        if (seat := game.behind_curtain(self._here)) is not None:
+        if (seat := sitting.behind_curtain(HOST)) is not None:
             name = game.seats[seat].name
             self._ask_for_enter(f"{name}'s turn. Press Enter when only {name} is looking.")
-            game.begin_turn()
+            sitting.begin_turn()
             self._seat = seat
 
     def _hide_cards(self) -> None:
-        if self._seat != NOBODY and len(self._here) > 1:
+        if self._seat != NOBODY and len(self.game.people) > 1:
             self._ask_for_enter("Press Enter to hide your cards.")
             self.screen.wipe()
             self._seat = NOBODY
-            self.game.end_turn()
+            self._sitting.begun = None
             self._recall()
 
     def _recall(self) -> None:
@@ -163,7 +162,9 @@ class _Terminal:
 
     def _heard_a_call(self, events: list[Shown]) -> bool:
         """Whether somebody here could have caught the caller, had they forgotten."""
-        return any(each["kind"] == "call" and {*self._here} - {each["seat"]} for each in events)
+        return any(
+            each["kind"] == "call" and {*self.game.people} - {each["seat"]} for each in events
+        )
 
     def _pause(self) -> None:
         """The same pause after a call and after a silence, so that it gives nothing away."""
@@ -176,7 +177,7 @@ class _Terminal:
                 self.screen.say("Press Enter to go on, or type help.", "yellow")
                 continue
             try:
-                game.play("catch", seat=game.speaker_at(self._here, "catch"))
+                game.play("catch", seat=self._sitting.mover(HOST, "catch"))
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
             else:
@@ -245,7 +246,7 @@ class _Terminal:
             if choice == "quit":
                 raise _Leaving
             if choice == "review":
-                self._review(self.game.finished_rounds)
+                step_through(self.game, self.game.finished_rounds, self.screen, self._ask)
             elif choice == "save":
                 self._save(rest.strip())
             elif choice in menu:
@@ -264,46 +265,3 @@ class _Terminal:
             why = getattr(error, "strerror", None) or error
             return self.screen.say(f"Cannot save to {name or stamp!r}: {why}.", "yellow")
         self.screen.say(f"Saved to {path}.")
-
-    def _review(self, number: int) -> None:
-        review, step = self.game.review(number), 0
-        self.screen.say(review.summary())
-        while review.unjudged:
-            known = len(review.marks_so_far)
-            review.judge_more()
-            for at, mark in [*review.marks_so_far.items()][known:]:
-                self.screen.say(f"  Move {at + 1}: {mark['text']}", "magenta")
-            if not review.unjudged:
-                self.screen.say(review.summary(), "bold")
-        self.screen.say("Enter: next move, b: back, m: next mark, done: leave the review", "dim")
-        while step <= review.steps:
-            self._show_frame(review.frame(step), review.steps)
-            later_marks = (mark for mark in review.marks if mark > step)
-            steps = {
-                **dict.fromkeys(("", "1", "n", "next"), step + 1),
-                **dict.fromkeys(("b", "back"), max(step - 1, 0)),
-                **dict.fromkeys(("m", "mark"), next(later_marks, max(review.steps, step + 1))),
-                "done": review.steps + 1,
-            }
-            while (word := self._ask().lower()) not in steps:
-                self.screen.say("Press Enter, or type b, m or done.", "yellow")
-            step = steps[word]
-
-    def _show_frame(self, frame: Shown, steps: int) -> None:
-        self.screen.events(frame["events"])
-        title = f"Move {frame['step']} of {steps}"
-        self.screen.table(title, self.game.seats, frame["view"] | {"choices": []})
-        if frame["mark"]:
-            self.screen.say(frame["mark"]["text"], "magenta")
-
-    def replay(self) -> None:
-        """Show a saved game from start to end."""
-        self.screen.say(str(self.game.rules), "bold")
-        for number in range(1, self.game.finished_rounds + 1):
-            review = self.game.review(number)
-            for frame in review.frames():
-                self._show_frame(frame, review.steps)
-                time.sleep(PACES[self.pace])
-            self.screen.say(review.summary(), "bold")
-        if not self.game.finished:
-            self.screen.say("The game was saved here, unfinished. --resume FILE plays on.", "bold")

@@ -20,7 +20,8 @@ from cardnight.table.onlooker import NOBODY
 from cardnight.table.plan import PACES
 from cardnight.table.sitting import HOST
 from cardnight.table.turns import TableGame, Waiting
-from cardnight.table.web.guards import fields_of, require_host
+from cardnight.table.web.guards import fields_of
+from cardnight.table.web.invitations import require_host
 from cardnight.table.web.open_game import OpenGame, thinkers
 from cardnight.table.web.room import GONE, Room
 
@@ -79,7 +80,7 @@ class GameApi:
     async def hint(self, request: Request) -> Response:
         async with self._game(request) as opened:
             try:
-                hint = await run_sync(opened.game.hint, _shown(opened, request.state.visitor))
+                hint = await run_sync(opened.game.hint, opened.shown_to(request.state.visitor))
             except IllegalMoveError as refusal:
                 hint = {"text": str(refusal), "moves": []}
             return JSONResponse(hint | {"version": opened.game.version})
@@ -146,6 +147,9 @@ class GameApi:
         async with self._game(request) as old:
             if old.game.waiting is not Waiting.NOTHING:
                 raise HTTPException(409, "Finish this game first.")
+            if old.rematch and (dealt := self._room.at_hand(old.rematch)):
+                async with dealt.lock:
+                    return JSONResponse(dealt.table(HOST))
             game = await run_sync(self._host.again, old.game.record())
             seating = {"pace": old.pace, "devices": dict(old.devices)}
             opened = await run_sync(lambda: self._room.add(game, old.setup, **seating))
@@ -184,12 +188,8 @@ class GameApi:
         return _record(opened.game) if harmless else JSONResponse({})
 
 
-def _shown(opened: OpenGame, visitor: str) -> int:
-    return opened.game.shown_at(opened.seats_of(visitor))
-
-
 async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
-    game, here, version = opened.game, opened.seats_of(visitor), opened.game.version
+    game, version = opened.game, opened.game.version
     if move == "go on":
         # Among several devices the clock alone ends a moment, so that it is the same for all.
         if visitor != HOST or (opened.devices and not opened.fault):
@@ -198,15 +198,15 @@ async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
     elif move == "next round":
         await opened.change(game.next_round)
     elif move == "begin turn":
-        if game.behind_curtain(here) is None:
+        if opened.behind_curtain(visitor) is None:
             raise IllegalMoveError("It is nobody's turn at this screen.")
-        await opened.change(game.begin_turn)
+        await opened.change(opened.begin_turn)
     else:
-        seat = game.speaker_at(here, move)
+        seat = opened.mover(visitor, move)
         events = await opened.change(lambda: game.play(move, seat=seat))
         if game.version == version:
             return events
-    return game.events_since(version, _shown(opened, visitor))
+    return game.events_since(version, opened.shown_to(visitor))
 
 
 def _findings(review: Review) -> Shown:

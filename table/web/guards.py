@@ -1,28 +1,22 @@
-"""What the server refuses before it looks at a game: other sites, strangers, and big bodies."""
+"""What the server refuses before it looks at a game: other sites, and bodies that are too big."""
 
 import ipaddress
 import re
-import secrets
 import socket
-from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cardnight.errors import InputError
 from cardnight.table.records import json_object
-from cardnight.table.sitting import HOST
 
 LOOPBACK = "127.0.0.1"
 MAX_BODY_BYTES = 16_000
 _LONGEST_PATH = 200
-_COOKIE_SECONDS = 365 * 24 * 3600
-_UNINVITED = "This table is by invitation. Ask its host for the link, or scan its code."
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::\d{1,5})?")
 _REPLY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
@@ -95,71 +89,6 @@ class OwnPagesOnly:
         return is_loopback(name) or name == self._host or any_address or on_the_network
 
 
-@dataclass(frozen=True)
-class Keys:
-    """The secrets in the host's address and in the guests'."""
-
-    host: str
-    invitation: str
-
-
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
-
-
-class InvitedOnly:
-    """Sets `request.state.visitor`, and refuses strangers. With no `keys`, everyone is the host.
-
-    A key in the front page's address earns a cookie. A guest's is the invitation and a secret of
-    that device's own, by which it holds its seats.
-    """
-
-    def __init__(self, app: ASGIApp, keys: Keys | None) -> None:
-        self._app, self._keys = app, keys
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        visitor, cookie = self._identify(Request(scope), self._keys) if self._keys else (HOST, None)
-        scope["state"] = {"visitor": visitor}
-
-        async def send_with_cookie(message: Message) -> None:
-            if cookie and message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("Set-Cookie", cookie)
-            await send(message)
-
-        app = self._app if visitor else _refusal(scope["path"])
-        await app(scope, receive, send_with_cookie)
-
-    @staticmethod
-    def _identify(request: Request, keys: Keys) -> tuple[str | None, str | None]:
-        # Cookies are shared by all ports, and so by other tables on this machine.
-        name = f"cardnight-{sha256(keys.invitation.encode()).hexdigest()[:8]}"
-
-        def visitor_with(value: str) -> str | None:
-            invitation, _, device = value.partition(".")
-            is_guest = _same(invitation, keys.invitation) and len(device) > len(HOST)
-            return HOST if _same(value, keys.host) else device if is_guest else None
-
-        known, query = visitor_with(request.cookies.get(name, "")), request.query_params
-        if request.scope["path"] == "/" and _same(query.get("key", ""), keys.host):
-            earned = keys.host
-        elif request.scope["path"] != "/" or known:
-            return known, None
-        elif _same(query.get("invitation", ""), keys.invitation):
-            earned = f"{keys.invitation}.{secrets.token_urlsafe(16)}"
-        else:
-            return None, None
-        cookie = f"{name}={earned}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-        return visitor_with(earned), cookie
-
-
-def _refusal(path: str) -> Response:
-    if path.startswith("/api/"):
-        return JSONResponse({"error": _UNINVITED}, 403)
-    return PlainTextResponse(_UNINVITED, 403)
-
-
 async def limited_body(request: Request, limit: int) -> bytes:
     if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
         raise HTTPException(415, "The body must be sent as application/json.")
@@ -177,8 +106,3 @@ async def fields_of(request: Request) -> dict[str, Any]:
         return json_object(body)
     except InputError as error:
         raise InputError(f"cannot read the request: {error}") from None
-
-
-def require_host(request: Request) -> None:
-    if request.state.visitor != HOST:
-        raise HTTPException(403, "Only the host can do that.")

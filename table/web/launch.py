@@ -21,8 +21,8 @@ from cardnight.table.plan import Plan
 from cardnight.table.records import GameRecord, Seat
 from cardnight.table.sitting import Sitting, new_id
 from cardnight.table.store import Store
-from cardnight.table.web.guards import LOOPBACK, Keys, is_every_address, is_loopback
-from cardnight.table.web.lobby_api import invitations
+from cardnight.table.web.guards import LOOPBACK, is_every_address, is_loopback
+from cardnight.table.web.invitations import Keys, invitations
 from cardnight.table.web.network import reachable_urls, url_of
 from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app

@@ -17,13 +17,9 @@ from cardnight.table.host import DEFAULT_NAME, Host
 from cardnight.table.plan import PACES, Plan, start_screen
 from cardnight.table.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.table.sitting import HOST
-from cardnight.table.web.guards import Keys, fields_of, limited_body, require_host
-from cardnight.table.web.network import reachable_urls
+from cardnight.table.web.guards import fields_of, limited_body
+from cardnight.table.web.invitations import Keys, invitations, require_host
 from cardnight.table.web.room import Room
-
-
-def invitations(address: str, port: int, keys: Keys) -> list[str]:
-    return [f"{url}?invitation={keys.invitation}" for url in reachable_urls(address, port)]
 
 
 class LobbyApi:
@@ -66,8 +62,7 @@ class LobbyApi:
         rules, lineup = rules_in(fields), fields.get("lineup")
         if not isinstance(lineup, list):
             raise InputError("lineup must be a list: an agent for each seat, or null for a person")
-        name = fields.get("name", DEFAULT_NAME) if None in lineup else DEFAULT_NAME
-        people = fields.get("people", [])
+        name, people = fields.get("name", DEFAULT_NAME), fields.get("people", [])
         if not isinstance(people, list) or not all(isinstance(each, dict) for each in people):
             raise InputError("people must be a list, with an object for each null in the lineup")
         elsewhere = [flag("elsewhere", person.get("elsewhere", False)) for person in people]
@@ -77,6 +72,7 @@ class LobbyApi:
         names = [person.get("name", "") for person in people]
         game = await run_sync(self._host.new_game, rules, lineup, name, None, names)
         options, seats = rules.options.as_dict(), zip(game.people, elsewhere, strict=False)
+        name = game.seats[game.people[0]].name if game.people else DEFAULT_NAME
         setup = {"game": rules.game.name, "options": options, "lineup": lineup, "name": name}
         devices = {seat: None for seat, is_elsewhere in seats if is_elsewhere}
         opened = await run_sync(lambda: self._room.add(game, setup, pace=pace, devices=devices))

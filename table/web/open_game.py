@@ -114,18 +114,18 @@ class OpenGame(Sitting):
             "coach": game.coach.name,
             "host": is_host,
             "here": here,
-            "curtain": game.behind_curtain(here) if seat is None else None,
+            "curtain": self.behind_curtain(visitor) if seat is None else None,
             "pace": self.pace or DEFAULT_PACE,
             "fault": self.fault,
             "unsaved": self.unsaved and (self.unsaved if is_host else "This game is not stored."),
             "rematch": self.rematch,
-            "view": game.view(game.shown_at(here) if seat is None else seat),
+            "view": game.view(self.shown_to(visitor) if seat is None else seat),
             "events": [],
             **news,
         }
 
     def opening_table(self) -> Shown:
-        seat = self.game.shown_at(self.seats_of(HOST))
+        seat = self.shown_to(HOST)
         return self.table(HOST, events=self.game.events_since(-1, seat))
 
     def _sitter(self, seat: int) -> Shown:
@@ -149,7 +149,7 @@ class OpenGame(Sitting):
                     changed, game, here = self._changed, self.game, self.seats_of(visitor)
                     if self.closed or not (here or visitor == HOST):
                         return
-                    now, tables = game.shown_at(here), []
+                    now, tables = self.shown_to(visitor), []
                     # Before the curtain falls, a person sees how their turn ended.
                     for seat in (shown, None) if shown in here and shown != now else (None,):
                         events = game.events_since(version, now if seat is None else seat)
@@ -170,7 +170,7 @@ class OpenGame(Sitting):
     def _seconds_to_wait(self, since: int) -> float | None:
         """Before going on, counted from the last change. The screens act that change out first."""
         game, beat = self.game, PACES[self.pace or DEFAULT_PACE]
-        curtain = game.behind_curtain(self.seats_of(HOST)) is not None
+        curtain = self.behind_curtain(HOST) is not None
         if game.waiting not in _BEATS or self.fault or (curtain and game.waiting is Waiting.PASS):
             return None
         acting = sum(each.get("beats", 0) for each in game.events_since(since, NOBODY))

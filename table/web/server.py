@@ -16,7 +16,8 @@ from cardnight.table.host import Host
 from cardnight.table.plan import Plan
 from cardnight.table.store import OvertakenError
 from cardnight.table.web.game_api import GameApi
-from cardnight.table.web.guards import LOOPBACK, MAX_BODY_BYTES, InvitedOnly, Keys, OwnPagesOnly
+from cardnight.table.web.guards import LOOPBACK, MAX_BODY_BYTES, OwnPagesOnly
+from cardnight.table.web.invitations import InvitedOnly, Keys
 from cardnight.table.web.lobby_api import LobbyApi
 from cardnight.table.web.room import Room
 

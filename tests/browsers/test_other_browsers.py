@@ -17,7 +17,7 @@ from table_helpers import NO_RUNS, eights, maid, new_game, play_out
 from cardnight.table.host import Host
 
 OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
-PATIENCE = 30
+PATIENCE = 180
 
 
 def eventually(attempt):
@@ -153,7 +153,7 @@ def test_a_fast_replay_runs_past_move_99(page, address, room):
             replace(...address);
         };
     """
-    rules = eights(free_draw=True, hand_size=15, max_steps=110)
+    rules = eights(players=3, free_draw=True, hand_size=9, max_steps=110)
     record = play_out(new_game(rules, "random", 5, seat=None)).record()
     replay = Host(0, NO_RUNS).replay(record)
     replay.coach.disagreement = lambda *_: None

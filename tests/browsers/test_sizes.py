@@ -98,6 +98,12 @@ def test_a_review_leaves_room_for_the_coach(page, sit, start):
     assert_fits(page)
 
 
+def test_a_badge_stays_on_its_own_card_in_a_hand_of_several_rows(page, sit):
+    sit(page, thirty_cards()), press(page, "Hint")
+    expect(page.locator(".hand .share").first).to_be_visible()
+    assert_fits(page)
+
+
 @pytest.mark.parametrize("name", ["two seats", "thirty cards", "twelve, taking", "a round's end"])
 def test_nothing_that_is_said_covers_a_name(page, sit, name):
     speak = """async () => {

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from socket import AF_INET
 from types import SimpleNamespace
 
 import httpx
@@ -132,6 +133,30 @@ def test_warming_up_asks_every_agent_and_the_slow_ones_last(monkeypatch):
     launch._warm_up(eights())
     assert set(asked) == {name for game in GAMES.values() for name in agent_names(game)}
     assert set(asked[asked.index("search") :]) == {"search"}
+
+
+def test_the_addresses_for_other_devices_come_from_the_interfaces(monkeypatch):
+    found = {
+        "lo": "127.0.0.1",
+        "docker0": "172.17.0.1",
+        "wlan0": "192.168.1.20",
+        "eth0": "10.0.0.5",
+    }
+    addresses = {name: [SimpleNamespace(family=AF_INET, address=at)] for name, at in found.items()}
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
+    stats = {name: SimpleNamespace(isup=name != "eth0") for name in found}
+    monkeypatch.setattr("psutil.net_if_stats", lambda: stats)
+    *joining, warning = launch._directions("0.0.0.0", 8808, None)
+    assert [line.split()[-1] for line in joining] == [
+        "http://192.168.1.20:8808/",
+        "http://172.17.0.1:8808/",
+    ]
+    assert (warning[:20], launch._directions("127.0.0.1", 8808, None)) == (
+        "Anyone who can reach",
+        [],
+    )
+    stats.clear()
+    assert "on no network" in launch._directions("0.0.0.0", 8808, None)[0]
 
 
 def test_before_installing_it_says_how_to(tmp_path):

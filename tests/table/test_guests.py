@@ -10,7 +10,7 @@ from table_helpers import NO_RUNS, connect, eights, new_game, play_out, scripted
 from cardnight.table.host import Host
 from cardnight.table.turns import Waiting
 from cardnight.table.web import open_game
-from cardnight.table.web.guards import Keys
+from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 
@@ -246,4 +246,5 @@ def test_guests_keep_their_seats_for_another_game(lan):
     assert lan.ben.get(f"{path}/record").status_code == 403
     again = lan.host.post(f"{path}/again").json()
     assert lan.ben.get(path).json()["rematch"] == again["id"]
+    assert lan.host.post(f"{path}/again").json()["id"] == again["id"]
     assert lan.ben.get(f"/api/games/{again['id']}").json()["here"] == [1]

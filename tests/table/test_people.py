@@ -15,6 +15,7 @@ from table_helpers import (
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.host import Host
 from cardnight.table.onlooker import NOBODY
+from cardnight.table.sitting import HOST, Sitting
 from cardnight.table.turns import Waiting
 
 MIA, BEN, MUM = 0, 1, 2
@@ -108,13 +109,23 @@ def test_nobody_calls_for_another():
 
 
 def test_a_shared_screen_shows_a_hand_only_from_the_asking_to_the_end_of_that_turn():
-    game, here = scripted(["3H 4H 7S", "5H 6H 9S"], "9H", people=(MIA, BEN)), [MIA, BEN]
+    game = scripted(["3H 4H 7S", "5H 6H 9S"], "9H", people=(MIA, BEN))
+    sitting = Sitting("", game)
     for seat, card in ((MIA, "3H"), (BEN, "5H"), (MIA, "4H")):
-        assert (game.shown_at(here), game.behind_curtain(here)) == (NOBODY, seat)
-        game.begin_turn()
-        assert (game.shown_at(here), game.behind_curtain(here)) == (seat, None)
+        assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (NOBODY, seat)
+        sitting.begin_turn()
+        assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (seat, None)
         game.play(card, seat=seat)
-    assert (game.shown_at([BEN]), game.behind_curtain([BEN])) == (BEN, None)
+    sitting.devices = {MIA: "phone"}
+    assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (BEN, None)
+
+
+def test_at_a_shared_screen_a_shout_is_from_whoever_can_make_it():
+    sitting = Sitting("", game := mia_down_to_one())
+    sitting.begin_turn()
+    assert [sitting.mover(HOST, move) for move in ("call", "catch", "4C")] == [MIA, BEN, MIA]
+    game.play("call", seat=MIA), sitting.begin_turn()
+    assert [sitting.mover(HOST, move) for move in ("call", "catch", "5C")] == [BEN, MIA, BEN]
 
 
 def test_a_seat_is_handed_to_an_agent_and_back():

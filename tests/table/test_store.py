@@ -156,7 +156,7 @@ def test_two_tables_with_one_store_do_not_undo_each_others_moves(opened):
 
 def test_a_damaged_game_says_so_and_can_be_ended(opened, path):
     game_id = kept(opened(), new_game(eights())).id
-    sql(path, "UPDATE games SET record = '{'")
+    sql(path, "UPDATE games SET record = '{'; INSERT INTO games VALUES ('x', 1, 0, 0, '{', '')")
     with serving(room=Room(store=opened())) as address, connect(address) as client:
         assert "the stored game" in client.get(f"/api/games/{game_id}").json()["error"]
         client.post(f"/api/games/{game_id}/leave").raise_for_status()

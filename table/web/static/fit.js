@@ -19,7 +19,7 @@ function bestRows(count, measure) {
 }
 
 /** Rows in the middle of the box, each item `step` from the last, and each row `drop` below. */
-function place(box, [room, headroom], { across, rows, width, height, step, drop }) {
+function place(box, { room, headroom }, { across, rows, width, height, step, drop }) {
   const items = [...box.children];
   const top = (headroom - height - (rows - 1) * drop) / 2;
   items.forEach((item, n) => {
@@ -76,7 +76,7 @@ function spreadSeats(box) {
 /** Measuring them all before placing any spares the browser a layout for each. */
 function fitBoxes(boxes, plan) {
   const filled = [...boxes].filter((box) => box.children.length && box.clientWidth);
-  const sizes = filled.map((box) => [box.clientWidth, box.clientHeight]);
+  const sizes = filled.map(measure);
   filled.map(plan).forEach((way, n) => place(filled[n], sizes[n], way));
 }
 

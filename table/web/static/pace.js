@@ -21,7 +21,8 @@ export function learnPaces(lobby) {
 /** @param {string} name */
 export function setPace(name) {
   pace = name;
-  for (const menu of document.querySelectorAll("select.pace")) Object.assign(menu, { value: name });
+  for (const menu of document.querySelectorAll(".pace select"))
+    Object.assign(menu, { value: name });
 }
 
 /** Seconds for an opponent's move, and for a card's flight. */
@@ -36,5 +37,6 @@ export function paceControl(onchoose) {
     focusHome();
   };
   const options = Object.keys(paces).map((name) => el("option", { selected: name === pace }, name));
-  return el("select.pace", { onchange, "aria-label": "Pace", title: "Pace" }, options);
+  const menu = el("select", { onchange, "aria-label": "Pace" }, options);
+  return el("label.pace", {}, menu, el("span", { "aria-hidden": "true" }, "Pace"));
 }

@@ -84,7 +84,13 @@ export class Seating {
       el("span.portrait", {}, portrait(seat, number)),
       el("span.who", {}, el("b", {}, seat.name), seat.agent === null && el("small", {}, where)),
       lan && movable && free,
-      agentMenu(`Who plays for ${seat.name}`, agents, key, [(seat.agent === null || !key) && own], handOver),
+      agentMenu(
+        `Who plays for ${seat.name}`,
+        agents,
+        key,
+        [(seat.agent === null || !key) && own],
+        handOver,
+      ),
     );
   }
 }

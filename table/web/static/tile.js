@@ -2,7 +2,7 @@
 
 import { portrait } from "./art/animals.js";
 import { cardArt, icon } from "./art/cards.js";
-import { counted, el, part, setClasses, update } from "./dom.js";
+import { button, counted, el, part, setClasses, update } from "./dom.js";
 import { stillCard } from "./middle.js";
 
 /** @import { SeatLook } from "./games/game.js" */
@@ -57,6 +57,13 @@ export function showTile(tile, seat, view, { classes, badge }, held) {
     backs: () => cards.slice(0, MOST_BACKS).map(() => el("span.card", {}, cardArt(null))),
   };
   update(part(tile, ".held"), held && shown[held]());
+}
+
+/** @type {(seats: Seat[], number: number, words: string, onclick: Function, look: object) => HTMLElement} */
+export function personButton(seats, number, words, onclick, look) {
+  const element = button(`I am ${seats[number].name}${words}`, onclick, look);
+  element.prepend(el("span.portrait", {}, portrait(seats[number], number)));
+  return element;
 }
 
 /** @param {HTMLElement} tile @param {string} words @param {string} kind */

@@ -1,8 +1,8 @@
 // The games that can be played on: a list for the host's start screen, and a guest's whole screen.
 
 import { get, leave, post } from "./api.js";
-import { portrait } from "./art/animals.js";
 import { ask, button, download, el, iconButton, once, update } from "./dom.js";
+import { personButton } from "./tile.js";
 
 /** @import { Lobby, Unfinished } from "./replies.js" */
 /** @import { Go } from "./screens.js" */
@@ -67,9 +67,7 @@ export function joinScreen(lobby, go) {
     const { id, seats, seated, free } = game;
     const join = (seat) => {
       const sit = async () => go.table(await post(`games/${id}/seats/${seat}/join`));
-      const person = button(`I am ${seats[seat].name}`, once(sit), { "data-key": `${id} ${seat}` });
-      person.prepend(el("span.portrait", {}, portrait(seats[seat], seat)));
-      return person;
+      return personButton(seats, seat, "", once(sit), { "data-key": `${id} ${seat}` });
     };
     const playOn = button(
       "Play on",
