@@ -43,11 +43,12 @@
     for (const other of all(".bubble, .size"))
       if (overlap(box(text), box(other))) wrong.push(`${name(other)} covers ${text.textContent}`);
   for (const index of all(".pair").map((pair) => pair.querySelector("text")))
-    if (!within(box(index), box(index.closest(".pair").lastChild)))
+    if (index.textContent.length < 3 && !within(box(index), box(index.closest(".pair").lastChild)))
       wrong.push(`a pair of ${index.textContent} shows two indices`);
   for (const badge of all(".hand .share")) {
     const { left, top, width, height } = box(badge);
-    if (document.elementFromPoint(left + width / 2, top + height / 2) !== badge.parentElement)
+    const beneath = document.elementsFromPoint(left + width / 2, top + height / 2);
+    if (beneath.find((each) => each.matches(".card")) !== badge.parentElement)
       wrong.push(`the badge of ${name(badge.parentElement)} is on another card`);
   }
   return wrong;

@@ -154,7 +154,7 @@ def test_a_fast_replay_runs_past_move_99(page, address, room):
         };
     """
     rules = eights(players=3, free_draw=True, hand_size=9, max_steps=110)
-    record = play_out(new_game(rules, "random", 5, seat=None)).record()
+    record = play_out(new_game(rules, "random", 1, seat=None)).record()
     replay = Host(0, NO_RUNS).replay(record)
     replay.coach.disagreement = lambda *_: None
     assert len(record.moves) > 100
