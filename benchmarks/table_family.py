@@ -74,15 +74,18 @@ class Family:
             task.cancel()
 
     async def _time(self, seat: int, move: str, version: int) -> None:
-        started, body = time.perf_counter(), {"move": move, "version": version}
-        sending = asyncio.create_task(self._clients[seat].post(f"{self._game}/moves", json=body))
+        async def heard() -> float:
+            async with self._heard:
+                await self._heard.wait_for(
+                    lambda: all(self._views[other]["version"] > version for other in others)
+                )
+            return time.perf_counter() - started
+
         others = [other for other in range(PEOPLE) if other != seat]
-        async with self._heard:
-            await self._heard.wait_for(
-                lambda: all(self._views[other]["version"] > version for other in others)
-            )
-        seconds = time.perf_counter() - started
-        if "refused" not in (await sending).raise_for_status().json():
+        started, body = time.perf_counter(), {"move": move, "version": version}
+        sending = self._clients[seat].post(f"{self._game}/moves", json=body)
+        reply, seconds = await asyncio.gather(sending, heard())
+        if "refused" not in reply.raise_for_status().json():
             self.times.append(seconds)
 
 

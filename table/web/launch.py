@@ -29,6 +29,8 @@ from cardnight.table.web.server import new_app
 
 DEFAULT_PORT = 8808
 _ANY_PORT, _NEARBY_PORTS = 0, 10
+# Longer than browsers keep a connection. A move sent just as the server closes one would be lost.
+_IDLE_SECONDS = 600
 
 
 def listen(address: str, port: int) -> socket.socket:
@@ -91,7 +93,12 @@ def serve(
         url += f"#game={room.open(resumed).id}"
     app = new_app(host, plan, address, room, keys)
     config = uvicorn.Config(
-        app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+        app,
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=2,
+        timeout_keep_alive=_IDLE_SECONDS,
     )
     warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True)
     with contextlib.suppress(KeyboardInterrupt):
