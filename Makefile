@@ -42,8 +42,8 @@ test: .venv/dev.stamp
 	OMP_NUM_THREADS=1 $(PY) -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/dev.stamp
-	$(PY) -m ruff check .
-	$(PY) -m ruff format --check .
+	$(PY) -m ruff check . .ci/check-machine
+	$(PY) -m ruff format --check . .ci/check-machine
 	$(call mypy,$(TYPED) $(SCRIPTS))
 	$(linked) "$(CURDIR)/.venv/$(BIN)/lint-imports" --no-cache --no-logo cardnight/pyproject.toml
 
@@ -77,8 +77,7 @@ node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
 
 %/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-	    { echo "This needs Python 3.11 or newer. Name one: make PYTHON=python3.12 ..."; exit 1; }
+	@$(PYTHON) .ci/check-machine
 	$(PYTHON) -m venv $* || { rm -f $@; exit 1; }
 
 .venv/plain.stamp: $(PINS) | .venv/pyvenv.cfg
@@ -90,7 +89,7 @@ node_modules/.package-lock.json: package.json package-lock.json
 	@touch $@ .venv/plain.stamp
 
 .venv-extras/extras.stamp: $(PINS) | .venv-extras/pyvenv.cfg
-	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,notebook,openspiel,ray,tianshou,torchrl]"
+	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,notebook,openspiel,ray,supersuit,tianshou,torchrl]"
 	@touch $@
 
 # RLlib asks for one older Gymnasium, so that pin is left out.

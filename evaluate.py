@@ -9,6 +9,8 @@ def main() -> None:
         from cardnight.evaluation import command
     except ModuleNotFoundError as error:
         sys.exit(f"{error}. Install first: pip install -c constraints.txt -e .")
+    except ImportError as error:
+        sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped.")
     parser = commandline.new_parser(__doc__)

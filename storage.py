@@ -1,7 +1,12 @@
-"""Writing files so that a reader finds the old content or the new, never a part."""
+"""Paths as people type them, and writing so that a reader finds the old content or the new."""
 
 import os
 from pathlib import Path
+
+
+def typed_path(text: str | os.PathLike[str]) -> Path:
+    """A shell leaves `~` alone after `=`, and so does a config file."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111  # Path's own raises for "~nobody".
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -11,6 +11,7 @@ from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.compiled.policies import CompiledPolicy
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
+from cardnight.envs.engine.known import checked_masks
 from cardnight.envs.engine.menu import moves_at
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.errors import InputError
@@ -175,9 +176,10 @@ def checked_views(
     """The arrays in the form that compiled code takes, which checks no bounds of its own."""
     try:
         views = np.require(observations, np.float32, _PLAIN)
-        legal = np.require(np.asarray(masks, np.float32) != 0, np.int8, _PLAIN)
+        masks = np.asarray(masks, np.float32)
     except (TypeError, ValueError) as error:
         raise InputError(f"observations and masks must be arrays of numbers: {error}") from None
+    legal = checked_masks(masks)
     is_menu = bool(game.menu) and views.shape[1:] == (game.menu.size,)
     if is_menu and not or_menus:
         raise InputError(

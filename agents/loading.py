@@ -10,13 +10,14 @@ from typing import Any
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
 from cardnight.agents.network import Network, Weights
-from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state
+from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state, is_a_module
 from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import real_number
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError, unknown
+from cardnight.storage import typed_path
 
 CHAMPION, SEARCH = "champion", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
@@ -58,7 +59,7 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
         return _adopt(agent, rules, seed)
     name, game = os.fspath(agent), rules.game
     if is_stored(agent):
-        trained = load_weights(Path(name))
+        trained = load_weights(typed_path(name))
         return _adopt(Network(name, trained.rules.game, seed, trained.weights), rules, None)
     if name.startswith(_SB3):
         return _adopt(_saved_model(name, seed), rules, None)
@@ -69,12 +70,11 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
         files = ROSTERS[game].champions
         fewest = max(players for players in files if players <= rules.options.players)
         return Network(name, game, seed, _shipped_weights(files[fewest]))
-    if name.partition(":")[0] == SEARCH and not _FACTORY.fullmatch(name):
-        search = ROSTERS[game].search
-        if search is not None:
-            return search(name, seed, load_agent(CHAMPION, rules, seed), _seconds_in(name))
-    if _FACTORY.fullmatch(name):
+    head = name.partition(":")[0]
+    if _FACTORY.fullmatch(name) and (not _is_built_in(head) or is_a_module(head)):
         return OwnAgent(name, rules, seed)
+    if head == SEARCH and (search := ROSTERS[game].search):
+        return search(name, seed, load_agent(CHAMPION, rules, seed), _seconds_in(name))
     error = unknown(f"{game.title} agent", name, agent_names(game))
     raise InputError(f"{error}; or give a run folder, a weights file, sb3:PATH or module:factory")
 
@@ -83,12 +83,16 @@ def is_stored(agent: str | os.PathLike[str]) -> bool:
     """Whether this stands for a run folder or a weights file. Built-in names come first."""
     if not isinstance(agent, str):
         return True
-    if not agent or any(agent in agent_names(game) for game in GAMES.values()):
+    if not agent or _is_built_in(agent):
         return False
-    path = Path(agent)
+    path = typed_path(agent)
     if agent.startswith(_SB3) or _FACTORY.fullmatch(agent):
         return os.path.exists(agent)  # noqa: PTH110  # An argument may be longer than any path.
     return path.exists() or path.name != agent or path.suffix.lower() in (".safetensors", *PICKLED)
+
+
+def _is_built_in(name: str) -> bool:
+    return any(name in agent_names(game) for game in GAMES.values())
 
 
 def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
@@ -98,7 +102,7 @@ def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
     True
     """
     if is_stored(agent):
-        return load_weights(Path(agent)).rules
+        return load_weights(typed_path(agent)).rules
     name = os.fspath(agent)
     return _saved_model(name, 0).rules if name.startswith(_SB3) else None
 

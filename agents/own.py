@@ -5,6 +5,7 @@ import importlib
 import inspect
 import sys
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -186,11 +187,20 @@ def _call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -
         raise InputError(f"{name} raised {type(error).__name__}: {error}") from error
 
 
-def _import_factory(name: str) -> Factory:
-    module_name, attribute, *_ = name.split(":")
-    # The installed commands do not look in the working folder, as `python` does.
+def is_a_module(name: str) -> bool:
+    _look_in_working_folder()
+    return name in sys.modules or find_spec(name) is not None
+
+
+def _look_in_working_folder() -> None:
+    """The installed commands do not, as `python` does."""
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+
+
+def _import_factory(name: str) -> Factory:
+    module_name, attribute, *_ = name.split(":")
+    _look_in_working_folder()
     try:
         module = importlib.import_module(module_name)
     except Exception as error:

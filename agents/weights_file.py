@@ -1,5 +1,6 @@
 """Weights files, and the run folders that hold them. Nothing here unpickles."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,8 +19,10 @@ from cardnight.storage import write_atomically
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "agent.safetensors"
+RECORD_FILE = "run.json"
 RUNS_FOLDER = Path("runs")
 PICKLED = (".zip", ".pt", ".pth", ".pkl")
+CHECKSUM, _SHA256 = "checksum", "sha256:"
 
 
 class Trained(NamedTuple):
@@ -41,7 +44,9 @@ def save_weights(path: Path, trained: Trained, steps: int) -> None:
 
 def write_tensors(path: Path, tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> None:
     """The same content always gives the same bytes, which safetensors alone does not promise."""
-    content = save(dict(tensors), dict(metadata))
+    if name := _first_not_finite(tensors):
+        raise InputError(f"{path} is left as it was: {name} has values that are not finite")
+    content = save(dict(tensors), {**metadata, CHECKSUM: _checksum(tensors, metadata)})
     end = 8 + int.from_bytes(content[:8], "little")
     header = json.dumps(json.loads(content[8:end]), sort_keys=True, separators=(",", ":")).encode()
     header += b" " * (-len(header) % 8)
@@ -56,7 +61,7 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
         with safe_open(path, framework="numpy") as file:
             metadata = file.metadata() or {}
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (SafetensorError, TypeError, OSError) as error:
+    except (SafetensorError, TypeError, ValueError, OSError) as error:
         raise InputError(f"{path} is cut short, damaged or not a {what}: {error}") from None
     if "format_version" not in metadata:
         raise InputError(f"{path} is not a cardnight {what}: it has no format version")
@@ -65,7 +70,26 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
             f"{path} has format version {metadata['format_version']}, and this cardnight reads "
             f"version {version}: upgrade cardnight"
         )
+    # Release 0.1.0 wrote none. One is known by its name or its form, as either may be damaged.
+    sums = {key: text for key, text in metadata.items() if key == CHECKSUM or text[:7] == _SHA256}
+    rest = {key: text for key, text in metadata.items() if key not in sums}
+    if sums and sums != {CHECKSUM: _checksum(tensors, rest)}:
+        raise InputError(f"{path} is damaged: it does not match its checksum")
+    if name := _first_not_finite(tensors):
+        raise InputError(f"{path} is damaged: {name} has values that are not finite")
     return tensors, metadata
+
+
+def _checksum(tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> str:
+    forms = {name: [array.dtype.name, array.shape] for name, array in tensors.items()}
+    digest = hashlib.sha256(json.dumps([metadata, forms], sort_keys=True).encode())
+    for name in sorted(tensors):
+        digest.update(tensors[name].tobytes())
+    return _SHA256 + digest.hexdigest()
+
+
+def _first_not_finite(tensors: Mapping[str, Array]) -> str | None:
+    return next((name for name, array in tensors.items() if not np.isfinite(array).all()), None)
 
 
 def load_weights(path: Path) -> Trained:
@@ -97,8 +121,13 @@ def _check_shapes(rules: Rules, weights: Weights) -> None:
     for layer, (inputs, outputs) in layers.items():
         for name, shape in ((f"{layer}.weight", (outputs, inputs)), (f"{layer}.bias", (outputs,))):
             array = weights[name]
-            if array.shape != shape or array.dtype != np.float32 or not np.isfinite(array).all():
-                raise InputError(f"{name} should be finite float32 values of shape {shape}")
+            if array.shape != shape or array.dtype != np.float32:
+                raise InputError(f"{name} should be float32 values of shape {shape}")
+
+
+def steps_of(run: Path) -> int:
+    """How many decisions the weights in a run folder were trained on."""
+    return int(read_tensors(run / WEIGHTS_FILE, "weights file", FORMAT_VERSION)[1].get("steps", 0))
 
 
 def find_runs(folder: Path = RUNS_FOLDER, in_sweeps: bool = False) -> list[Path]:

@@ -44,9 +44,9 @@ def measure(name: str, seed: int, steps: int, games: int) -> str:
         "cardnight/CrazyEights-v0", tables, menu=True, skip_forced=True, illegal="raise"
     )
     model = algorithm(policy, envs, lambda left: rate * left, seed=seed, **settings)
-    began, rollout = time.perf_counter(), tables * settings["n_steps"]
+    began, rollout = time.process_time(), tables * settings["n_steps"]
     model.learn(steps // rollout * rollout)  # SB3 would round up.
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.zip"))
         result = Contest(envs, games, seed).versus(f"sb3:{path}", ["heuristic"]).results[0]

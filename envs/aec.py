@@ -68,7 +68,6 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self.state_space = game.state.space()
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._referee = api.Referee(illegal)
-        self._tables.seed(None, Purpose.DEALS)
         self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
         self._dealt = False
         self._paid = False
@@ -104,7 +103,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if seed is not None:
             derive_seed(seed)  # Refuse a bad seed before anything changes.
         api.apply_reset_options(tables, options)
-        if seed is not None:
+        if seed is not None or not self._dealt:  # No sooner, or copies would share their deals.
             tables.seed(seed, Purpose.DEALS)
         tables.start(tables.all)
         self._dealt, self._ready = True, None

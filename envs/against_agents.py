@@ -92,10 +92,15 @@ class AgainstAgents(api.Displayed):
         self._masks = None
         if isinstance(seed, dict):
             shared = next(iter(seed.values()), None) if len(indices) == len(seats.tables) else None
-            seats.prepare(None, self._opponents.agents(shared), choose)
+            seats.prepare(None, self._agents(shared), choose)
             seats.seed_each(seed)
         else:
-            seats.prepare(seed, self._opponents.agents(seed), choose)
+            seats.prepare(seed, self._agents(seed), choose)
+
+    def _agents(self, seed: int | None) -> Sequence[Player]:
+        if seed is None and not self._seats.is_seeded:
+            seed = derive_seed(None)  # Or the opponents in copies of a new env would choose alike.
+        return self._opponents.agents(seed)
 
     @contextmanager
     def _game_ends_if_an_agent_fails(self) -> Iterator[None]:

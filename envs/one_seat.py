@@ -19,6 +19,7 @@ from cardnight.errors import AgentError, InputError, unknown
 __all__ = ["FixedOpponents", "OneSeatEnv", "OneSeatVectorEnv"]
 
 _METADATA = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}
+_ASSIGNED = -1  # Gymnasium's `np_random_seed` once a user has set `np_random`.
 
 
 class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
@@ -54,7 +55,8 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         >>> observation, info = env.reset(seed=1)
         """
         seed = None if seed is None else whole_number("seed", seed, low=0)
-        self._prepare(seed, options, self._seats.tables.all)
+        used = _seed_of_np_random(self) if seed is None else seed
+        self._prepare(used, options, self._seats.tables.all)
         observation, mask = self._seats.deal_one()
         super().reset(seed=seed)
         self._in_play = True
@@ -180,9 +182,11 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         if isinstance(options, Mapping) and "reset_mask" in options:
             options = dict(options)
             indices = self._tables_in(options.pop("reset_mask"))
-        seeds = self._checked_seeds(seed, indices)
+        seeds = used = self._checked_seeds(seed, indices)
+        if seeds is None:
+            used = self._checked_seeds(_seed_of_np_random(self), indices)
         if len(indices):
-            self._reset(seeds, options, indices)
+            self._reset(used, options, indices)
         super().reset(seed=next(iter(seeds.values()), None) if isinstance(seeds, dict) else seeds)
         return self._observation_and_info({})
 
@@ -275,6 +279,13 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         >>> texts = envs.render()
         """
         return self._frames()
+
+
+def _seed_of_np_random(env: OneSeatEnv | OneSeatVectorEnv) -> int | None:
+    """For a reset with no seed. The first has the seed that Gymnasium draws and reports."""
+    if env.np_random_seed == _ASSIGNED:
+        return int(env.np_random.integers(2**63))
+    return None if env._seats.is_seeded else env.np_random_seed
 
 
 def _with_flags(info: Info, present: Flags) -> Info:

@@ -22,6 +22,7 @@ from cardnight.envs.compiled.rng import STRIDE, scramble
 from cardnight.errors import InputError
 from cardnight.integrations.move_policy import MovePolicy
 from cardnight.integrations.spaces import read_spaces, split_history
+from cardnight.storage import typed_path
 
 MODEL_FILE = "model.zip"  # In a run folder.
 
@@ -136,7 +137,7 @@ def model_agent(name: str, model: Any, seed: int | None) -> Model:
 
 def load(name: str, given: str, seed: int | None) -> Model:
     """From a file that any algorithm saved, or a run folder. This unpickles."""
-    path = Path(given).expanduser()
+    path = typed_path(given)
     tried = [path / MODEL_FILE, path, Path(f"{path}.zip")] if given else []
     if not (found := [each for each in tried if each.is_file()]):
         raise InputError(f"{name} needs the path of a saved model, and there is none at {given!r}")

@@ -2,15 +2,17 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.ccallback import CFunc
 from numba.extending import overload
 
 from cardnight.aliases import takes_luck
+from cardnight.envs.compiled.disk_cache import keep_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,6 +22,11 @@ Record = Any
 _ROOT = Path(__file__).resolve().parents[2]
 # Compiled code allocates nothing, so it can go without reference counting, which is slow.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# Numba's settings that change the code, and that its own cache would overlook.
+_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
+
+if numba.config.DISABLE_JIT:
+    raise ImportError("cardnight's rules run only when compiled: unset NUMBA_DISABLE_JIT")
 
 
 def compiled(function: F) -> F:
@@ -54,12 +61,14 @@ def kernel(function: F, variant: str = "") -> F:
     of every source that the kernel may use. A kernel made by a factory needs its own
     `variant`: two processes that fill one cache entry with different code can mix them up.
     """
-    return cast(F, _cached(partial(numba.njit, nogil=True), function, variant))
+    return cast(F, _cached(numba.njit(nogil=True, **_OPTIONS)(function), function, variant))
 
 
 def callback(function: Callable[..., Any], signature: Any, variant: str) -> Any:
     """Like `kernel`, but compiled at once, for kernels to call by its `address`."""
-    return _cached(partial(numba.cfunc, signature), function, variant)
+    code = CFunc(function, (signature.args, signature.return_type), {}, dict(_OPTIONS))
+    _cached(code, function, variant).compile()
+    return code
 
 
 def entry_point(function: F, *example: Any) -> F:
@@ -69,10 +78,8 @@ def entry_point(function: F, *example: Any) -> F:
 
 def _cached(compiler: Any, function: Callable[..., Any], variant: str) -> Any:
     function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint(function)}"
-    try:
-        return compiler(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
-        return compiler(**_OPTIONS)(function)
+    keep_on_disk(compiler, function)
+    return compiler
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:
@@ -84,7 +91,7 @@ def _fingerprint(function: Callable[..., Any]) -> str:
 
 @cache
 def _hash_of(packages: tuple[str, ...]) -> str:
-    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    digest = hashlib.sha256(repr([getattr(numba.config, name) for name in _SETTINGS]).encode())
     for package in packages:
         digest.update(_sources(package))
     return digest.hexdigest()[:12]

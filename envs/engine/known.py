@@ -6,8 +6,20 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Masks
 from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError
+
+
+def checked_masks(masks: Any) -> Masks:
+    given = np.asarray(masks)
+    legal: Masks = np.asarray(given == 1, np.int8, "C")
+    if not np.array_equal(legal, given):
+        raise InputError(
+            "an action mask has 1 or True for a legal move and 0 for the others, not "
+            f"{given[legal != given].tolist()[0]!r}. If it is added to logits, give mask == 0"
+        )
+    return legal
 
 
 class Known:
@@ -19,7 +31,7 @@ class Known:
                 "an observation is a dict with 'observation' and 'action_mask'. "
                 "Gymnasium's envs give the mask in their info"
             )
-        values, mask = observation["observation"], np.asarray(observation["action_mask"])
+        values, mask = observation["observation"], checked_masks(observation["action_mask"])
         if np.shape(values) == (game.menu.size,):
             raise InputError("this needs the plain observation: make the env without menu=True")
         if (np.shape(values), mask.shape) != ((game.view.size,), (game.actions,)):

@@ -55,6 +55,10 @@ class LearnerSeats:
         # Some picklers hand arrays back read-only.
         self.seats, self.ended = self.seats.copy(), self.ended.copy()
 
+    @property
+    def is_seeded(self) -> bool:
+        return self._choose is not None
+
     def reset(self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents) -> None:
         """Deal at every table. With no seed, the generators go on from where they are."""
         self.prepare(seed, opponents, choose)
@@ -64,7 +68,7 @@ class LearnerSeats:
         self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents
     ) -> None:
         """`reset`, but for the dealing."""
-        if seed is not None or self._choose is None:
+        if seed is not None or not self.is_seeded:
             self.tables.seed(seed, Purpose.DEALS)
             self._generator = _seat_generator(seed)
             self._own_generators, self.seating.rngs = {}, None

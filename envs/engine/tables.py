@@ -16,6 +16,9 @@ from cardnight.errors import InputError
 
 Empty = Callable[[tuple[int, int], Any], Array]  # Like `np.empty`.
 
+MAX_TABLES = 10_000_000
+MAX_EVENTS = 10**9  # Tables × history.
+
 _VIEWS_AT_ONCE = 16
 
 
@@ -31,7 +34,7 @@ class Tables:
 
     def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
         self.game = game
-        self.all = np.arange(whole_number("the number of tables", count, low=1))
+        self.all = np.arange(whole_number("the number of tables", count, 1, MAX_TABLES))
         kinds = np.concatenate([game.new_table(each) for each in options], dtype=game.table)
         self.records = self._in_game_dtype(kinds[self.all % len(options)])
         self._first_options = options[0]
@@ -153,6 +156,7 @@ class Tables:
 
     def keep_events(self, length: int = 0, whole_episode: bool = False) -> None:
         """Keep the last step's events and `length` more or, at a single table, all of them."""
+        whole_number("tables × history", len(self) * length, 0, MAX_EVENTS)
         self.history_length, self._keeps_all = length, whole_episode
         self.logs = history.new_log(len(self), self._kept)
         self.listen()

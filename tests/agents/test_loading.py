@@ -8,8 +8,9 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from cardnight.agents import load_agent, rules_of
+from cardnight.agents import load_agent, rules_of, sample_worlds
 from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import load_weights, save_weights
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.errors import InputError
 
@@ -79,6 +80,9 @@ def test_the_shipped_weights_are_small_and_play_without_torch():
         ("model.zip", "can run code"),
         ("search:0", "seconds in search"),
         ("search:1s", "seconds in search"),
+        ("search:nan", "seconds in search.*not nan"),
+        ("search:fast", "seconds in search.*not 'fast'"),
+        ("champion:fast", "Did you mean 'champion'"),
         ("no_such_module:make", "cannot import no_such_module"),
         ("json:nothing", "no function or class named 'nothing'"),
         ("builtins:object", "is not an agent"),
@@ -89,6 +93,13 @@ def test_the_shipped_weights_are_small_and_play_without_torch():
 def test_a_wrong_agent_is_refused(batch, name, message):
     with pytest.raises(InputError, match=message):
         load_agent(name, batch)
+
+
+def test_a_module_of_your_own_may_be_called_search(batch, tmp_path, monkeypatch):
+    (tmp_path / "search.py").write_text("def make(): return lambda seen: 60")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert set(moves(load_agent("search:make", batch), batch)) == {60}
+    del sys.modules["search"]
 
 
 def test_old_maid_has_no_search():
@@ -116,6 +127,44 @@ def test_a_file_cut_short_is_refused(batch, tmp_path, kept):
 def test_a_file_with_wrong_contents_is_refused(batch, tmp_path, tensors, metadata, message):
     with pytest.raises(InputError, match=message):
         load_agent(rewritten(tmp_path / "a.safetensors", tensors, **metadata), batch)
+
+
+def test_no_changed_byte_gives_other_weights_or_rules(tmp_path):
+    file, trained = tmp_path / "a.safetensors", load_weights(CHAMPION)
+    save_weights(file, trained, 5)
+    good = file.read_bytes()
+    header = len(good[: 8 + int.from_bytes(good[:8], "little")].rstrip())
+    for place in [*range(header), *range(header + 8, len(good), 997)]:
+        file.write_bytes(good[:place] + bytes([good[place] ^ 1]) + good[place + 1 :])
+        with pytest.raises(InputError, match=r"a\.safetensors"):
+            load_weights(file)
+
+
+def test_weights_that_are_not_finite_replace_nothing(tmp_path):
+    file, trained = tmp_path / "a.safetensors", load_weights(CHAMPION)
+    save_weights(file, trained, 5)
+    good = file.read_bytes()
+    trained.weights["score.bias"] = np.full(1, np.inf, np.float32)
+    with pytest.raises(InputError, match="not finite"):
+        save_weights(file, trained, 6)
+    assert file.read_bytes() == good
+
+
+@pytest.mark.parametrize("illegal", [-np.inf, -1e9, np.nan])
+def test_a_mask_that_is_added_to_logits_is_refused_everywhere(batch, illegal):
+    agent, masks = load_agent("champion", batch), np.where(batch.masks, 0, illegal)
+    seen = {"observation": batch.observations[0], "action_mask": masks[0]}
+    for call in (
+        lambda: agent.act_batch(batch.observations, masks),
+        lambda: agent.act(seen),
+        lambda: agent.preferences(seen),
+        lambda: crazy_eights_v0.text(seen),
+        lambda: sample_worlds(batch, seen, 1),
+    ):
+        with pytest.raises(InputError, match="mask == 0"):
+            call()
+    for mask in (masks == 0, batch.masks.astype(float), batch.masks.tolist()):
+        assert agent.act_batch(batch.observations, mask).tolist() == moves(agent, batch)
 
 
 @pytest.mark.parametrize("name", ["expert", "champion", "search"])

@@ -271,3 +271,10 @@ def test_a_table_that_is_not_there_is_refused(api):
 def test_only_an_observation_can_be_read_as_one(wrong):
     with pytest.raises(InputError, match="an observation has 491 values"):
         crazy_eights_v0.VIEW.read(wrong)
+
+
+def test_sizes_beyond_any_memory_are_refused():
+    with pytest.raises(InputError, match=r"number of tables.*to 10,000,000"):
+        crazy_eights_v0.batch(10**12)
+    with pytest.raises(InputError, match=r"tables × history.*to 1,000,000,000"):
+        crazy_eights_v0.batch(100_001, history=10_000)

@@ -12,6 +12,7 @@ import pytest
 
 import cardnight
 from cardnight.envs.compiled import blocks
+from cardnight.envs.compiled.compiling import callback, kernel
 
 PROBE = """
 from cardnight.envs.cards import suit_of
@@ -61,26 +62,60 @@ def test_the_envs_and_rule_bots_need_no_torch_and_only_a_picture_needs_pillow():
     assert not heavy & set(loaded)
 
 
-def test_the_cache_is_used_but_never_after_an_edit_in_another_file(tmp_path):
+@pytest.fixture
+def probe(tmp_path):
+    """Runs a kernel in a copy of the package."""
     source, package = Path(cardnight.__file__).parent, tmp_path / "cardnight"
     shutil.copytree(source / "envs", package / "envs", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("__init__.py", "aliases.py", "errors.py"):
         shutil.copy(source / name, package)
     (package / "envs" / "probe.py").write_text(PROBE)
     environment = {**os.environ, "PYTHONPATH": "", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def probe(meanwhile="", **settings):
+        code = RUN_PROBE.format(meanwhile=meanwhile)
+        return run(code, cwd=tmp_path, env=environment | settings).strip()
+
+    return probe
+
+
+def test_the_cache_is_used_but_never_after_an_edit_in_another_file(probe):
     edit = (
         "from pathlib import Path\n"
         "cards = Path('cardnight/envs/cards.py')\n"
         "cards.write_bytes(cards.read_bytes().replace(b'card // RANKS', b'card // RANKS + 100'))"
     )
-
-    def probe(meanwhile=""):
-        return run(RUN_PROBE.format(meanwhile=meanwhile), cwd=tmp_path, env=environment).strip()
-
-    assert probe() == "2 compiled"
+    assert probe(NUMBA_OPT="0") == "2 compiled"
+    assert probe() == "2 compiled"  # Slow code is not kept for when the setting has gone.
     # A process that imported the old code must not file it under the new code's name.
     assert probe(meanwhile=edit) == "2 loaded"
     assert probe() == "102 compiled"
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("kept", [0, 40])
+def test_a_damaged_cache_is_made_anew(tmp_path, monkeypatch, suffix, kept):
+    def double(number):
+        return 2 * number
+
+    def loaded():
+        as_kernel = kernel(double)
+        as_callback = callback(double, numba.int64(numba.int64), "callback")
+        assert as_kernel(21) == as_callback.ctypes(21) == 42
+        return len(as_kernel.stats.cache_hits) + as_callback.cache_hits
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert loaded() == 0
+    for file in tmp_path.rglob(f"*.{suffix}"):
+        file.write_bytes(file.read_bytes()[:kept])
+    assert (loaded(), loaded()) == (0, 2)
+
+
+def test_numba_without_compiling_is_refused_by_name():
+    command = [sys.executable, "-m", "cardnight.evaluate"]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
+    assert done.stderr.startswith(b"error: ")
+    assert done.stderr.strip().endswith(b"unset NUMBA_DISABLE_JIT")
 
 
 def test_each_block_does_compiled_what_it_says_in_numpy():

@@ -110,6 +110,53 @@ def test_with_no_seed_a_reset_goes_on_from_the_last_seed(game, make, step):
     assert second_game(None) != second_game(None)
 
 
+@each_game
+@pytest.mark.parametrize("api", ["aec", "parallel", "one-seat", "vector"])
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_copies_of_a_new_env_each_get_cards_of_their_own(game, api, copied):
+    def hands(env):
+        env.reset()
+        return str(env.unwrapped.describe(*[0] * (api == "vector"))["hands"])
+
+    new = APIS[api][0](game)
+    assert len({hands(copied(new)) for _ in range(8)}) == 8
+
+
+@pytest.mark.parametrize("seed", [None, [None] * 3])
+def test_the_opponents_in_copies_of_a_new_env_choose_differently(seed):
+    class Opponent:
+        seed = None
+
+        def reseed(self, seed):
+            self.seed = seed
+
+        def act(self, observation):
+            return observation["action_mask"].argmax()
+
+    opponent = Opponent()
+    new = gymnasium.make_vec(IDS[crazy_eights_v0], 3, opponents=opponent), opponent
+    copies = [copy.deepcopy(new) for _ in range(8)]
+    for env, _ in copies:
+        env.reset(seed=seed)
+    assert len({opponent.seed for _, opponent in copies}) == 8
+
+
+@pytest.mark.parametrize("api", ["one-seat", "vector"])
+def test_gymnasiums_own_seed_and_generator_fix_the_games(api):
+    make, step = APIS[api]
+
+    def play(env, seed=None, generator=None):
+        if generator is not None:
+            env.np_random = np.random.default_rng(generator)
+        env.reset(seed=seed)
+        return fingerprint([step(env) for _ in range(60)])
+
+    first, other = (make(crazy_eights_v0, opponents="random") for _ in range(2))
+    assert play(first) == play(other, first.np_random_seed)
+    assert play(first, generator=1) == play(other, generator=1) != play(other, generator=2)
+    assert play(first, 5) == play(make(crazy_eights_v0, opponents="random"), 5)
+
+
 @each_setting
 @each_api
 def test_a_copy_made_half_way_goes_on_identically(game, options, make, step):
