@@ -2,9 +2,11 @@
 
 import argparse
 import io
+import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from cardnight.envs.compiled.compiling import on_first_compile
 from cardnight.envs.engine.options import Spec
 from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs, with_changes
 from cardnight.errors import AgentError, InputError, WorkerError
+from cardnight.storage import typed_path
 
 INTERRUPTED = 130
 
@@ -30,6 +33,8 @@ def run(command: Callable[[], None]) -> None:
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         sys.exit(f"error: {error.strerror or error}{where}")
+    except MemoryError:
+        sys.exit("error: there is not enough memory for this. Try smaller sizes, or fewer workers.")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(INTERRUPTED)
@@ -38,6 +43,8 @@ def run(command: Callable[[], None]) -> None:
 def new_parser(description: str | None) -> argparse.ArgumentParser:
     """A parser with `--game` and a flag for every option of every game."""
     parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
+    parser.register("type", int, _typed_integer)
+    parser.register("type", Path, typed_path)
     common = parser.add_argument_group("game")
     common.add_argument("--game", choices=GAMES, help=f"default: {DEFAULT_GAME.name}")
     groups = {game: parser.add_argument_group(game.title) for game in GAMES.values()}
@@ -47,6 +54,18 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
         group = groups[games[0]] if len(games) == 1 else common
         add_flag(group, name, spec, " or ".join(dict.fromkeys(str(d) for d in defaults if d)))
     return parser
+
+
+def _typed_integer(text: str) -> int:
+    """Also 2.5e6 and 2,500,000. Not 2.500, which is two numbers to different people."""
+    if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d{1,2}|[1-9]\d{0,2}(,\d{3})+", text):
+        number = Decimal(text.replace(",", ""))
+        if number == int(number):
+            return int(number)
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number") from None
 
 
 def flag_of(name: str) -> str:
@@ -97,7 +116,7 @@ def command_line(script: str, *words: object) -> str:
     as_script = Path(sys.argv[0]).suffix == ".py"
     python = "python"
     if as_script and (here := Path(sys.executable)).is_relative_to(Path.cwd()):
-        python = here.relative_to(Path.cwd()).as_posix()  # `make` runs it without activating.
+        python = str(here.relative_to(Path.cwd()))  # `make` runs it without activating.
     start = [python, str(Path(sys.argv[0]).with_name(f"{script}.py"))] if as_script else []
     quoted = " ".join(_quoted(str(word)) for word in [*start, *words])
     return quoted if as_script else f"cardnight-{script} {quoted}".strip()
@@ -105,5 +124,5 @@ def command_line(script: str, *words: object) -> str:
 
 def _quoted(word: str) -> str:
     if sys.platform == "win32":
-        return f'"{word}"' if " " in word else word
+        return f'"{word}"' if re.search(r"[\s&()^;,'`|<>]", word) else word
     return shlex.quote(word)

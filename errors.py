@@ -13,6 +13,10 @@ class IllegalMoveError(InputError):
     """A move that the rules do not allow now. The game is as it was."""
 
 
+class DivergedError(InputError):
+    """Training has ruined its network, as too high a learning rate does."""
+
+
 class AgentError(RuntimeError):
     """An agent raised, or chose a move that it may not make."""
 

@@ -15,12 +15,12 @@ from typing import Any
 
 import psutil
 
+from cardnight.agents.weights_file import RECORD_FILE
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
 from cardnight.training.config import Config
 from cardnight.training.learner import Learner
 from cardnight.training.opponents import load_opponents
-from cardnight.training.run_folder import RECORD_FILE
 
 UPDATES = 15
 SCORING_SEED = 2026

@@ -13,24 +13,33 @@ import cloudpickle
 
 from cardnight.agents.own import FACTORY_MODULES
 from cardnight.errors import AgentError, InputError, WorkerError
-from cardnight.evaluation.job import TRIES, Job, T, run_pickled
+from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
 
 
-def run_on_ray(queue: Iterator[Job[T]], address: str) -> Iterator[T]:
+def run_on_ray(queue: Iterator[Job[T]], address: str, if_lost: IfLost[T] = give_up) -> Iterator[T]:
     ray = _connect(address)
     for module in FACTORY_MODULES:  # A user's own agent travels with its code.
         cloudpickle.register_pickle_by_value(sys.modules[module])
     # Ray runs a task again if its worker or node is lost, and hands over one result for it.
     task = ray.remote(max_retries=TRIES - 1, scheduling_strategy="SPREAD")(run_pickled)
-    running: list[Any] = []
+    running: dict[Any, Job[T]] = {}
     try:
         while True:
             room = 2 * max(int(ray.cluster_resources().get("CPU", 1)), 1) - len(running)
-            running += [task.remote(cloudpickle.dumps(job)) for job in islice(queue, max(room, 0))]
+            running |= {
+                task.remote(cloudpickle.dumps(job)): job for job in islice(queue, max(room, 0))
+            }
             if not running:
                 return
-            done, running = ray.wait(running)
-            yield ray.get(done[0])
+            for done in ray.wait([*running], timeout=LONGEST_WAIT)[0]:
+                job = running.pop(done)
+                try:
+                    yield ray.get(done)
+                except (
+                    ray.exceptions.WorkerCrashedError,
+                    ray.exceptions.OutOfMemoryError,
+                ) as error:
+                    yield if_lost(job, WorkerError(f"a job failed on the Ray cluster: {error}"))
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)
         if isinstance(cause, InputError | AgentError):

@@ -7,8 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from cardnight import commandline
-from cardnight.agents import bot_names, find_runs, rules_of
-from cardnight.agents.loading import CHAMPION
+from cardnight.agents import bot_names, rules_of
 from cardnight.envs.engine.words import counted
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
@@ -17,6 +16,7 @@ from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Con
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
 from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_results
+from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished
 from cardnight.evaluation.workers import Workers
 
 
@@ -70,11 +70,13 @@ def evaluate(arguments: argparse.Namespace) -> None:
     field = arguments.table or arguments.round_robin
     agent = field[0] if field else arguments.agent
     if agent is None:
-        agent = _default_agent(arguments)
+        agent = default_agent(arguments.game)
     if arguments.table and arguments.players is None:
         arguments.players = len(field)
     named = [*(field or [agent]), *filter(None, [arguments.compare]), *(arguments.vs or [])]
     rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
+    for name in dict.fromkeys(named):
+        tell_if_unfinished(name)
     if rules.options.pure_chance:
         print(PURE_CHANCE, file=sys.stderr if arguments.json else sys.stdout)
     evaluation = _play(arguments, rules, agent)
@@ -113,14 +115,6 @@ def _check(arguments: argparse.Namespace) -> None:
             raise InputError("--save-count and --save-lost need --save-games DIR")
     elif any(path.is_file() for path in (folder, *folder.parents)) or any(folder.glob("game-*")):
         raise InputError(f"--save-games needs a folder with no saved games in it, not {folder}")
-
-
-def _default_agent(arguments: argparse.Namespace) -> str:
-    for run in find_runs():
-        rules = rules_of(run)
-        if rules and arguments.game in (None, rules.game.name):
-            return str(run)
-    return CHAMPION
 
 
 def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:

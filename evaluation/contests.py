@@ -17,6 +17,7 @@ from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
 from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.statistics import wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
+from cardnight.evaluation.wrappers import warn_of_wrappers
 
 DEFAULT_GAMES = 100_000
 DEFAULT_SLOW_GAMES = 200
@@ -27,7 +28,7 @@ class Contest:
     """Scores agents, given as `load_agent` takes them, on deals that no training uses.
 
     Args:
-        rules: Any env or batch, for its game and options.
+        rules: Any env or batch, for its game and options. Its wrappers are not used.
         games: For each line-up. By default 100,000, or 200 with `search` at the table.
         seed: Fixes the deals and the agents' choices.
         workers: Where the games are played.
@@ -50,7 +51,8 @@ class Contest:
     _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.rules = Rules.of(self.rules)
+        env, self.rules = self.rules, Rules.of(self.rules)
+        warn_of_wrappers(env)
         one_of("value of illegal", self.illegal, ("raise", "forfeit"))
         if self.keep and self.purpose != Purpose.EVALUATION:
             raise InputError("only an evaluation's deals can be kept")

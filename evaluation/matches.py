@@ -33,6 +33,7 @@ Progress = Callable[[int, int], None]  # Games played, and games in all.
 # part of what a seed means, and nothing about the machine may change them.
 GAMES_PER_BLOCK = 4096
 GAMES_PER_SLOW_BLOCK = 24
+MAX_GAMES = 10**10  # Most of a day for two bots on one core.
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,10 @@ def _earliest(games: list[tuple[int, GameRecord]], count: int) -> list[tuple[int
     return [each for _, alike in groupby(games, itemgetter(0)) for each in islice(alike, count)]
 
 
+def checked_games(games: object) -> int:
+    return whole_number("games", games, 1, MAX_GAMES)
+
+
 def play(
     rules: Rules,
     lineups: Sequence[Lineup],
@@ -159,7 +164,7 @@ def play(
 ) -> Tally:
     """Play at least `games` games with each line-up: a whole number of deals."""
     players = rules.options.players
-    deals = math.ceil(whole_number("games", games, low=1) / players)
+    deals = math.ceil(checked_games(games) / players)
     whole_number("seed", seed, low=0)
     for lineup in lineups:
         if len(lineup) != players:

@@ -1,5 +1,6 @@
 """Running independent jobs: here, on local processes, or on a Ray cluster."""
 
+import itertools
 import multiprocessing
 import os
 import signal
@@ -9,8 +10,8 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import cloudpickle
@@ -18,10 +19,11 @@ import cloudpickle
 from cardnight.envs.engine.options import whole_number
 from cardnight.errors import WorkerError
 from cardnight.evaluation.cluster import run_on_ray
-from cardnight.evaluation.job import TRIES, Job, T, run_pickled
+from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
 
 _MOST_PROCESSES = 61  # Windows allows no more.
 _WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
+_KEYS = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,27 @@ class Workers:
         if self.processes is not None:
             whole_number("workers", self.processes, low=1, high=_MOST_PROCESSES)
 
-    def run(self, jobs: Iterable[Job[T]], count: int, long: bool = False) -> Iterator[T]:
+    def run(
+        self, jobs: Iterable[Job[T]], count: int, long: bool = False, if_lost: IfLost[T] = give_up
+    ) -> Iterator[T]:
         """The result of each of `count` `jobs`, as it finishes. `long`: each takes a while.
+
+        A job that keeps killing its worker is an error, unless `if_lost(job, error)` stands in.
 
         >>> list(workers.run([lambda: 6 * 7], count=1))
         [42]
         """
         queue = iter(jobs)
-        if self.ray is not None:
-            yield from run_on_ray(queue, self.ray)
+        if self.ray is not None and count:
+            yield from run_on_ray(queue, self.ray, if_lost)
             return
         processes = min(self.processes or available_cores(), count)
-        if processes == 1:
+        if processes <= 1:
             yield from (job() for job in queue)
             return
         if self.processes is None and not long:
             yield from _run_while_short(queue, count)
-        yield from _run_on_processes(queue, processes)
+        yield from _run_on_processes(queue, processes, if_lost)
 
 
 IN_PROCESS = Workers(1)
@@ -77,46 +83,63 @@ def _run_while_short(queue: Iterator[Job[T]], count: int) -> Iterator[T]:
             return
 
 
-def _run_on_processes(queue: Iterator[Job[T]], processes: int) -> Iterator[T]:
-    unfinished: dict[int, bytes] = {}
-    losses = 0
+def _run_on_processes(queue: Iterator[Job[T]], processes: int, if_lost: IfLost[T]) -> Iterator[T]:
     while True:
-        try:
-            for result in _run_on_one_pool(queue, unfinished, processes):
-                losses = 0
-                yield result
+        unfinished: dict[int, Job[T]] = {}
+        with suppress(BrokenProcessPool):
+            yield from _run_on_one_pool(queue, unfinished, processes)
             return
-        except BrokenProcessPool:
-            losses += 1
-            if losses == TRIES:
-                raise WorkerError(f"worker processes died {TRIES} times in a row") from None
+        for job in unfinished.values():  # Any of them may be the one that killed its worker.
+            yield _run_alone(job, if_lost)
+
+
+def _run_alone(job: Job[T], if_lost: IfLost[T]) -> T:
+    for _ in range(TRIES - 1):
+        with suppress(BrokenProcessPool):
+            [result] = _run_on_one_pool(iter([job]), {}, 1)
+            return result
+    return if_lost(job, WorkerError(f"worker processes died {TRIES} times in a row"))
 
 
 def _run_on_one_pool(
-    queue: Iterator[Job[T]], unfinished: dict[int, bytes], processes: int
+    queue: Iterator[Job[T]], unfinished: dict[int, Job[T]], processes: int
 ) -> Iterator[T]:
-    """A job stays in `unfinished` until its result is handed over, for the next pool to take."""
+    """A job stays in `unfinished` until its result is handed over."""
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(processes, context, _set_up_worker, (lifeline,))
     running: dict[Future[T], int] = {}
     try:
         while True:
-            for job in islice(queue, 2 * processes - len(unfinished)):
-                pickled = cloudpickle.dumps(job)
-                unfinished[id(pickled)] = pickled
+            for job in itertools.islice(queue, 2 * processes - len(unfinished)):
+                unfinished[next(_KEYS)] = job
             if not unfinished:
                 pool.shutdown()
                 return
             for key in [key for key in unfinished if key not in running.values()]:
-                running[pool.submit(run_pickled, unfinished[key])] = key
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                pickled = cloudpickle.dumps(unfinished[key])
+                with _ctrl_c_held_back():
+                    running[pool.submit(run_pickled, pickled)] = key
+            for future in wait(running, LONGEST_WAIT, FIRST_COMPLETED).done:
                 result = future.result()
                 del unfinished[running.pop(future)]
                 yield result
     finally:
         held_end.close()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A worker that starts now inherits this, and so is deaf to it while it imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _set_up_worker(lifeline: Any) -> None:

@@ -89,6 +89,18 @@ class MovePolicy(MaskableActorCriticPolicy):
         """
         return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
 
+    @torch.no_grad()
+    def largest_output(self, observations: Any, masks: Any) -> float:
+        """Of the scores and values for these `observations` and `masks`. It shows divergence.
+
+        >>> policy.largest_output(envs.reset(), envs.action_masks()) < 1000
+        True
+        """
+        seen = torch.as_tensor(observations, device=self.device)
+        logits, values = self._logits_and_values(seen, masks)
+        scores = logits[torch.as_tensor(masks, device=self.device) > 0]
+        return float(torch.cat([scores, values.flatten()]).abs().max())
+
     def _encode(self, observations: Tensor, masks: Any) -> Sequence[Tensor]:
         """The situations, the legal moves, and the row and the action of each move."""
         game, tracing = self._game, torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]

@@ -12,6 +12,7 @@ from cardnight.agents import rules_of
 from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import Rules, option_specs
 from cardnight.errors import InputError
+from cardnight.storage import typed_path
 from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, Host, seats_for
 from cardnight.table.plan import PACES, Plan
 from cardnight.table.records import load_record
@@ -134,7 +135,7 @@ def _resumed(arguments: argparse.Namespace, host: Host, store: Store) -> Sitting
     agents = arguments.vs or []
     sitting: Sitting | None
     if arguments.resume != _NEWEST:
-        record = load_record(Path(arguments.resume).expanduser())
+        record = load_record(typed_path(arguments.resume))
         sitting = Sitting(new_id(), host.resume(record, agents))
     else:
         games = store.unfinished().items()
@@ -151,7 +152,7 @@ def _resumed(arguments: argparse.Namespace, host: Host, store: Store) -> Sitting
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     host = Host(arguments.seed)
-    with closing(Store((arguments.store or default_path()).expanduser(), host)) as store:
+    with closing(Store(arguments.store or default_path(), host)) as store:
         resumed = None if arguments.resume is None else _resumed(arguments, host, store)
         plan = _plan_under(resumed.game.rules, arguments) if resumed else plan_from(arguments, host)
         if arguments.terminal:

@@ -18,6 +18,7 @@ from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.words import counted
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError, blamed_on
+from cardnight.storage import typed_path
 from cardnight.table.coach import Coach
 from cardnight.table.games import PRESENTERS
 from cardnight.table.records import GameRecord, Seat, label_of
@@ -72,7 +73,7 @@ class Host:
     def guests(self, game: Game) -> dict[str, Guest]:
         """Everyone who can play this game, easiest first. Runs are looked for afresh."""
         guests = self._known(game)
-        given = {Path(guest.source).resolve() for guest in guests.values() if guest.own}
+        given = {typed_path(guest.source).resolve() for guest in guests.values() if guest.own}
         for run in find_runs(self._runs, in_sweeps=True)[:MAX_RUNS]:
             try:
                 trained = rules_of(run)

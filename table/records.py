@@ -122,8 +122,14 @@ def json_object(content: bytes) -> dict[str, Any]:
         fields = json.loads(content)
     except RecursionError:
         raise InputError("its JSON is nested too deeply") from None
-    except ValueError as error:
-        raise InputError(f"it is not valid JSON ({error})") from None
+    except json.JSONDecodeError as error:
+        text = error.doc.strip()
+        why = f"it goes wrong at line {error.lineno}, column {error.colno}"
+        if not text or text.count("{") > text.count("}"):
+            why = "it is cut short" if text else "it is empty"
+        raise InputError(f"{why}, so it is not valid JSON") from None
+    except ValueError:
+        raise InputError("it is not valid JSON") from None
     if not isinstance(fields, dict):
         raise InputError("it is not a JSON object")
     return fields

@@ -16,6 +16,11 @@ def own_store(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))
 
 
+@pytest.fixture
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def pytest_configure(config):
     config.addinivalue_line(
         "markers", "full_coach: the coach plays out as many deals as for a user"

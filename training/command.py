@@ -4,17 +4,20 @@ import argparse
 import shlex
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardnight import commandline
+from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.commandline import command_line
 from cardnight.envs.games import option_specs
-from cardnight.errors import InputError
+from cardnight.errors import DivergedError, InputError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.command import add_worker_arguments
 from cardnight.evaluation.console import progress_bar
+from cardnight.evaluation.matches import checked_games
 from cardnight.evaluation.results import PURE_CHANCE
 from cardnight.training import run_folder, sweep
 from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden, read_toml
@@ -22,6 +25,11 @@ from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
 from cardnight.training.settings import Settings
+
+if TYPE_CHECKING:
+    from cardnight.training.run import Run
+
+_MAY_CHANGE = ("minutes", "steps", "learning_rate", "games", "device", "threads")  # On --resume.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,12 +63,17 @@ def train(arguments: argparse.Namespace) -> None:
     config = new_config(values)
     if arguments.out:
         run_folder.require_unused(arguments.out)
-    _run(arguments.out, Checkpoint(config, []), resumed=False)
+    start = _prepare(Checkpoint(config, []))
+    folder = run_folder.new_folder(arguments.out, config.rules.game.name)
+    with run_folder.locked(folder):
+        run_folder.require_unused(folder)  # Another run may have come and gone meanwhile.
+        print(f"Training {config.rules}, in {folder}", flush=True)
+        _run(start(folder))
 
 
 def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> None:
     folder, is_sweep = arguments.resume, (arguments.resume / sweep.SWEEP_FILE).is_file()
-    allowed = () if is_sweep else ("minutes", "steps", "device", "threads")
+    allowed = () if is_sweep else _MAY_CHANGE
     given = [*flags, *(name for name in ("out", "config") if vars(arguments)[name])]
     if refused := [commandline.flag_of(name) for name in given if name not in allowed]:
         others = ", ".join(map(commandline.flag_of, allowed or ("workers", "ray")))
@@ -69,11 +82,37 @@ def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> N
         sweep.run_sweep(read_toml(folder / sweep.SWEEP_FILE), folder, workers)
         return
     _refuse_workers(workers)
-    checkpoint = Checkpoint.load(folder)
+    if not folder.is_dir():
+        raise InputError(f"there is no checkpoint in {folder}: it is not a folder")
+    with run_folder.locked(folder):
+        checkpoint = _last_checkpoint(folder)
+        _change(checkpoint, flags, folder)
+        start, step = _prepare(checkpoint), checkpoint.schedule.steps
+        print(f"Training {checkpoint.config.rules}, from step {step:,} in {folder}", flush=True)
+        _run(start(folder))
+
+
+def _last_checkpoint(folder: Path) -> Checkpoint:
+    if [file.name for file in folder.glob("[!.]*")] == [run_folder.CONFIG_FILE]:
+        # Release 0.1.0 wrote the config first.
+        return Checkpoint(new_config(read_toml(folder / run_folder.CONFIG_FILE)), [])
+    try:
+        return Checkpoint.load(folder)
+    except InputError as error:
+        if not (folder / WEIGHTS_FILE).is_file():
+            raise
+        way_on = command_line("train", "--init", folder)
+        raise InputError(
+            f"{error}\nNothing was changed. To train on from its agent: {way_on}"
+        ) from None
+
+
+def _change(checkpoint: Checkpoint, flags: Values, folder: Path) -> None:
     config, schedule = (
         Config.of(overridden(checkpoint.config.as_dict(), flags)),
         checkpoint.schedule,
     )
+    checked_games(config.settings.games)
     before, after = checkpoint.config.settings, config.settings
     if (before.minutes, before.steps) != (after.minutes, after.steps):
         schedule.half_time_steps = None
@@ -85,9 +124,6 @@ def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> N
     elif schedule.share_done(after) == 1:
         print(f"{folder} has finished training. Give more --steps or --minutes to go further.")
     checkpoint.config = config
-    for draft in folder.glob(".*.part"):  # Left by a run that was killed as it wrote.
-        draft.unlink()
-    _run(folder, checkpoint, resumed=True)
 
 
 def _refuse_workers(workers: Workers) -> None:
@@ -95,7 +131,8 @@ def _refuse_workers(workers: Workers) -> None:
         raise InputError("--workers and --ray are for a sweep: add --seeds, or a grid in --config")
 
 
-def _run(wanted: Path | None, checkpoint: Checkpoint, resumed: bool) -> None:
+def _prepare(checkpoint: Checkpoint) -> Callable[[Path], "Run"]:
+    """Refuse what cannot be trained, before any folder is made."""
     config = checkpoint.config
     opponents, init = load_opponents(config), None if checkpoint.state else first_weights(config)
     if config.rules.options.pure_chance:
@@ -105,17 +142,25 @@ def _run(wanted: Path | None, checkpoint: Checkpoint, resumed: bool) -> None:
     from cardnight.training.run import Run
 
     checked_device(config.settings.device)
-    folder = wanted if resumed and wanted else run_folder.new_folder(wanted, config.rules.game.name)
     checkpoint.commands.append(shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]]))
-    where = f"from step {checkpoint.schedule.steps:,} in" if resumed else "in"
-    print(f"Training {config.rules}, {where} {folder}", flush=True)
-    with _catching_signals() as signals, progress_bar("Training") as show:
-        evaluation = Run(folder, checkpoint, opponents, init).train(show, lambda: bool(signals))
+    return lambda folder: Run(folder, checkpoint, opponents, init)
+
+
+def _run(run: "Run") -> None:
+    folder, config, schedule = run.folder, run.config, run.schedule
+    try:
+        with _catching_signals() as signals, progress_bar("Training") as show:
+            evaluation = run.train(show, lambda: bool(signals))
+    except DivergedError as error:
+        slower = "--learning-rate", f"{config.settings.learning_rate / 10:g}"
+        raise DivergedError(
+            f"{error}.\nThe last good checkpoint, of step {run.saved_step:,}, is kept. To continue:"
+            f"\n  {command_line('train', '--resume', folder, *slower)}"
+        ) from None
     if evaluation is None:
-        print(f"Stopped and saved at step {checkpoint.schedule.steps:,}. To continue:")
+        print(f"Stopped and saved at step {schedule.steps:,}. To continue:")
         print(f"  {command_line('train', '--resume', folder)}")
         sys.exit(128 + signals[0])
-    schedule = checkpoint.schedule
     print(f"Trained on {schedule.steps:,} decisions in {schedule.seconds:.0f} s.")
     for result in evaluation.results:
         print(

@@ -18,6 +18,7 @@ from cardnight.training.settings import LENGTH, Settings
 
 FORMAT_VERSION = 1
 SWEEP_KEYS = ("seeds", "grid")
+MAX_CONFIG_BYTES = 2**20
 
 Values = dict[str, Any]
 
@@ -34,7 +35,9 @@ class Config:
         game = game_named(values.get("game", DEFAULT_GAME.name))
         _check_keys(game, values)
         options = {name: values[name] for name in game.options.specs() if name in values}
-        settings = Settings.of({name: values[name] for name in Settings.specs() if name in values})
+        settings = Settings.of(
+            {name: _meant(name, values[name]) for name in Settings.specs() if name in values}
+        )
         mix = values.get("mix", [])
         if not isinstance(mix, list) or not all(isinstance(each, dict) for each in mix):
             raise InputError("mix must be a list of tables of options, such as [{ players = 4 }]")
@@ -69,6 +72,12 @@ class Config:
         return tomli_w.dumps(self.as_dict())
 
 
+def _meant(setting: str, value: Any) -> Any:
+    """TOML reads `steps = 1e6` as a float."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return int(value) if is_whole and Settings.specs()[setting].kind is int else value
+
+
 def _check_keys(game: Game, values: Mapping[str, Any]) -> None:
     if (version := values.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise InputError(f"format_version is {version!r}; this cardnight reads {FORMAT_VERSION}")
@@ -92,6 +101,8 @@ def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
 def read_toml(path: Path) -> Values:
     if not path.is_file():
         raise InputError(f"there is no config file at {path}")
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise InputError(f"{path} is too large for a config file, which has at most 1 MB")
     content = path.read_bytes()
     utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`.
     try:

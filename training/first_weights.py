@@ -13,8 +13,14 @@ CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor wa
 
 def new_config(values: Values) -> Config:
     """Where `values` are silent, a run takes its rules and its width from the agent."""
-    if not isinstance(values.get("init"), str):
-        return Config.of(values)
+    config = (
+        _starting_from_init(values) if isinstance(values.get("init"), str) else Config.of(values)
+    )
+    config.settings.require_within_limits()
+    return config
+
+
+def _starting_from_init(values: Values) -> Config:
     trained = rules_of(values["init"])
     if trained and values.get("game", trained.game.name) == trained.game.name:
         values = with_changes({"game": trained.game.name, **trained.options.as_dict()}, values)

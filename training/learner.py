@@ -14,7 +14,7 @@ from cardnight.agents import Agent
 from cardnight.agents.network import Weights
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, derive_seed
-from cardnight.errors import InputError
+from cardnight.errors import DivergedError, IllegalMoveError, InputError
 from cardnight.integrations.move_policy import MovePolicy
 from cardnight.training.config import Config
 from cardnight.training.first_weights import CRITIC_ONLY_UPDATES
@@ -22,6 +22,9 @@ from cardnight.training.opponents import Opponents
 from cardnight.training.vec_env import CardVecEnv
 
 _LOSSES = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
+# Rewards are about 1 in size, and near 1e8 the scores of legal moves meet those of illegal ones.
+_LARGEST_SOUND_OUTPUT = 1e5
+_TABLES_CHECKED = 256
 
 
 class _Buffer(MaskableRolloutBuffer):
@@ -71,7 +74,22 @@ class Learner:
         waits = self._settings.init is not None and update < CRITIC_ONLY_UPDATES
         self.policy.actor.requires_grad_(not waits)
         model.lr_schedule = FloatSchedule(learning_rate)
-        model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        try:
+            model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+            seen = np.asarray(model._last_obs), self.env.action_masks()
+            largest = self.policy.largest_output(*(each[:_TABLES_CHECKED] for each in seen))
+        except IllegalMoveError:
+            largest = np.inf
+        except RuntimeError as error:
+            if "DefaultCPUAllocator" in str(error):  # Torch has no class for this.
+                raise MemoryError from error
+            raise
+        if not largest < _LARGEST_SOUND_OUTPUT:
+            raise DivergedError(
+                f"training diverged by step {(update + 1) * steps:,}: the network's scores grew "
+                f"out of all bounds. The learning rate, {self._settings.learning_rate:g}, "
+                "is too high"
+            )
         return {name: float(model.logger.name_to_value[f"train/{name}"]) for name in _LOSSES}
 
     def model_zip(self) -> bytes:

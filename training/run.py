@@ -1,7 +1,9 @@
 """One training run, from a checkpoint (perhaps an empty one) to its result."""
 
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -12,16 +14,24 @@ from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, save_weights
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
 from cardnight.evaluation import Contest, Evaluation
+from cardnight.evaluation.matches import Progress
+from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.evaluation.statistics import Estimate
 from cardnight.storage import write_atomically
 from cardnight.training import run_folder
+from cardnight.training.config import Config
 from cardnight.training.curve import draw_curve
+from cardnight.training.dashboard import Point, tensorboard_log
 from cardnight.training.learner import Learner
 from cardnight.training.run_folder import Checkpoint
 
 SECONDS_BETWEEN_CHECKPOINTS = 10
 POINTS_ON_CURVE = 25
 GAMES_PER_POINT = 4096
+
+
+class _Stopped(Exception):
+    """The user has asked for it, during the final scoring."""
 
 
 class Run:
@@ -34,7 +44,9 @@ class Run:
     ) -> None:
         self.folder, self.checkpoint = folder, checkpoint
         self.config, self.schedule = checkpoint.config, checkpoint.schedule
+        self.saved_step = self.schedule.steps
         self._opponents = opponents
+        self._found_in_use: set[str] = set()
         # Measuring must not disturb the generators of the learner's opponents.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
@@ -52,11 +64,32 @@ class Run:
         should_stop: Callable[[], bool] = lambda: False,
     ) -> Evaluation | None:
         """Train to the end and evaluate. If told to stop, save and return `None`."""
+        self.checkpoint.save(self.folder)  # First, so that whatever is there can be resumed.
+        self._write_config(self.config)
+        with tensorboard_log(self.folder, self.checkpoint.log) as show_point:
+            self._learn(progress, should_stop, show_point)
+        self._save()
+        write_atomically(self.folder / run_folder.MODEL_FILE, self.learner.model_zip())
+
+        def tell(done: int, total: int) -> None:
+            progress(done / total, f"is done. Scoring: {done:,} of {total:,} games")
+            if should_stop() and done < total:
+                raise _Stopped
+
+        with suppress(_Stopped):
+            if self.schedule.share_done(self.config.settings) == 1 and not should_stop():
+                return self._finish(tell)
+        return None
+
+    def _learn(
+        self,
+        progress: Callable[[float, str], None],
+        should_stop: Callable[[], bool],
+        show_point: Callable[[Point], None],
+    ) -> None:
         settings, schedule, log = self.config.settings, self.schedule, self.checkpoint.log
-        write_atomically(self.folder / run_folder.CONFIG_FILE, self.config.as_toml())
-        self.checkpoint.save(self.folder)
         if not log:
-            self._add_point({})
+            show_point(self._add_point({}))
         self._save()
         point = int(schedule.share_done(settings) * POINTS_ON_CURVE)
         while schedule.share_done(settings) < 1 and not should_stop():
@@ -66,50 +99,76 @@ class Run:
             share = schedule.share_done(settings)
             if int(share * POINTS_ON_CURVE) > point:
                 point = int(share * POINTS_ON_CURVE)
-                self._add_point({"learning_rate": rate, **measures})
+                show_point(self._add_point({"learning_rate": rate, **measures}))
             if time.monotonic() - self._saved_at > SECONDS_BETWEEN_CHECKPOINTS:
-                self._save()
+                with self._unless_in_use():
+                    self._save()
             wins = f"wins {log[-1]['win_rate']:.1%} against {self._yardstick.name}"
             progress(share, f"{wins} after {schedule.steps:,} steps")
-        self._save()
-        write_atomically(self.folder / run_folder.MODEL_FILE, self.learner.model_zip())
-        return self._finish() if schedule.share_done(settings) == 1 else None
 
     def _agent(self) -> Agent:
         return Network(self.folder.name, self.config.rules.game, 0, self.learner.weights())
 
-    def _measure(self, agent: Agent | str, games: int) -> Estimate:
+    def _measure(self, agent: Agent | str, games: int, tell: Progress | None = None) -> Estimate:
         """On deals that neither training nor the final evaluation uses."""
         settings = self.config.settings
         contest = Contest(
-            self.config.rules, min(games, settings.games), settings.seed, purpose=Purpose.PROGRESS
+            self.config.rules,
+            min(games, settings.games),
+            settings.seed,
+            progress=tell,
+            purpose=Purpose.PROGRESS,
         )
         return contest.versus(agent, [self._yardstick]).results[0].win_rate
 
-    def _add_point(self, measures: dict[str, float]) -> None:
+    def _add_point(self, measures: dict[str, float]) -> Point:
         rate = self._measure(self._agent(), GAMES_PER_POINT)
         point = {"steps": self.schedule.steps, "seconds": round(self.schedule.seconds, 2)}
         point |= {"win_rate": rate.value, "ci95_low": rate.low, "ci95_high": rate.high}
         self.checkpoint.log.append(point | measures)
+        return self.checkpoint.log[-1]
 
     def _save(self) -> None:
+        self._saved_at = time.monotonic()
         self.checkpoint.state = self.learner.state()
         self.checkpoint.save(self.folder)
+        self.saved_step = self.schedule.steps
+        # Before the weights, so that new ones never pass for those of a finished run.
+        run_folder.write_record(self.folder, self.checkpoint, [])
         trained = Trained(self.config.rules, self.learner.weights())
         save_weights(self.folder / WEIGHTS_FILE, trained, self.schedule.steps)
-        run_folder.write_logs(self.folder, self.checkpoint.log)
-        run_folder.write_record(self.folder, self.checkpoint, [])
-        self._saved_at = time.monotonic()
+        with self._unless_in_use():
+            write_csv(self.folder / run_folder.LOG_FILE, self.checkpoint.log)
 
-    def _finish(self) -> Evaluation:
+    def _write_config(self, config: Config) -> None:
+        with self._unless_in_use():
+            write_atomically(self.folder / run_folder.CONFIG_FILE, config.as_toml())
+
+    @contextmanager
+    def _unless_in_use(self) -> Iterator[None]:
+        """Windows cannot replace a file that another program has open, such as a spreadsheet."""
+        try:
+            yield
+        except PermissionError as error:
+            if error.filename not in self._found_in_use:
+                self._found_in_use.add(error.filename)
+                print(
+                    f"{error.filename} cannot be updated: is it open in another program? "
+                    "Training goes on, and --resume writes it again.",
+                    file=sys.stderr,
+                )
+
+    def _finish(self, tell: Progress) -> Evaluation:
         rules, settings = self.config.rules, self.config.settings
-        counted = replace(self.config, settings=self.schedule.as_counted(settings))
-        write_atomically(self.folder / run_folder.CONFIG_FILE, counted.as_toml())
+        self._write_config(replace(self.config, settings=self.schedule.as_counted(settings)))
         baselines = {
-            bot: self._measure(bot, 4 * GAMES_PER_POINT).value for bot in bot_names(rules.game)
+            bot: self._measure(bot, 4 * GAMES_PER_POINT, tell).value
+            for bot in bot_names(rules.game)
         }
         curve = draw_curve(self.checkpoint.log, rules, self._yardstick.name, baselines)
-        write_atomically(self.folder / run_folder.CURVE_FILE, curve)
-        evaluation = Contest(rules, settings.games).versus(self._agent(), self._opponents)
+        with self._unless_in_use():
+            write_atomically(self.folder / run_folder.CURVE_FILE, curve)
+        contest = Contest(rules, settings.games, progress=tell)
+        evaluation = contest.versus(self._agent(), self._opponents)
         run_folder.write_record(self.folder, self.checkpoint, evaluation.as_dict()["results"])
         return evaluation

@@ -1,32 +1,49 @@
 """A run's files, each replaced in one step. The checkpoint alone is enough to resume."""
 
-import io
 import json
 import platform
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from filelock import FileLock, Timeout
+
 from cardnight import __version__
-from cardnight.agents.weights_file import RUNS_FOLDER, read_tensors, write_tensors
+from cardnight.agents.weights_file import (
+    CHECKSUM,
+    RECORD_FILE,
+    RUNS_FOLDER,
+    WEIGHTS_FILE,
+    load_weights,
+    read_tensors,
+    steps_of,
+    write_tensors,
+)
+from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled.arrays import Array
 from cardnight.errors import InputError
 from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.storage import write_atomically
 from cardnight.training.config import Config
+from cardnight.training.dashboard import tensorboard_log
 from cardnight.training.schedule import Schedule
+
+keep_old_attributes(__name__)
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
-RECORD_FILE = "run.json"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_FILE = "log.csv"
-EVENTS_FILE = "events.out.tfevents.cardnight"
 CURVE_FILE = "learning_curve.png"
 MODEL_FILE = "model.zip"
+_LOCK_FILE = ".lock"
+_DRAFTS = ".*.[0-9]*.part"  # Left by a run that was killed as it wrote.
 
 _LIBRARIES = ("numpy", "numba", "torch", "gymnasium", "stable-baselines3", "sb3-contrib")
 
@@ -55,15 +72,50 @@ class Checkpoint:
         path = folder / CHECKPOINT_FILE
         state, metadata = read_tensors(path, "checkpoint", FORMAT_VERSION)
         try:
-            parts = {name: json.loads(text) for name, text in metadata.items()}
+            parts = {name: json.loads(text) for name, text in metadata.items() if name != CHECKSUM}
             config, schedule = Config.of(parts["config"]), Schedule(**parts["schedule"])
+            if CHECKSUM not in metadata and state:
+                _compare_with_weights(folder, state, schedule.steps)
             return cls(config, parts["commands"], schedule, parts["log"], state)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is damaged or not a checkpoint: {error}") from None
 
 
+def _compare_with_weights(folder: Path, state: dict[str, Array], steps: int) -> None:
+    """Release 0.1.0 wrote no checksum, but its weights file is a second copy of the actor."""
+    try:
+        weights = load_weights(folder).weights if steps_of(folder) == steps else {}
+    except InputError:
+        return
+    if not all(np.array_equal(state[f"policy/actor.{name}"], weights[name]) for name in weights):
+        raise ValueError(f"it differs from {WEIGHTS_FILE} at the same step")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other trainings out. The system frees the lock however this process ends."""
+    lock = FileLock(folder / _LOCK_FILE, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder} is in use by another training. Wait for it, or stop it."
+        ) from None
+    try:
+        for draft in filter(Path.is_file, folder.glob(_DRAFTS)):
+            draft.unlink()
+        yield
+    finally:
+        with suppress(OSError):  # Windows deletes no open file.
+            (folder / _LOCK_FILE).unlink()
+        lock.release()
+
+
 def require_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    def is_content(path: Path) -> bool:
+        return not (path.name == _LOCK_FILE or path.match(_DRAFTS))
+
+    if folder.exists() and (not folder.is_dir() or any(map(is_content, folder.iterdir()))):
         raise InputError(
             f"{folder} already exists, and is never overwritten. "
             "Choose another --out, or continue a run there with --resume."
@@ -108,20 +160,6 @@ def write_record(folder: Path, checkpoint: Checkpoint, results: list[dict[str, A
 
 
 def write_logs(folder: Path, log: list[dict[str, float]]) -> None:
-    """The log as CSV and as TensorBoard events.
-
-    Both are written whole, so a resumed run leaves no steps in them that it has gone back on.
-    """
-    from tensorboard.compat.proto.event_pb2 import Event
-    from tensorboard.summary.writer.record_writer import RecordWriter
-
-    write_csv(folder / LOG_FILE, log)
-    events = io.BytesIO()
-    writer, started = RecordWriter(events), time.time() - log[-1]["seconds"]
-    writer.write(Event(wall_time=started, file_version="brain.Event:2").SerializeToString())
-    for row in log:
-        event = Event(wall_time=started + row["seconds"], step=int(row["steps"]))
-        for name in row.keys() - {"steps", "seconds"}:
-            event.summary.value.add(tag=name, simple_value=row[name])
-        writer.write(event.SerializeToString())
-    write_atomically(folder / EVENTS_FILE, events.getvalue())
+    """A whole log at once, as CSV and as TensorBoard events."""
+    with tensorboard_log(folder, log):
+        write_csv(folder / LOG_FILE, log)

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.engine.options import Declared, option
+from cardnight.envs.engine.options import Declared, option, whole_number
 from cardnight.errors import InputError
+from cardnight.evaluation.matches import checked_games
 
 # With a first compile before it and the evaluation after it, this stays under three minutes.
 DEFAULT_MINUTES = 2.0
+MAX_ROLLOUT = 2**22  # Decisions, which then take about 9 GB.
+MAX_EPOCHS = 1000
 LENGTH = ("minutes", "steps", "decay_from")
 
 
@@ -54,6 +57,12 @@ class Settings(Declared):
             raise InputError(
                 f"batch_size must divide tables × rollout, which is {self.steps_per_update}"
             )
+
+    def require_within_limits(self) -> None:
+        """Of a new run. A stored one opens whatever its sizes."""
+        whole_number("tables × rollout", self.steps_per_update, 1, MAX_ROLLOUT)
+        whole_number("epochs", self.epochs, 1, MAX_EPOCHS)
+        checked_games(self.games)
 
     @property
     def steps_per_update(self) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+from cardnight.agents.weights_file import RECORD_FILE
 from cardnight.errors import InputError
 from cardnight.evaluation import plots
 from cardnight.evaluation.console import print_table
@@ -14,7 +15,6 @@ from cardnight.evaluation.results import TextTable
 from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.evaluation.statistics import Estimate
 from cardnight.storage import write_atomically
-from cardnight.training.run_folder import RECORD_FILE
 
 Row = dict[str, Any]
 
@@ -26,10 +26,10 @@ def summarise(folder: Path, runs: Sequence[tuple[str, Path]]) -> None:
     for row in rows:
         groups[row["settings"], row["opponent"]].append(row)
     summary = [_across_seeds(group) for group in groups.values()]
+    print_table(_table(summary))  # First, in case a file cannot be written.
     write_csv(folder / "runs.csv", rows)
     write_csv(folder / "summary.csv", summary)
     write_atomically(folder / "summary.png", _plot(summary, list(groups.values())))
-    print_table(_table(summary))
     print(f"Each run's interval is in {folder / 'runs.csv'}; the plot is {folder / 'summary.png'}")
 
 

@@ -1,9 +1,12 @@
 """Many runs from one config: every seed for every point of a grid of settings."""
 
 import json
+import math
 import shutil
+import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -13,7 +16,8 @@ import tomli_w
 
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
-from cardnight.errors import InputError
+from cardnight.commandline import command_line
+from cardnight.errors import AgentError, InputError, WorkerError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.results import PURE_CHANCE
@@ -32,6 +36,7 @@ from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
 
 SWEEP_FILE = "sweep.toml"
+MAX_RUNS = 10_000
 
 
 class Planned(NamedTuple):
@@ -56,6 +61,31 @@ class TrainingJob:
             command = f"train.py --config {run_folder.CONFIG_FILE}"
             Run(folder, Checkpoint(self.run.config, [command]), self.opponents, self.init).train()
             return self.run.name, {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """A job that gives its run's files, or why there are none."""
+
+    job: TrainingJob
+
+    def __call__(self) -> tuple[Planned, dict[str, bytes] | str]:
+        try:
+            return self.job.run, self.job()[1]
+        except Exception as error:
+            return self.failed(error)
+
+    def failed(self, error: Exception) -> tuple[Planned, dict[str, bytes] | str]:
+        is_plain = isinstance(error, InputError | AgentError | WorkerError)
+        return self.job.run, str(error) if is_plain else f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def _naming(point: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{error} (sweep point: {point})") from None
 
 
 def with_flags(values: Values, flags: Values) -> Values:
@@ -86,6 +116,10 @@ def plan(values: Values) -> list[Planned]:
     for name, axis in {"seeds": seeds, **grid}.items():
         if not isinstance(axis, list) or not axis or len({*map(repr, axis)}) < len(axis):
             raise InputError(f"{name} must be a list of different values to try, not {axis!r}")
+    if (count := math.prod(map(len, [seeds, *grid.values()]))) > MAX_RUNS:
+        raise InputError(
+            f"a sweep has at most {MAX_RUNS:,} runs, and this one would have {count:,}"
+        )
     runs = []
     for number, point in enumerate(product(*grid.values()), 1):
         changes: Values = {}
@@ -94,7 +128,8 @@ def plan(values: Values) -> list[Planned]:
             changes |= value if isinstance(value, dict) else {name: value}
         label = _in_words(changes) or "as configured"
         for seed in seeds:
-            config = new_config(overridden(base, changes) | {"seed": seed})
+            with _naming(label):
+                config = new_config(overridden(base, changes) | {"seed": seed})
             runs.append(Planned(f"point-{number}-seed-{seed}", label, config))
     return runs
 
@@ -109,24 +144,49 @@ def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
 
     values = {"format_version": FORMAT_VERSION, **values}
     runs = plan(values)
-    jobs = [TrainingJob(run, load_opponents(run.config), first_weights(run.config)) for run in runs]
+    continued = (
+        wanted and (wanted / SWEEP_FILE).is_file() and read_toml(wanted / SWEEP_FILE) == values
+    )
+    jobs = [_job(run) for run in runs if not (wanted and (wanted / run.name).is_dir())]
     if any(run.config.rules.options.pure_chance for run in runs):
         print(PURE_CHANCE)
-    if wanted and (wanted / SWEEP_FILE).is_file() and read_toml(wanted / SWEEP_FILE) == values:
-        folder = wanted
-    else:
-        folder = run_folder.new_folder(wanted, "sweep")
-        write_atomically(folder / SWEEP_FILE, tomli_w.dumps(values))
-    jobs = [job for job in jobs if not (folder / job.run.name).is_dir()]
-    done = len(runs) - len(jobs)
-    print(f"Sweep in {folder}: {len(runs)} runs, {done} finished before.", flush=True)
+    folder = wanted if wanted and continued else run_folder.new_folder(wanted, "sweep")
+    with run_folder.locked(folder):
+        if not continued:
+            run_folder.require_unused(folder)
+            write_atomically(folder / SWEEP_FILE, tomli_w.dumps(values))
+        jobs = [job for job in jobs if not (folder / job.run.name).is_dir()]
+        failures = _train(folder, jobs, len(runs), workers)
+        if finished := [run for run in runs if run.name not in failures]:
+            summarise(folder, [(run.point, folder / run.name) for run in finished])
+    if failures:
+        raise InputError(
+            f"{len(failures)} of {len(runs)} runs failed, and are not in the summary: "
+            f"{', '.join(sorted(failures))}.\n"
+            f"To try them again: {command_line('train', '--resume', folder)}"
+        )
+
+
+def _job(run: Planned) -> TrainingJob:
+    with _naming(run.point):
+        return TrainingJob(run, load_opponents(run.config), first_weights(run.config))
+
+
+def _train(folder: Path, jobs: Sequence[TrainingJob], total: int, workers: Workers) -> set[str]:
+    """Returns the names of the runs that failed."""
+    failures, before = set(), total - len(jobs)
+    print(f"Sweep in {folder}: {total} runs, {before} finished before.", flush=True)
+    outcomes = workers.run(map(_Attempt, jobs), len(jobs), long=True, if_lost=_Attempt.failed)
     with progress_bar("Sweep") as show:
-        show(done / len(runs), f"{done} of {len(runs)} runs")
-        for name, files in workers.run(jobs, len(jobs), long=True):
-            _store(folder / name, files)
-            done += 1
-            show(done / len(runs), f"{done} of {len(runs)} runs")
-    summarise(folder, [(run.point, folder / run.name) for run in runs])
+        show(before / total, f"{before} of {total} runs")
+        for done, (run, outcome) in enumerate(outcomes, before + 1):
+            if isinstance(outcome, str):
+                failures.add(run.name)
+                print(f"{run.name} ({run.point}) failed: {outcome}", file=sys.stderr)
+            else:
+                _store(folder / run.name, outcome)
+            show(done / total, f"{done} of {total} runs")
+    return failures
 
 
 def _store(folder: Path, files: Mapping[str, bytes]) -> None:

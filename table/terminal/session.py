@@ -11,6 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from cardnight.errors import InputError
+from cardnight.storage import typed_path
 from cardnight.table.games.presenter import Shown
 from cardnight.table.host import Host
 from cardnight.table.onlooker import NOBODY
@@ -19,7 +20,7 @@ from cardnight.table.sitting import DEFAULT_PACE, HOST, Sitting, new_id
 from cardnight.table.store import Store
 from cardnight.table.terminal.reviewing import replay, step_through
 from cardnight.table.terminal.screen import Screen
-from cardnight.table.terminal.typed import read_move
+from cardnight.table.terminal.typed import read_move, unquoted
 from cardnight.table.turns import Waiting
 
 _RECALLED = 6  # Lines of the log, for someone who was not looking.
@@ -248,7 +249,7 @@ class _Terminal:
             if choice == "review":
                 step_through(self.game, self.game.finished_rounds, self.screen, self._ask)
             elif choice == "save":
-                self._save(rest.strip())
+                self._save(unquoted(rest.strip()))
             elif choice in menu:
                 return
             else:
@@ -257,7 +258,7 @@ class _Terminal:
     def _save(self, name: str) -> None:
         stamp = f"{self.game.rules.game.name}-{datetime.now():%Y%m%d-%H%M%S}.json"
         try:
-            path = Path(name or stamp).expanduser()
+            path = typed_path(name or stamp)
             if path.exists():
                 return self.screen.say(f"{path} exists already. Give another name.", "yellow")
             self.game.record().save(path)

@@ -9,6 +9,11 @@ from cardnight.table.games.presenter import Shown
 SUIT_SIGNS = dict(zip(SUIT_LETTERS, "♣♦♥♠", strict=True))
 
 
+def unquoted(name: str) -> str:
+    """A file's name, without the quotes that a shell would have needed."""
+    return name[1:-1] if name[:1] + name[1:][-1:] in ('""', "''", "“”") else name
+
+
 def read_move(line: str, view: Shown) -> Typed:
     """The move that the line names. Whether the rules allow it is for the game to say."""
     wording, choices = GAMES[view["game"]].wording, view["choices"]

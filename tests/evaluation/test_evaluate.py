@@ -36,8 +36,7 @@ def vague():
 
 
 @pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def own_agents(empty_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.delitem(sys.modules, "own_agents", raising=False)
     (tmp_path / "own_agents.py").write_text(OWN_AGENTS)
@@ -65,6 +64,23 @@ def test_a_run_trained_on_matches_can_be_scored_on_rounds(tmp_path):
     asked = "a.safetensors", "--vs", "random", "--games", 10
     assert "2 players, match, target 30" in succeed("evaluate", *asked)
     assert "match" not in succeed("evaluate", *asked, "--no-match")
+
+
+def test_it_passes_over_untrained_and_damaged_runs_and_tells_of_an_unfinished_one(tmp_path):
+    champion = load_weights(SHIPPED_WEIGHTS / "crazy-eights.safetensors")
+    for age, (name, steps) in enumerate([("empty", 9), ("new", 0), ("stopped", 1234)]):
+        file = stored_run(tmp_path / "runs" / name)
+        save_weights(file, champion, steps)
+        file.with_name("run.json").write_text('{"results": []}')
+        os.truncate(file, 0 if name == "empty" else file.stat().st_size)
+        os.utime(file, (9 - age, 9 - age))
+    finished = run("evaluate", "--games", 4)
+    assert (finished.code, "runs/stopped" in finished.out) == (0, True)
+    for told in ("runs/empty: ", "runs/new: it has had no", "unfinished, at step 1,234"):
+        assert told in finished.err
+    assert scores("--game", "old-maid", "--games", 4)["results"][0]["agent"] == "champion"
+    (tmp_path / "runs/stopped/run.json").write_text('{"results": [{}]}')
+    assert "unfinished" not in run("evaluate", "--games", 4).err
 
 
 def test_it_scores_the_newest_run_under_that_runs_rules(tmp_path):
@@ -187,7 +203,7 @@ def test_names_stay_text_in_the_report_and_the_csv(tmp_path):
         ("--tease", "option of Old Maid"),
         ("--special skipp", "Did you mean 'skip'"),
         ("--target 50", "needs match"),
-        ("--games 0", "at least 1"),
+        ("--games 0", "from 1 to 10,000,000,000"),
         ("--seed -1", "seed must be"),
         ("--workers 0", "workers must be"),
         ("--ray nowhere", "HOST:PORT"),

@@ -26,8 +26,7 @@ def last():
 
 
 @pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def talkers(empty_folder, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.delitem(sys.modules, "talkers", raising=False)
     (tmp_path / "talkers.py").write_text(OWN_AGENTS)

@@ -21,9 +21,7 @@ EIGHTS = "cardnight/CrazyEights-v0"
 SMALL = {"n_steps": 16, "batch_size": 64, "n_epochs": 1, "seed": 0}
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def like_champion(menu):

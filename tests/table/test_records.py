@@ -190,9 +190,10 @@ def test_the_longest_game_fits_in_a_record():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (b"", "not valid JSON"),
+        (b"", "it is empty, so it is not valid JSON"),
         (b"\xff\xfe\xfd", "not valid JSON"),
-        (json.dumps(VERSION_1).encode()[:-9], "not valid JSON"),
+        (json.dumps(VERSION_1).encode()[:-9], "it is cut short, so it is not valid JSON"),
+        (b'{"game":\n  x}', "goes wrong at line 2, column 3"),
         (b"[]", "not a JSON object"),
         (b"[" * 100_000, "nested too deeply"),
         (b" " * (MAX_RECORD_BYTES + 1), "limit of 1,000,000 bytes"),

@@ -121,6 +121,12 @@ def test_review_save_and_replay(sit, tmp_path):
     assert "You win the round!" in replay
 
 
+@pytest.mark.parametrize("quoted", ['"{}"', "'{}'", "“{}”", "{}"])
+def test_a_file_is_saved_without_the_quotes_round_its_name(sit, tmp_path, empty_folder, quoted):
+    sit(scripted(["3H 4H", "5H 8C"], "9H"), "3h", "4h", "save " + quoted.format("a b.json"))
+    assert [file.name for file in tmp_path.iterdir()] == ["a b.json"]
+
+
 def test_a_game_that_is_left_is_still_saved(sit, tmp_path):
     game = scripted(["3H 4H", "5H 8C"], "9H")
     sit(game, "3h", "quit", save_to=tmp_path / "left.json")

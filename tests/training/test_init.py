@@ -11,9 +11,7 @@ SMALL = ("--tables", 32, "--rollout", 4, "--batch-size", 128, "--games", 64)
 WAIT = CRITIC_ONLY_UPDATES * 32 * 4
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def largest_change(first, second):

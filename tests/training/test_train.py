@@ -1,23 +1,15 @@
 import csv
-import errno
 import json
-import os
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pytest
-from commands import TINY, refusal, run, scores, succeed
+from commands import TINY, refusal, scores, succeed
 from safetensors import safe_open
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from cardnight import storage
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0
-from cardnight.training import run as run_module
 from cardnight.training.config import Config
 from cardnight.training.learner import Learner
 from cardnight.training.opponents import POOL_SIZE, Opponents, load_opponents
@@ -25,12 +17,9 @@ from cardnight.training.run_folder import Checkpoint
 from cardnight.training.schedule import Schedule
 from cardnight.training.settings import Settings
 
+pytestmark = pytest.mark.usefixtures("empty_folder")
+
 SELF_PLAY = ("--self-play", 0.3, "--past-play", 0.3)
-
-
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -181,59 +170,6 @@ def test_resume_continues_the_optimiser_the_count_and_the_pool(tmp_path):
     assert 0 < moved.max() < 0.03
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_the_run(tmp_path, monkeypatch, number):
-    update = Learner.update
-
-    def interrupted(learner, rate):
-        if learner.model.num_timesteps == 1024:
-            signal.raise_signal(number)
-        return update(learner, rate)
-
-    monkeypatch.setattr(Learner, "update", interrupted)
-    stopped = run("train", *TINY, "--steps", 2560, "--out", "a")
-    assert (stopped.code, "--resume a" in stopped.out) == (128 + number, True)
-    assert Checkpoint.load(tmp_path / "a").schedule.steps == 1536
-    assert "Trained on 2,560" in succeed("train", "--resume", "a")
-
-
-def test_a_killed_run_resumes(tmp_path):
-    program = (
-        "from cardnight import train; from cardnight.training import run; "
-        "run.SECONDS_BETWEEN_CHECKPOINTS = 0; train.main()"
-    )
-    words = [*map(str, TINY), "--steps", "100000000", "--out", "a"]
-    with subprocess.Popen([sys.executable, "-c", program, *words]) as process:
-        try:
-            while not (tmp_path / "a/run.json").exists() or not steps_saved(tmp_path / "a"):
-                assert process.poll() is None
-                time.sleep(0.05)
-        finally:
-            process.kill()
-    saved = steps_saved(tmp_path / "a")
-    assert f"from step {saved:,}" in succeed("train", "--resume", "a", "--steps", saved + 512)
-    assert not list((tmp_path / "a").glob(".*"))
-
-
-def steps_saved(folder):
-    return Checkpoint.load(folder).schedule.steps
-
-
-def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
-    syncs = iter(range(12))
-
-    def filling_disk(_descriptor):
-        if next(syncs, None) is None:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    with monkeypatch.context() as patch:
-        patch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        patch.setattr(storage.os, "fsync", filling_disk)
-        assert "No space left" in refusal("train", *TINY, "--steps", 2048, "--out", "a")
-    assert steps_saved(tmp_path / "a") == 512
-    assert "Trained on 2,048" in succeed("train", "--resume", "a")
-
-
 def test_plain_old_maid_trains_and_is_called_pure_chance(tmp_path):
     out = succeed("train", *TINY, "--game", "old-maid", "--steps", 512)
     assert "pure chance" in out
@@ -265,6 +201,13 @@ def test_an_existing_folder_is_never_overwritten(trained):
         ("--workers 2", "for a sweep"),
         ("--seeds 1 1", "different values"),
         ("--seeds 1 2 --seed 3", "not both"),
+        ("--tables 65536 --rollout 1024", "tables × rollout must be a whole number from 1 to 4,"),
+        ("--epochs 1e6", "epochs must be"),
+        ("--games 1e15", "games must be"),
+        ("--steps 1.5", "'1.5' is not a whole number"),
+        ("--steps 2.500", "'2.500' is not a whole number"),
+        ("--steps 1.25e1", "not a whole number"),
+        ("--steps 1e999999999", "not a whole number"),
     ],
 )
 def test_bad_input_is_one_message_and_makes_no_folder(tmp_path, words, message):

@@ -1,0 +1,42 @@
+"""Which run a bare evaluate command scores, and what the user should know of a run."""
+
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from cardnight.agents.loading import CHAMPION, is_stored
+from cardnight.agents.weights_file import RECORD_FILE, find_runs, load_weights, steps_of
+from cardnight.commandline import command_line
+from cardnight.errors import InputError
+from cardnight.storage import typed_path
+
+
+def default_agent(game: str | None) -> str:
+    """The newest run of that game, or of any, that opens and has had some training."""
+    for run in find_runs():
+        try:
+            if game not in (None, load_weights(run).rules.game.name):
+                continue
+            if steps_of(run):
+                return str(run)
+            why = "it has had no training"
+        except InputError as error:
+            why = str(error)
+        print(f"Passing over {run}: {why}", file=sys.stderr)
+    return CHAMPION
+
+
+def tell_if_unfinished(agent: str) -> None:
+    if is_stored(agent) and _is_unfinished(run := typed_path(agent)):
+        print(
+            f"{run} is unfinished, at step {steps_of(run):,}. "
+            f"If it has stopped, continue it: {command_line('train', '--resume', run)}",
+            file=sys.stderr,
+        )
+
+
+def _is_unfinished(run: Path) -> bool:
+    with suppress(OSError, ValueError, KeyError, TypeError):  # Weights alone are an agent too.
+        return not json.loads((run / RECORD_FILE).read_bytes())["results"]
+    return False

@@ -1,0 +1,54 @@
+"""A real TensorBoard follows a run as it trains, and after it is resumed."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+from commands import TINY, run, succeed
+
+from cardnight.training.learner import Learner
+
+
+@contextmanager
+def tensorboard(folder):
+    """Gives a function that waits until these are the steps served."""
+    flags = "--host", "127.0.0.1", "--port", "0", "--reload_interval", "1", "--logdir", folder
+    command = [sys.executable, "-m", "tensorboard.main", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            found = (re.search(r"http://127[\d.:]+", line) for line in server.stderr)
+            url = next(filter(None, found))[0] + "/data/plugin/scalars/scalars?run=a&tag=win_rate"
+
+            def wait_for(steps):
+                served, deadline = None, time.monotonic() + 60
+                while served != steps and time.monotonic() < deadline:
+                    reply = httpx.get(url, trust_env=False, timeout=60)
+                    served = reply.is_success and [step for _, step, _ in reply.json()]
+                    time.sleep(0.1)
+                assert served == steps
+
+            yield wait_for
+        finally:
+            server.terminate()
+
+
+def test_the_curve_grows_and_drops_the_steps_that_a_run_goes_back_on(
+    tmp_path, empty_folder, monkeypatch
+):
+    update = Learner.update
+
+    def watched(learner, rate):
+        steps = learner.model.num_timesteps
+        wait_for([*range(0, steps + 1, 512)])
+        return sys.exit(9) if steps == 1024 else update(learner, rate)
+
+    with tensorboard(tmp_path) as wait_for:
+        with monkeypatch.context() as patch:
+            patch.setattr("cardnight.training.run.SECONDS_BETWEEN_CHECKPOINTS", 1000)
+            patch.setattr(Learner, "update", watched)
+            assert run("train", *TINY, "--steps", 2048, "--out", "a").code == 9
+        succeed("train", "--resume", "a", "--steps", 512)
+        wait_for([0, 512])
