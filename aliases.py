@@ -69,7 +69,6 @@ RETIRED: dict[str, dict[str, Any]] = {
         "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),
     },
     "table.coach": {"CLOSE_ENOUGH": 0.6},
-    "training.run_folder": {"EVENTS_FILE": "events.out.tfevents.cardnight"},
 }
 
 

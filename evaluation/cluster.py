@@ -22,6 +22,7 @@ def run_on_ray(queue: Iterator[Job[T]], address: str, if_lost: IfLost[T] = give_
         cloudpickle.register_pickle_by_value(sys.modules[module])
     # Ray runs a task again if its worker or node is lost, and hands over one result for it.
     task = ray.remote(max_retries=TRIES - 1, scheduling_strategy="SPREAD")(run_pickled)
+    lost = ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError
     running: dict[Any, Job[T]] = {}
     try:
         while True:
@@ -35,10 +36,7 @@ def run_on_ray(queue: Iterator[Job[T]], address: str, if_lost: IfLost[T] = give_
                 job = running.pop(done)
                 try:
                     yield ray.get(done)
-                except (
-                    ray.exceptions.WorkerCrashedError,
-                    ray.exceptions.OutOfMemoryError,
-                ) as error:
+                except lost as error:
                     yield if_lost(job, WorkerError(f"a job failed on the Ray cluster: {error}"))
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", error)

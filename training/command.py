@@ -108,10 +108,8 @@ def _last_checkpoint(folder: Path) -> Checkpoint:
 
 
 def _change(checkpoint: Checkpoint, flags: Values, folder: Path) -> None:
-    config, schedule = (
-        Config.of(overridden(checkpoint.config.as_dict(), flags)),
-        checkpoint.schedule,
-    )
+    config = Config.of(overridden(checkpoint.config.as_dict(), flags))
+    schedule = checkpoint.schedule
     checked_games(config.settings.games)
     before, after = checkpoint.config.settings, config.settings
     if (before.minutes, before.steps) != (after.minutes, after.steps):

@@ -2,27 +2,23 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 Point = Mapping[str, float]
-
-_SUFFIX = ".cardnight"
 
 
 @contextmanager
 def tensorboard_log(folder: Path, log: Sequence[Point]) -> Iterator[Callable[[Point], None]]:
     """Begins with the points in `log`, and gives a function that adds one.
 
-    The new file replaces earlier ones, which may have steps that the run has gone back on.
+    TensorBoard then drops the points of earlier files, which the run may have gone back on. Those
+    files stay, because deleting one stalls a TensorBoard that is reading it.
     """
     from torch.utils.tensorboard import SummaryWriter
 
-    for earlier in folder.glob(f"events.out.tfevents*{_SUFFIX}"):
-        with suppress(PermissionError):  # On Windows, while TensorBoard has it open.
-            earlier.unlink()
     started = time.time() - (log[-1]["seconds"] if log else 0)
-    with SummaryWriter(folder, purge_step=0, filename_suffix=_SUFFIX) as writer:
+    with SummaryWriter(folder, purge_step=0) as writer:
 
         def add(point: Point) -> None:
             for name in point.keys() - {"steps", "seconds"}:

@@ -66,6 +66,8 @@ class Run:
         """Train to the end and evaluate. If told to stop, save and return `None`."""
         self.checkpoint.save(self.folder)  # First, so that whatever is there can be resumed.
         self._write_config(self.config)
+        with self._unless_in_use():  # By its name, TensorBoard would take it for the newest file.
+            (self.folder / run_folder.EVENTS_FILE).unlink(missing_ok=True)
         with tensorboard_log(self.folder, self.checkpoint.log) as show_point:
             self._learn(progress, should_stop, show_point)
         self._save()

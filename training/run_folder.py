@@ -25,7 +25,6 @@ from cardnight.agents.weights_file import (
     steps_of,
     write_tensors,
 )
-from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled.arrays import Array
 from cardnight.errors import InputError
 from cardnight.evaluation.spreadsheet import write_csv
@@ -34,12 +33,11 @@ from cardnight.training.config import Config
 from cardnight.training.dashboard import tensorboard_log
 from cardnight.training.schedule import Schedule
 
-keep_old_attributes(__name__)
-
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_FILE = "log.csv"
+EVENTS_FILE = "events.out.tfevents.cardnight"  # Of release 0.1.0.
 CURVE_FILE = "learning_curve.png"
 MODEL_FILE = "model.zip"
 _LOCK_FILE = ".lock"

@@ -85,6 +85,12 @@ def test_an_evaluation_outlives_a_node_and_needs_no_shared_disk(cluster, tmp_pat
     assert json.loads(output_of(driver)) == local
 
 
+def test_the_other_jobs_outlive_one_that_always_kills_its_worker(cluster):
+    jobs = [partial(os._exit, 1), partial(str, "done")]
+    results = Workers(ray=cluster.address).run(jobs, 2, if_lost=lambda job, error: "lost")
+    assert sorted(results) == ["done", "lost"]
+
+
 def test_jobs_run_on_both_nodes(cluster):
     def node_of_job(_number):
         time.sleep(0.3)

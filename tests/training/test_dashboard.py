@@ -7,16 +7,17 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import pytest
 from commands import TINY, run, succeed
 
 from cardnight.training.learner import Learner
 
 
 @contextmanager
-def tensorboard(folder):
+def tensorboard(folder, fast):
     """Gives a function that waits until these are the steps served."""
     flags = "--host", "127.0.0.1", "--port", "0", "--reload_interval", "1", "--logdir", folder
-    command = [sys.executable, "-m", "tensorboard.main", *flags]
+    command = [sys.executable, "-m", "tensorboard.main", f"--load_fast={fast}", *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             found = (re.search(r"http://127[\d.:]+", line) for line in server.stderr)
@@ -35,8 +36,9 @@ def tensorboard(folder):
             server.terminate()
 
 
+@pytest.mark.parametrize("fast", ["auto", "false"])  # Windows has only the slow loader.
 def test_the_curve_grows_and_drops_the_steps_that_a_run_goes_back_on(
-    tmp_path, empty_folder, monkeypatch
+    tmp_path, empty_folder, monkeypatch, fast
 ):
     update = Learner.update
 
@@ -45,7 +47,7 @@ def test_the_curve_grows_and_drops_the_steps_that_a_run_goes_back_on(
         wait_for([*range(0, steps + 1, 512)])
         return sys.exit(9) if steps == 1024 else update(learner, rate)
 
-    with tensorboard(tmp_path) as wait_for:
+    with tensorboard(tmp_path, fast) as wait_for:
         with monkeypatch.context() as patch:
             patch.setattr("cardnight.training.run.SECONDS_BETWEEN_CHECKPOINTS", 1000)
             patch.setattr(Learner, "update", watched)
