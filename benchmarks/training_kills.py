@@ -1,8 +1,8 @@
 """Kill training at random moments, change single bytes of its files, and count what is lost.
 
 Half of the kills hit a new run, and half one that goes on from a finished run. The runs are small
-and save after every update, so that many kills land in a write. Each must then finish, from no
-earlier a step than any of its files had reported.
+and save after every update. Each must then finish, from no earlier a step than any of its files had
+reported.
 
 After a changed byte, each command must refuse and touch nothing, or else give just what it gave
 before. A refused `--resume` must leave the agent usable. This forks, so it does not run on Windows.
@@ -49,10 +49,16 @@ def files_in(folder: Path) -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-def kill(line: str, delay: float) -> str:
+def has_draft() -> bool:
+    return any(TRIED.glob(".*.part"))
+
+
+def kill(line: str, delay: float, in_a_write: bool) -> str:
     process = multiprocessing.get_context("fork").Process(target=command, args=[line])
     process.start()
     time.sleep(delay)
+    while in_a_write and process.is_alive() and not has_draft():
+        time.sleep(0.0001)
     process.kill()
     process.join()
     if not process.exitcode:
@@ -60,7 +66,7 @@ def kill(line: str, delay: float) -> str:
     reported = [0 if line == START else STEPS]
     if (TRIED / WEIGHTS_FILE).exists():
         reported += [steps_of(TRIED), json.loads((TRIED / RECORD_FILE).read_bytes())["steps"]]
-    cut_write = " after a cut write" * any(TRIED.glob(".*.part"))
+    cut_write = " after a cut write" * has_draft()
     if (printed := command(RESUME)) is None:
         return f"started again{cut_write}" if reported == [0] and command(START) else "LOST"
     step = int(re.findall(r"from step ([\d,]+)", printed)[0].replace(",", ""))
@@ -97,7 +103,9 @@ def lay_out(finished: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=100, help="of kills, and of changed bytes")
-    count, rng = parser.parse_args().count, random.Random(0)
+    parser.add_argument("--in-writes", action="store_true", help="hold each kill for a write")
+    arguments = parser.parse_args()
+    count, rng = arguments.count, random.Random(0)
     run.SECONDS_BETWEEN_CHECKPOINTS = 0
     kills: Counter[str] = Counter()
     changes: Counter[str] = Counter()
@@ -113,7 +121,8 @@ def main() -> None:
             lay_out(finished := kills.total() % 2 == 1)
             line = f"{RESUME} --steps {2 * STEPS}" if finished else START
             # A run that ended before its kill does not count.
-            kills.update(filter(None, [kill(line, rng.uniform(0, 1.1 * seconds))]))
+            if outcome := kill(line, rng.uniform(0, 1.1 * seconds), arguments.in_writes):
+                kills[outcome] += 1
         for _ in range(count):
             lay_out(finished=True)
             changes[change_a_byte(rng, scores)] += 1
