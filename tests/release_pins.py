@@ -1,29 +1,38 @@
 """What a release does, as data that tests/release/ holds every later one to.
 
-`python tests/release_pins.py` stores it for the current version. Never remake a stored folder.
+`python tests/release_pins.py NAME` stores it for the installed cardnight, and needs the `openspiel`
+extra. Never remake a stored folder.
 """
 
 import ast
 import gzip
 import hashlib
+import inspect
 import json
 import pickle
 import shutil
+import sys
 import tempfile
+from contextlib import closing, contextmanager, suppress
+from functools import cache, reduce
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
 import gymnasium
-import httpx
 import numpy as np
 from commands import TINY, scores, succeed
 from envs_play import IDS, SETTINGS
-from table_helpers import NO_RUNS, serving
+from table_helpers import NO_RUNS, connect, serving
 
 import cardnight
-from cardnight.agents import load_agent
+from cardnight.agents import load_agent, rules_of
 from cardnight.envs import crazy_eights_v0
 from cardnight.table.host import Host
+from cardnight.table.records import load_record
+from cardnight.table.store import Store
+from cardnight.table.web.invitations import Keys
+from cardnight.table.web.room import Room
 
 STORED = Path(__file__).with_name("release") / "stored"
 NETWORK = Path(__file__).with_name("training") / "stored" / "crazy-eights-1"
@@ -70,7 +79,8 @@ def step_vector(env, random):
 def step_batch(batch, _):
     batch.step(batch.random_actions())
     ends = batch.terminated, batch.truncated, batch.final_observations
-    return batch.observations, batch.masks, batch.seats, batch.rewards, ends
+    histories = [] if batch.histories is None else [batch.histories, batch.final_histories]
+    return batch.observations, batch.masks, batch.seats, batch.rewards, ends, histories
 
 
 APIS = {
@@ -85,7 +95,16 @@ TRACED = {f"{api} {setting}": (api, *SETTINGS[setting]) for api in APIS for sett
     for api in APIS
     if api != "batch"
 }
-PICKLED = {name: TRACED[name] for name in TRACED if name.endswith(("match", "tease", "skipping"))}
+TRACED |= {
+    f"{api} {setting} {form}": (api, game, options | extra)
+    for api in APIS
+    for setting, (game, options) in SETTINGS.items()
+    for form, extra in {"menu": {"menu": True}, "history": {"history": 12}}.items()
+    if setting.endswith(("match", "tease"))
+}
+PICKLED = {
+    name: TRACED[name] for name in TRACED if any(map(name.count, ("match", "tease", "skip")))
+}
 PICKLED["gymnasium agents"] = (
     "gymnasium",
     crazy_eights_v0,
@@ -120,6 +139,7 @@ def started(api, game, options):
     return env
 
 
+@cache
 def seeded_trace(name):
     return trace(started(*TRACED[name]), TRACED[name][0], 300)
 
@@ -139,11 +159,68 @@ def predictions(path):
     return moves
 
 
+def save_menu_models(folder):
+    from sb3_contrib import MaskablePPO
+
+    from cardnight.integrations.sb3 import MovePolicy, make_vec_env
+
+    policies = {"mlp": ("MlpPolicy", {"net_arch": [4]}), "moves": (MovePolicy, {"units": 8})}
+    for name, (policy, size) in policies.items():
+        envs = make_vec_env("cardnight/CrazyEights-v0", 8, menu=True, players=3, special=True)
+        model = MaskablePPO(policy, envs, 0.01, n_steps=64, policy_kwargs=size, seed=0)
+        model.learn(1024).save(folder / f"{name}.menu.zip")
+
+
+def moves_of_model(path):
+    """The rules that the model knows it was trained under, and its moves under them."""
+    rules = rules_of(f"sb3:{path}")
+    batch, moves = crazy_eights_v0.batch(8, seed=0, **rules.options.as_dict()), []
+    agent = load_agent(f"sb3:{path}", batch)
+    for _ in range(20):
+        batch.step(actions := agent.act_batch(batch.observations, batch.masks))
+        moves += actions.tolist()
+    return [str(rules), " ".join(map(str, moves))]
+
+
 def evaluation():
     bots = "random", "greedy", "heuristic", "expert"
     return scores(
         "expert", "--vs", *bots, "--games", 4000, "--seed", 3, "--players", 3, "--special"
     )
+
+
+# OpenSpiel
+
+
+def serialized_states():
+    import pyspiel
+
+    import cardnight.integrations.openspiel  # noqa: F401
+
+    for name in (
+        "cardnight_crazy_eights(players=3,special=True)",
+        "cardnight_old_maid(tease=True)",
+    ):
+        state = (game := pyspiel.load_game(name)).new_initial_state()
+        for _ in range(20):
+            state.apply_action(state.legal_actions()[-1])
+        yield pyspiel.serialize_game_and_state(game, state)
+
+
+def rest_of_state(serialized):
+    """A fingerprint of all that the players see from there to the end, and their returns."""
+    import pyspiel
+
+    import cardnight.integrations.openspiel  # noqa: F401
+
+    (_, state), digest = pyspiel.deserialize_game_and_state(serialized), hashlib.sha256()
+    random = Random(0)
+    while not state.is_terminal():
+        seat = state.current_player()
+        digest.update(repr([seat, state.observation_tensor(seat), state.history()]).encode())
+        digest.update(state.information_state_string(seat).encode())
+        state.apply_action(random.choice(state.legal_actions()))
+    return [digest.hexdigest()[:16], state.returns()]
 
 
 # The table's routes
@@ -171,10 +248,7 @@ TABLES = {
 def visit(setup, seed=4):
     """A whole game over every route. Returns each request's status and reply, and the record."""
     replies, random = [], Random(seed)
-    with (
-        serving(Host(seed, NO_RUNS)) as address,
-        httpx.Client(base_url=address, trust_env=False, verify=False, timeout=120) as client,
-    ):
+    with serving(Host(seed, NO_RUNS)) as address, connect(address) as client:
 
         def ask(path, body=None):
             reply = client.get(path) if body is None else client.post(path, json=body)
@@ -204,6 +278,73 @@ def visit(setup, seed=4):
     return replies, record
 
 
+def end_of_record(path):
+    """The result that a saved game's last step shows."""
+    replay = Host(0, NO_RUNS).replay(load_record(path))
+    review = replay.review(replay.finished_rounds)
+    view = review.frame(review.steps)["view"]
+    return [view["round"], view["scores"], view["hands"], view["result"]["winners"]]
+
+
+# The table's store
+
+FAMILY = {
+    "game": "crazy-eights",
+    "options": {"players": 3, "hand_size": 4, "match": True, "target": 150},
+    "lineup": [None, None, "heuristic"],
+    "people": [{"name": "Mia"}, {"name": "Ben", "elsewhere": True}],
+}
+
+
+@contextmanager
+def table_on(path):
+    """A table under --lan with this store: its keys, and a client for the host and the guest."""
+    host = Host(4, NO_RUNS)
+    with closing(Store(path, host)) as store:
+        keys = Keys(store.secret("host"), store.secret("invitation"))
+        with (
+            serving(host, room=Room(store=store), keys=keys) as address,
+            connect(address) as mia,
+            connect(address) as ben,
+        ):
+            yield keys, mia, ben
+
+
+def play_family_until(is_far_enough, game, mia, ben):
+    """Each takes the first move on offer. The agent moves because a screen is listening."""
+    with mia.stream("GET", f"{game}/events") as _listening:
+        while not is_far_enough(ben.get(game).json()["view"]):
+            for client in mia, ben:
+                view = client.get(game).json()["view"]
+                moves = [choice["move"] for choice in view["choices"]]
+                moves += ["next round"] * (view["waiting"] == "next_round")
+                if moves and not is_far_enough(ben.get(game).json()["view"]):
+                    body = {"move": moves[0], "version": view["version"]}
+                    client.post(f"{game}/moves", json=body).raise_for_status()
+
+
+def save_store(path):
+    """Stops in the second round of a match, on the guest's turn. Returns the way back in."""
+    with table_on(path) as (keys, mia, ben):
+        mia.get(f"/?key={keys.host}"), ben.get(f"/?invitation={keys.invitation}")
+        game = (
+            f"/api/games/{mia.post('/api/games', json=FAMILY | {'pace': 'instant'}).json()['id']}"
+        )
+        ben.post(f"{game}/seats/1/join").raise_for_status()
+        play_family_until(lambda view: view["round"] == 2 and view["choices"], game, mia, ben)
+        return {"game": game, "cookies": [dict(mia.cookies), dict(ben.cookies)]}
+
+
+def finish_stored_match(path, game, cookies):
+    """What the stored cookies are shown at first, and the record once they have played on."""
+    with tempfile.TemporaryDirectory() as scratch, table_on(Path(shutil.copy(path, scratch))) as at:
+        _, mia, ben = at
+        mia.cookies, ben.cookies = cookies
+        shown = [each.get(route).json() for each in (mia, ben) for route in (game, "/api/lobby")]
+        play_family_until(lambda view: view["waiting"] == "nothing", game, mia, ben)
+        return shown, mia.get(f"{game}/record").json()
+
+
 # Modules
 
 
@@ -224,12 +365,45 @@ def public_names(source):
 
 def modules():
     root, found = Path(cardnight.__file__).parent, {}
-    folders = ("agents", "envs", "evaluation", "table", "training")
+    folders = ("agents", "envs", "evaluation", "integrations", "table", "training")
     for path in [*root.glob("*.py"), *(p for f in folders for p in (root / f).rglob("*.py"))]:
         parts = path.relative_to(root).with_suffix("").parts
         name = ".".join(["cardnight", *parts]).removesuffix(".__init__")
         found[name] = " ".join(public_names(path.read_text("utf-8")))
     return dict(sorted(found.items()))
+
+
+def resolve(module, name):
+    return reduce(getattr, name.split("."), module)
+
+
+def arguments(path, names):
+    """Those of each function, class and method among a module's `names`."""
+    found = {}
+    for name in names.split():
+        with suppress(ModuleNotFoundError, TypeError, ValueError):
+            if (call := resolve(import_module(path), name)) and callable(call):
+                found[name] = " ".join(inspect.signature(call).parameters)
+    return {name: listed for name, listed in found.items() if listed not in ("", "self")}
+
+
+def assert_names_are_kept(path):
+    """Every name that a release had in this module, and the arguments that each one took."""
+    module = import_module(path)
+    for pins in STORED.glob("*/pins.json"):
+        for name in json.loads(pins.read_text())["modules"].get(path, "").split():
+            resolve(module, name)
+    for file in STORED.glob("*/arguments.json.gz"):
+        for name, listed in json.loads(gzip.decompress(file.read_bytes())).get(path, {}).items():
+            now = inspect.signature(resolve(module, name)).parameters
+            assert [*now][: len(listed.split())] == listed.split(), name
+
+
+def save(path, data):
+    text = json.dumps(data, indent=1 if path.name == "pins.json" else None) + "\n"
+    path.write_bytes(
+        gzip.compress(text.encode(), mtime=0) if path.suffix == ".gz" else text.encode()
+    )
 
 
 def store(folder):
@@ -240,18 +414,28 @@ def store(folder):
         trace(env := started(api, game, options), api, 7)
         pickles[name] = pickle.dumps(env)
         pins["pickles"][name] = trace(env, api, 150)
+    (folder / "envs.pickle.gz").write_bytes(gzip.compress(pickle.dumps(pickles), mtime=0))
     with tempfile.TemporaryDirectory() as scratch:
         succeed("train", *TINY, "--steps", 4096, "--out", Path(scratch, "run"))
         shutil.copy(Path(scratch, "run", "model.zip"), folder)
-    for name, setup in TABLES.items():
-        replies[name], record = visit(setup)
-        (folder / f"{name}.game.json").write_text(json.dumps(record) + "\n")
+        words = "greedy", "--vs", "expert", "--games", 20, "--save-lost", "--save-count", 1
+        succeed("evaluate", *words, "--save-games", Path(scratch, "games"))
+        shutil.copy(Path(scratch, "games", "game-1.json"), folder / "evaluated.game.json")
     pins["predictions"] = json.dumps(predictions(folder / "model.zip"))
+    save_menu_models(folder)
+    pins["menu models"] = {path.name: moves_of_model(path) for path in folder.glob("*.menu.zip")}
+    for name, setup in TABLES.items():
+        replies[name], _ = visit(setup)
+    pins["store"] = save_store(folder / "games.sqlite3")
+    replies["store"], record = finish_stored_match(folder / "games.sqlite3", **pins["store"])
+    save(folder / "family.game.json", record)
+    save(folder / "replies.json.gz", replies)
+    pins["records"] = {path.name: end_of_record(path) for path in folder.glob("*.game.json")}
+    save(folder / "openspiel.json.gz", {each: rest_of_state(each) for each in serialized_states()})
     pins |= {"evaluation": evaluation(), "modules": modules()}
-    (folder / "pins.json").write_text(json.dumps(pins, indent=1) + "\n")
-    (folder / "envs.pickle.gz").write_bytes(gzip.compress(pickle.dumps(pickles), mtime=0))
-    (folder / "replies.json.gz").write_bytes(gzip.compress(json.dumps(replies).encode(), mtime=0))
+    save(folder / "arguments.json.gz", {each[0]: arguments(*each) for each in modules().items()})
+    save(folder / "pins.json", pins)
 
 
 if __name__ == "__main__":
-    store(STORED / cardnight.__version__)
+    store(STORED / sys.argv[1])

@@ -7,30 +7,39 @@ import pickle
 import re
 import subprocess
 import sys
-from functools import reduce
+from functools import cache
 from importlib.util import find_spec
 
-import httpx
 import numpy as np
 import pytest
 import release_pins
 from release_pins import STORED, TABLES
-from table_helpers import NO_RUNS, serving
+from table_helpers import NO_RUNS, connect, serving
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.table.host import Host
 from cardnight.table.records import load_record
 
-FIRST = STORED / "0.1.0"
-PINS = json.loads((FIRST / "pins.json").read_text())
+# Both releases call themselves 0.1.0. The first is commit 8a221b6.
+RELEASES = FIRST, SECOND = STORED / "0.1.0", STORED / "0a863b2"
+PINS = {release: json.loads((release / "pins.json").read_text()) for release in RELEASES}
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 # What is said may be said better, and the coach may think again: only their types are held.
 FREE = {"id", "text", "says", "prompt", "log", "label", "headline", "detail", "rules"}
-FREE |= {"refused", "error", "marks"}
+FREE |= {"refused", "error", "marks", "summary"}
 
 
-def unzipped(name):
-    return gzip.decompress((FIRST / name).read_bytes())
+def each_pin(kind):
+    pins = [(release, *pin) for release in RELEASES for pin in PINS[release].get(kind, {}).items()]
+    ids = [f"{release.name} {name}" for release, name, _ in pins]
+    return pytest.mark.parametrize(("release", "name", "recorded"), pins, ids=ids)
+
+
+@cache
+def stored(release, name):
+    content = gzip.decompress((release / f"{name}.gz").read_bytes())
+    return (pickle if name.endswith("pickle") else json).loads(content)
 
 
 def assert_holds(now, then, where=""):
@@ -50,31 +59,54 @@ def assert_holds(now, then, where=""):
         assert now == (pytest.approx(then) if isinstance(then, float) else then), where
 
 
-@pytest.mark.parametrize(("name", "recorded"), PINS["traces"].items(), ids=PINS["traces"])
-def test_a_seed_gives_the_same_bytes(name, recorded):
+@each_pin("traces")
+def test_a_seed_gives_the_same_bytes(release, name, recorded):
     assert release_pins.seeded_trace(name) == recorded
 
 
-@pytest.mark.parametrize(("name", "recorded"), PINS["pickles"].items(), ids=PINS["pickles"])
-def test_a_pickled_env_goes_on_with_its_game(name, recorded):
-    env = pickle.loads(pickle.loads(unzipped("envs.pickle.gz"))[name])
+@each_pin("pickles")
+def test_a_pickled_env_goes_on_with_its_game(release, name, recorded):
+    env = pickle.loads(stored(release, "envs.pickle")[name])
     assert release_pins.trace(env, name.split()[0], 150) == recorded
 
 
 @pytest.mark.parametrize(("api", "agent"), [("aec", ["player_0"]), ("gymnasium", [])])
 def test_a_pickled_envs_history_begins_where_it_was_loaded(api, agent):
-    env = pickle.loads(pickle.loads(unzipped("envs.pickle.gz"))[f"{api} eights-match"])
+    env = pickle.loads(stored(FIRST, "envs.pickle")[f"{api} eights-match"])
     assert env.unwrapped.history(*agent) == []
     release_pins.trace(env, api, 1)
     assert env.unwrapped.history(*agent)
 
 
-def test_a_model_zip_loads_and_plays_as_it_did():
-    assert release_pins.predictions(FIRST / "model.zip") == json.loads(PINS["predictions"])
+@each_release
+def test_a_model_zip_loads_and_plays_as_it_did(release):
+    recorded = json.loads(PINS[release]["predictions"])
+    assert release_pins.predictions(release / "model.zip") == recorded
+
+
+@each_pin("menu models")
+def test_a_model_on_the_menu_knows_its_rules_and_plays_as_it_did(release, name, recorded):
+    assert release_pins.moves_of_model(release / name) == recorded
 
 
 def test_an_evaluation_gives_the_same_result():
-    assert_holds(release_pins.evaluation(), PINS["evaluation"])
+    result = release_pins.evaluation()
+    for release in RELEASES:
+        assert_holds(result, PINS[release]["evaluation"], release.name)
+
+
+@each_pin("records")
+def test_a_record_of_version_2_ends_as_it_did(release, name, recorded):
+    assert json.loads((release / name).read_text())["version"] == 2
+    assert release_pins.end_of_record(release / name) == recorded
+
+
+def test_a_stored_match_is_shown_to_the_same_cookies_and_plays_on_as_it_did():
+    way_in = PINS[SECOND]["store"]
+    shown, record = release_pins.finish_stored_match(SECOND / "games.sqlite3", **way_in)
+    assert_holds(shown, stored(SECOND, "replies.json")["store"])
+    assert [table["view"]["me"] for table in shown[::2]] == [0, 1]
+    assert record == json.loads((SECOND / "family.game.json").read_text())
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -89,12 +121,13 @@ def test_a_saved_game_opens_whole_and_plays_to_its_end(name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_the_routes_answer_as_they_did(name):
-    recorded = json.loads(unzipped("replies.json.gz"))[name]
-    assert_holds(release_pins.visit(TABLES[name])[0], recorded)
+    replies, _ = release_pins.visit(TABLES[name])
+    for release in RELEASES:
+        assert_holds(replies, stored(release, "replies.json")[name], release.name)
 
 
 def test_the_page_and_its_setup_are_served():
-    with serving() as address, httpx.Client(base_url=address, trust_env=False) as client:
+    with serving() as address, connect(address) as client:
         linked = re.findall(r'"(/static/[^"]+)"', client.get("/").text)
         assert "/static/main.js" in linked
         assert {client.get(path).status_code for path in linked} == {200}
@@ -103,18 +136,14 @@ def test_the_page_and_its_setup_are_served():
     assert (setup["cards"]["TH"], setup["games"][1]["name"]) == ("10 of hearts", "old-maid")
 
 
-@pytest.mark.parametrize(("path", "names"), PINS["modules"].items(), ids=PINS["modules"])
-def test_a_module_keeps_its_path_and_its_names(path, names):
-    if path == "cardnight.rllib" and find_spec("ray") is None:
-        with pytest.raises(ModuleNotFoundError, match="needs RLlib"):
-            importlib.import_module(path)
-        return
-    module = importlib.import_module(path)
-
-    def is_missing(name):
-        return reduce(lambda owner, part: getattr(owner, part, ...), name.split("."), module) is ...
-
-    assert list(filter(is_missing, names.split())) == []
+@each_pin("modules")
+def test_a_module_keeps_its_path_and_its_names(release, name, recorded):
+    library = {"rllib": "ray", "openspiel": "pyspiel"}.get(name.rpartition(".")[2])
+    if library and find_spec(library) is None:  # The checks that have the library run this too.
+        with pytest.raises(ModuleNotFoundError, match=r"needs (RLlib|OpenSpiel)"):
+            importlib.import_module(name)
+    else:
+        release_pins.assert_names_are_kept(name)
 
 
 def test_a_changed_or_missing_field_is_noticed():

@@ -1,11 +1,14 @@
 """OpenSpiel's own checks and algorithms, on both games."""
 
+import gzip
+import json
 import pickle
 import random
 
 import numpy as np
 import pyspiel
 import pytest
+import release_pins
 from commands import scores
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms import ismcts, mcts
@@ -84,3 +87,11 @@ def test_any_bot_is_an_agent():
     agent = openspiel.BotAgent(openspiel.load_game(env), pyspiel.make_uniform_random_bot(0, 1), 0)
     rate = Contest(env, 150).versus(agent, ["random"]).results[0].win_rate
     assert rate.low < 1 / 3 < rate.high
+
+
+def test_a_released_state_plays_on_as_it_did_and_the_names_are_kept():
+    stored = release_pins.STORED / "0a863b2" / "openspiel.json.gz"
+    recorded = json.loads(gzip.decompress(stored.read_bytes()))
+    assert len(recorded) == 2
+    assert [*map(release_pins.rest_of_state, recorded)] == [*recorded.values()]
+    release_pins.assert_names_are_kept(openspiel.__name__)
