@@ -6,7 +6,7 @@ import sys
 from pathlib import Path, PureWindowsPath
 
 import pytest
-from commands import TINY, refusal, scores, succeed
+from helpers.commands import TINY, refusal, scores, succeed
 
 from cardnight import commandline
 from cardnight.training import command

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from agents_positions import RULE_SETS, choices, dealt
+from helpers.deals import MOVES, CrazyEights
+from helpers.random_play import RULE_SETS
 
 from cardnight.agents import agent_names, bot_names, load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
@@ -32,8 +33,11 @@ OTHERS = "9S TS JS QS"
     ],
 )
 def test_a_bot_plays_as_described(bot, position, options, wanted):
-    env = dealt(*position, **options)
-    assert choices(load_agent(bot, env, seed=0), env) == set(wanted.split())
+    mine, theirs, starter, stock, moves = (*position, "", "")[:5]
+    deal = CrazyEights(mine, theirs, starter=starter, stock=stock, **options).do(moves)
+    rows = [deal.seen["observation"]] * 200, [deal.seen["action_mask"]] * 200
+    chosen = load_agent(bot, deal.env, seed=0).act_batch(*rows)
+    assert {MOVES[move] for move in chosen} == set(wanted.split())
 
 
 @pytest.mark.parametrize(

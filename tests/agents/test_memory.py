@@ -5,7 +5,7 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
-from table_helpers import NO_RUNS, eights, next_move
+from helpers.card_table import NO_RUNS, eights, next_move
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0

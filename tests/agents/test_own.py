@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import gymnasium
 import pytest
-from commands import TINY, refusal, scores, succeed
+from helpers.commands import TINY, refusal, scores, succeed
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0

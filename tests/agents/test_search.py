@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from agents_positions import RULE_SETS, dealt
+from helpers.deals import CrazyEights
+from helpers.random_play import RULE_SETS
 from scipy.stats import chisquare
 
 from cardnight.agents import load_agent
@@ -21,6 +22,7 @@ def determinize(seen, deals):
 
 
 def redealer_for(seen, env):
+    """It has found a deal that agrees with the history, or else it is `None`."""
     known = Known(env.game, seen)
     told, rng = round_in(seen["history"], known.table.deck_size), np.ones(1, np.uint64)
     redealer = told and Redealer(known, told, load_agent("champion", env), 0.5, rng)
@@ -64,10 +66,10 @@ def test_two_players_rounds_can_be_dealt_again_from_the_history(options):
 
 def test_a_history_weighs_each_hand_by_what_the_champion_would_have_played():
     """They played the 9 of clubs and kept one card. Enumeration asks the champion about each."""
-    env = dealt("3C 4D", "9C TS", "5C", moves="3C 9C", history=50)
+    env = CrazyEights("3C 4D", "9C TS", starter="5C", history=50).do("3C 9C").env
     champion, weights = load_agent("champion", env), {}
     for kept in set(ACTION_NAMES[:52]) - {"3C", "4D", "9C", "5C"}:
-        seen = dealt("3C 4D", f"9C {kept}", "5C", moves="3C").last()[0]
+        seen = CrazyEights("3C 4D", f"9C {kept}", starter="5C").do("3C").seen
         same = ACTION_NAMES[champion.act(seen)] == "9C"
         chosen = 0.5 + 0.5 * (1 - OTHERS_DIFFER) if same else 0.5 * OTHERS_DIFFER
         weights[ACTION_NAMES.index(kept)] = chosen if seen["action_mask"].sum() > 1 else 1
@@ -79,9 +81,15 @@ def test_a_history_weighs_each_hand_by_what_the_champion_would_have_played():
 
 
 def test_search_makes_do_with_a_history_that_does_not_agree():
-    env = dealt("3C 4C 4D 6D", "9C TS JS QS", "5C", moves="3C 9C 4C draw pass", history=50)
+    env = (
+        CrazyEights("3C 4C 4D 6D", "9C TS JS QS", starter="5C", history=50)
+        .do("3C 9C 4C draw pass")
+        .env
+    )
     seen, search = env.last()[0], load_agent("search:0.01", env)
-    other = dealt("3H 4C 4D 6D", "9S TS JS QS", "5H", moves="3H", history=50).last()[0]["history"]
+    other = (
+        CrazyEights("3H 4C 4D 6D", "9S TS JS QS", starter="5H", history=50).do("3H").seen["history"]
+    )
     for history in seen["history"][-3:], other, other[::-1], np.tile(other, (2, 1)):
         assert seen["action_mask"][search.act(seen | {"history": history})]
     with pytest.raises(InputError, match="histories have the shape"):
@@ -90,7 +98,7 @@ def test_search_makes_do_with_a_history_that_does_not_agree():
 
 def test_search_finds_a_sure_win_that_its_policy_misses():
     # The jack skips the other player, and then the five goes out.
-    env = dealt("JC 5C", "9S TS", "4C", special="skip")
+    env = CrazyEights("JC 5C", "9S TS", starter="4C", special="skip").env
     careless = load_agent("random", env, seed=0)
     search = Search("search", 0, careless, 0.1).repeatable()
     assert {ACTION_NAMES[search.act(env.last()[0])] for _ in range(5)} == {"JC"}
@@ -107,7 +115,7 @@ def test_search_is_legal_and_a_seed_fixes_it(options):
 
 
 def test_an_impossible_observation_is_refused():
-    seen = dealt("3C 4C 4D 6D", "9S TS JS QS", "5C").last()[0]
+    seen = CrazyEights("3C 4C 4D 6D", "9S TS JS QS", starter="5C").seen
     for field, value in (("stock_size", 100), ("dealer", 7), ("hand", 2), ("decks", 2)):
         changed = {**seen, "observation": seen["observation"].copy()}
         crazy_eights_v0.VIEW.read(changed["observation"])[field] = value

@@ -6,8 +6,8 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
-from envs_play import any_setting, examples, random_moves, seeds, started
-from envs_scripts import CARDS, CrazyEights, OldMaid
+from helpers.deals import CARDS, CrazyEights, OldMaid
+from helpers.random_play import any_setting, examples, random_moves, seeds, started
 from hypothesis import given
 from scipy.stats import chisquare
 

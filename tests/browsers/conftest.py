@@ -3,9 +3,9 @@
 from itertools import count
 
 import pytest
-from browser_helpers import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device, program
+from helpers.browser import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device, program
+from helpers.card_table import NO_RUNS, eights, serving
 from playwright.sync_api import sync_playwright
-from table_helpers import NO_RUNS, eights, serving
 
 from cardnight.table.host import Host
 from cardnight.table.plan import Plan

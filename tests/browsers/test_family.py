@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from browser_helpers import (
+from helpers.browser import (
     CHROMIUMS,
     DESKTOP,
     OFFLINE_FLAGS,
@@ -29,8 +29,9 @@ from browser_helpers import (
     settled,
     take_a_step,
 )
+from helpers.card_table import NO_RUNS, assert_no_secret_in, at_table, cards_named
+from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-from table_helpers import NO_RUNS, assert_no_secret_in, cards_named, scripted
 
 from cardnight.table.host import Host
 from cardnight.table.store import Store
@@ -47,7 +48,7 @@ def assert_sent_no_secret(page, record, seats):
 
 
 def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):
-    sit(phone, scripted(["3H 4H 7S", "5H 6H 9S"], "9H", people=(0, 1)))
+    sit(phone, at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(0, 1)))
     for name, held in (("Mia", ["3H", "4H", "7S"]), ("Ben", ["5H", "6H", "9S"])):
         assert (settled(phone), hand(phone)) == ("curtain", [None] * 3)
         press(phone, f"I am {name}: show my cards")

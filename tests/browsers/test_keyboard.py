@@ -1,9 +1,10 @@
 """The keys, and where the focus is."""
 
 import pytest
-from browser_helpers import button, card, press, set_pace, settled
+from helpers.browser import button, card, press, set_pace, settled
+from helpers.card_table import at_table, maid, new_game
+from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-from table_helpers import maid, new_game, scripted
 
 FOCUS_IN_SIGHT = """() => {
     const element = document.activeElement;
@@ -21,7 +22,9 @@ def key(page, name):
 @pytest.mark.parametrize(
     "start",
     [
-        lambda: scripted(["3H 4H", "5H 8C"], "9H", seed=80, match=True, target=51),
+        lambda: at_table(
+            CrazyEights("3H 4H", "5H 8C", starter="9H", seed=80, match=True, target=51)
+        ),
         lambda: new_game(maid(players=3, tease=True), "sly", 39),
     ],
     ids=["match", "old-maid"],
@@ -43,7 +46,7 @@ def test_a_whole_game_by_enter_alone_with_the_focus_always_in_sight(desktop, sit
 
 
 def test_the_arrows_reach_every_control(desktop, sit):
-    sit(desktop, scripted(["3H 4H", "5H 8C"], "9H", special=True))
+    sit(desktop, at_table(CrazyEights("3H 4H", "5H 8C", starter="9H", special=True)))
     expect(desktop.get_by_role("button", name="3 of hearts, playable")).to_be_focused()
     key(desktop, "ArrowRight")
     expect(card(desktop, "4H")).to_be_focused()
@@ -65,7 +68,7 @@ def test_the_arrows_reach_every_control(desktop, sit):
 
 def test_the_pace_menu_and_a_disabled_button_keep_no_keys(desktop, sit):
     log = desktop.get_by_role("log")
-    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H 4D 6D"))
+    sit(desktop, at_table(CrazyEights("3S 4S", "5C 6C", starter="9H", stock="2H 4D 6D")))
     settled(desktop)
     desktop.get_by_label("Pace").focus()
     key(desktop, "d")
@@ -81,7 +84,7 @@ def test_the_pace_menu_and_a_disabled_button_keep_no_keys(desktop, sit):
 
 def test_each_game_has_its_own_keys_and_style(desktop, sit):
     keys = desktop.get_by_role("dialog").locator(".aside")
-    sit(desktop, scripted(["3S 4S", "5C 6C"], "9H 2H"))
+    sit(desktop, at_table(CrazyEights("3S 4S", "5C 6C", starter="9H", stock="2H")))
     expect(desktop.locator(".piles")).to_have_css("display", "flex")
     press(desktop, "Rules")
     expect(keys).to_contain_text("D draws, P passes")

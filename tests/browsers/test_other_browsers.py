@@ -11,8 +11,8 @@ from pathlib import Path
 
 import httpx
 import pytest
-from browser_helpers import MOVE, program
-from table_helpers import NO_RUNS, eights, maid, new_game, play_out
+from helpers.browser import MOVE, program
+from helpers.card_table import NO_RUNS, eights, maid, new_game, play_out
 
 from cardnight.table.host import Host
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from browser_helpers import (
+from helpers.browser import (
     CORNER,
     button,
     card,
@@ -16,8 +16,18 @@ from browser_helpers import (
     set_pace,
     settled,
 )
+from helpers.card_table import (
+    NO_RUNS,
+    at_table,
+    eights,
+    maid,
+    new_game,
+    next_move,
+    play_out,
+    serving,
+)
+from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted, serving
 
 from cardnight.agents import load_agent
 from cardnight.table.coach import Coach
@@ -88,7 +98,7 @@ def test_old_maid_with_pictures_by_touch(phone, address, room, next_seed):
 
 def test_the_special_rules_show_on_the_table(phone, sit):
     hands = ["AH 7H 8C 3S KD", "4C 5C 6C JK TC", "2H 4D 5D 6D TD"]
-    sit(phone, scripted(hands, "9H 3C 3D", special=True))
+    sit(phone, at_table(CrazyEights(*hands, starter="9H", stock="3C 3D", special=True)))
     prompt = phone.locator(".prompt")
     card(phone, "3S").tap(position=CORNER)
     expect(prompt).to_have_text("The 3 of spades does not fit. You need a heart, a 9 or an 8.")
@@ -98,7 +108,9 @@ def test_the_special_rules_show_on_the_table(phone, sit):
     press(phone, "Name hearts")
     expect(phone.get_by_role("log")).to_contain_text("Fox plays the joker.Owl takes 5 cards.")
 
-    sit(phone, scripted(["AH 3S KD", "2D 5C 6C", "2H 4D 5D"], "9H", special=True))
+    sit(
+        phone, at_table(CrazyEights("AH 3S KD", "2D 5C 6C", "2H 4D 5D", starter="9H", special=True))
+    )
     card(phone, "AH").tap(position=CORNER)
     expect(phone.locator(".penalty")).to_have_text("+4")
     expect(phone.locator(".direction")).to_have_text("anticlockwise")
@@ -107,7 +119,9 @@ def test_the_special_rules_show_on_the_table(phone, sit):
 
 
 def test_a_double_click_a_reload_and_a_second_tab(desktop, phone, sit):
-    game = sit(desktop, scripted(["JH JS 3S 4S", "5C 6C 7C 9C"], "9H", special="skip"))
+    game = sit(
+        desktop, at_table(CrazyEights("JH JS 3S 4S", "5C 6C 7C 9C", starter="9H", special="skip"))
+    )
     other = sit(phone, new_game(eights(), seed=1))
     settled(desktop)
     card(desktop, "JH").dblclick(delay=60)
@@ -125,7 +139,7 @@ def test_a_double_click_a_reload_and_a_second_tab(desktop, phone, sit):
 @pytest.mark.parametrize(
     "start",
     [
-        lambda: scripted(["3H 4H", "5C 6C"], "9H"),
+        lambda: at_table(CrazyEights("3H 4H", "5C 6C", starter="9H")),
         lambda: new_game(maid(players=3), "random", 2, seat=1),
     ],
     ids=["crazy-eights", "old-maid"],
@@ -178,7 +192,7 @@ def seen_at_take_off(page, move, lying):
 
 
 def test_a_deal_is_acted_out_before_the_first_card_is_turned(desktop, sit):
-    game = scripted(["3H 4H", "5H 8C"], "9H", seed=80, match=True, target=500)
+    game = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H", seed=80, match=True, target=500))
     while game.waiting is not Waiting.NEXT_ROUND:
         next_move(game)
     sit(desktop, game)
@@ -205,7 +219,7 @@ def test_a_card_that_is_taken_joins_the_hand_before_its_pair_goes_down(desktop, 
 
 @pytest.mark.full_coach
 def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
-    game = scripted(["3H 4H 8S", "5H 6C 7C", "6H 6D 7D"], "9H")
+    game = at_table(CrazyEights("3H 4H 8S", "5H 6C 7C", "6H 6D 7D", starter="9H"))
     game.coach = Coach("heuristic", load_agent("heuristic", game.rules, 0))
     game.play("3H"), game.go_on(), game.go_on(), game.play("8S")
     sit(desktop, play_out(game))
@@ -349,7 +363,7 @@ def test_a_watched_game_is_paused_and_stepped(desktop, address, room):
 
 @pytest.mark.parametrize("where", ["round=1&step=999", "round=4&step=0", "round=1&step=-1.5"])
 def test_a_review_step_that_does_not_exist_leads_to_the_first(desktop, address, room, where):
-    opened = room.add(play_out(scripted(["3H 4H", "5H 8C"], "9H")))
+    opened = room.add(play_out(at_table(CrazyEights("3H 4H", "5H 8C", starter="9H"))))
     desktop.goto(f"{address}#review={opened.id}&{where}")
     expect(desktop.get_by_role("dialog")).to_contain_text("This game has no move")
     press(desktop, "OK"), press(desktop, "Next move")

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import pytest
-from browser_helpers import DESKTOP, card, press, settled
+from helpers.browser import DESKTOP, card, press, settled
+from helpers.card_table import at_table, eights, maid, new_game, next_move, play_out
+from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-from table_helpers import eights, maid, new_game, next_move, play_out, scripted
 
 from cardnight.table.turns import Waiting
 
@@ -37,7 +38,7 @@ def thirty_cards():
 
 
 def naming_a_suit():
-    game = scripted(["8C 3C", "4C 5C"], "9H", special=True)
+    game = at_table(CrazyEights("8C 3C", "4C 5C", starter="9H", special=True))
     game.play("8C")
     return game
 

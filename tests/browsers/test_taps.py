@@ -1,9 +1,10 @@
 """Calling, catching, and taps that come early, late or fast."""
 
 import pytest
-from browser_helpers import CORNER, button, card, hand, press, set_pace, settled
+from helpers.browser import CORNER, button, card, hand, press, set_pace, settled
+from helpers.card_table import at_table
+from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-from table_helpers import scripted
 
 from cardnight.table.turns import Waiting
 
@@ -16,7 +17,9 @@ def endless_moments(moments_last):
 
 def forgetful_fox():
     for seed in range(50):
-        game = scripted(["3H 4C", "5H 6C"], "9H", "greedy", seed, special="last_card")
+        game = at_table(
+            CrazyEights("3H 4C", "5H 6C", starter="9H", seed=seed, special="last_card"), "greedy"
+        )
         game.play("3H", calling=True), game.go_on()
         if game.waiting is Waiting.MOMENT:
             return game
@@ -29,7 +32,7 @@ def middle_of(element):
 
 def test_calling_and_catching_are_left_to_memory(desktop, sit, moments_last):
     log, shouts = desktop.get_by_role("log"), "e => e.map(button => button.outerHTML)"
-    sit(desktop, scripted(["3H 4C", "5D 6D"], "9H", special="last_card"))
+    sit(desktop, at_table(CrazyEights("3H 4C", "5D 6D", starter="9H", special="last_card")))
     settled(desktop)
     usual = desktop.locator(".shout").evaluate_all(shouts)
     card(desktop, "3H").click()
@@ -49,7 +52,7 @@ def test_calling_and_catching_are_left_to_memory(desktop, sit, moments_last):
 
 def test_a_seven_a_nine_and_late_taps_leave_the_win_on_show(phone, sit):
     prompt, special = phone.locator(".prompt"), ["last_card", "play_again"]
-    sit(phone, scripted(["7C 9C", "5D 6D"], "3C", "champion", special=special))
+    sit(phone, at_table(CrazyEights("7C 9C", "5D 6D", starter="3C", special=special), "champion"))
     card(phone, "7C").tap(position=CORNER)
     assert settled(phone) == "moment"
     card(phone, "9C").tap()
@@ -73,8 +76,11 @@ def test_a_seven_a_nine_and_late_taps_leave_the_win_on_show(phone, sit):
 
 
 def test_six_quick_taps_on_the_stock_draw_six_cards(desktop, sit):
-    stock = "9H 2C 3C 4C 5C 6C 7C TC"
-    sit(desktop, scripted(["3S 4S", "5D 6D"], stock, draw="until_playable"))
+    stock = "2C 3C 4C 5C 6C 7C TC"
+    sit(
+        desktop,
+        at_table(CrazyEights("3S 4S", "5D 6D", starter="9H", stock=stock, draw="until_playable")),
+    )
     settled(desktop)
     desktop.emulate_media(reduced_motion="no-preference")
     set_pace(desktop, "normal")
@@ -89,7 +95,7 @@ def test_six_quick_taps_on_the_stock_draw_six_cards(desktop, sit):
 
 
 def test_the_prompt_comes_back_after_a_refusal(phone, sit):
-    sit(phone, scripted(["3S 4H", "5D 6D"], "9H"))
+    sit(phone, at_table(CrazyEights("3S 4H", "5D 6D", starter="9H")))
     card(phone, "3S").tap()
     expect(phone.locator(".prompt")).to_contain_text("does not fit")
     expect(phone.locator(".prompt")).to_have_text("Your turn. Play a heart, a 9 or an 8.")

@@ -12,7 +12,7 @@ from functools import partial
 
 import psutil
 import pytest
-from commands import TINY
+from helpers.commands import TINY
 
 from cardnight.evaluation import Workers
 

@@ -5,7 +5,16 @@ from random import Random
 
 import numpy as np
 import pytest
-from envs_play import (
+from helpers.deals import (
+    CARDS,
+    MOVES,
+    CrazyEights,
+    crazy_eights_deck,
+    is_over,
+    legal_actions,
+    old_maid_deck,
+)
+from helpers.random_play import (
     any_setting,
     crazy_eights_options,
     examples,
@@ -15,16 +24,7 @@ from envs_play import (
     seeds,
     started,
 )
-from envs_rule_book import Round, points, rank
-from envs_scripts import (
-    CARDS,
-    MOVES,
-    CrazyEights,
-    crazy_eights_deck,
-    is_over,
-    legal_actions,
-    old_maid_deck,
-)
+from helpers.rule_book import Round, points, rank
 from hypothesis import given
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
@@ -108,6 +108,21 @@ def test_a_forced_draw_is_remembered():
     view = CrazyEights("3C 4C", "9H 9S", starter="5H", stock="KD").do("draw pass").view(1)
     assert view.lacks_suit[1].tolist() == [0, 0, 2, 0]
     assert view.lacks_rank[1].tolist() == [0, 0, 0, 0, 2, 0, 0, 2, 0, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("moves", "held"),
+    [
+        ("draw pass", 3),
+        ("draw pass 5D 2D", 2),  # The diamond is taken to be one of the three.
+        ("draw pass 6H KH", 3),  # The heart is taken to be the card that was drawn.
+        ("draw KH 6H 9H", 0),  # No card is newer, so this heart was kept back.
+    ],
+)
+def test_a_draw_by_choice_is_a_hint_that_later_plays_correct(moves, held):
+    game = CrazyEights("2D 9H 3C", "5D 6H 4C", starter="5H", stock="KH", free_draw=True)
+    view = game.do(moves).view(0)
+    assert (view.drew_on[0].tolist(), view.lacks_suit.any()) == ([0, 0, held, 0], False)
 
 
 def test_drawing_on_proves_nothing_of_a_card_that_was_barred_from_finishing():

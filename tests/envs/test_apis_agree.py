@@ -6,8 +6,8 @@ from random import Random
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, each_game, each_setting, random_moves, started
-from envs_scripts import is_over, legal_actions
+from helpers.deals import is_over, legal_actions
+from helpers.random_play import IDS, each_game, each_setting, random_moves, started
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cardnight.envs import crazy_eights_v0

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS
-from envs_scripts import CARDS, MOVES, CrazyEights
+from helpers.deals import CARDS, MOVES, CrazyEights
+from helpers.random_play import IDS
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.errors import IllegalMoveError, InputError

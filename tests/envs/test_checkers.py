@@ -3,8 +3,8 @@
 import gymnasium
 import pettingzoo
 import pytest
-from envs_play import IDS, each_game, each_setting
 from gymnasium.utils.env_checker import check_env
+from helpers.random_play import IDS, each_game, each_setting
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
 
 from cardnight.envs.one_seat import OneSeatVectorEnv

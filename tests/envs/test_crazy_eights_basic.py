@@ -4,8 +4,8 @@ from collections import Counter
 from random import Random
 
 import pytest
-from envs_play import random_moves, started
-from envs_scripts import CARDS, CrazyEights, crazy_eights_deck
+from helpers.deals import CARDS, CrazyEights, crazy_eights_deck
+from helpers.random_play import random_moves, started
 
 from cardnight.envs import crazy_eights_v0
 

@@ -1,8 +1,8 @@
 """A scripted deal for each special rule of Crazy Eights, and for the order in which they act."""
 
 import pytest
-from envs_play import record_of
-from envs_scripts import CrazyEights
+from helpers.deals import CrazyEights
+from helpers.random_play import record_of
 
 from cardnight.envs.crazy_eights import piles
 

@@ -3,7 +3,8 @@
 from random import Random
 
 import numpy as np
-from envs_play import (
+from helpers.deals import crazy_eights_deck, is_over, legal_actions, old_maid_deck
+from helpers.random_play import (
     all_that_it_gets,
     crazy_eights_options,
     examples,
@@ -13,7 +14,6 @@ from envs_play import (
     seeds,
     started,
 )
-from envs_scripts import crazy_eights_deck, is_over, legal_actions, old_maid_deck
 from hypothesis import given
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0

@@ -6,8 +6,10 @@ from random import Random
 
 import gymnasium
 import pytest
-from envs_onlooker import CrazyEightsOnlooker, OldMaidOnlooker
-from envs_play import (
+from gymnasium.utils.env_checker import check_env
+from helpers.deals import CrazyEights, OldMaid, is_over, legal_actions
+from helpers.onlooker import CrazyEightsOnlooker, OldMaidOnlooker, agrees
+from helpers.random_play import (
     IDS,
     any_setting,
     each_game,
@@ -17,8 +19,6 @@ from envs_play import (
     seeds,
     started,
 )
-from envs_scripts import CrazyEights, OldMaid, is_over, legal_actions
-from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from numpy.testing import assert_equal
 from pettingzoo.test import api_test
@@ -72,7 +72,7 @@ def test_a_history_alone_rebuilds_the_hand_and_every_public_field(setting, seed)
                 onlooker.fields(),
             )
             assert fields.keys() == set(view.dtype.names) - FROM_OPTIONS - PRIVATE
-            assert [name for name in fields if abs(view[name] - fields[name]).max() > 1e-4] == []
+            assert [name for name in fields if not agrees(view[name], fields[name])] == []
 
 
 @examples(40)

@@ -3,8 +3,8 @@
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, any_setting, each_game, each_setting, examples, seeds
 from gymnasium.utils.env_checker import check_env
+from helpers.random_play import IDS, any_setting, each_game, each_setting, examples, seeds
 from hypothesis import given
 from pettingzoo.test import api_test, parallel_api_test
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from envs_scripts import RAISE_NONE, OldMaid, is_over, legal_actions, old_maid_deck, stacked
+from helpers.deals import RAISE_NONE, OldMaid, is_over, legal_actions, old_maid_deck, stacked
 
 from cardnight.envs import old_maid_v0
 

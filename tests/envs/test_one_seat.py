@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from envs_scripts import CARDS, MOVES, RAISE_NONE, dealt, stacked
+from helpers.deals import CARDS, MOVES, RAISE_NONE, dealt, stacked
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.errors import AgentError, InputError

@@ -4,7 +4,8 @@ from random import Random
 
 import gymnasium
 import pytest
-from envs_play import (
+from helpers.deals import CrazyEights, legal_actions
+from helpers.random_play import (
     IDS,
     any_setting,
     examples,
@@ -12,7 +13,6 @@ from envs_play import (
     seeds,
     started,
 )
-from envs_scripts import CrazyEights, legal_actions
 from hypothesis import given
 
 from cardnight.envs import old_maid_v0

@@ -8,7 +8,15 @@ import random
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, SETTINGS, each_game, each_setting, random_moves, record_of, started
+from helpers.random_play import (
+    IDS,
+    SETTINGS,
+    each_game,
+    each_setting,
+    random_moves,
+    record_of,
+    started,
+)
 from numpy.testing import assert_equal
 
 from cardnight.envs import crazy_eights_v0

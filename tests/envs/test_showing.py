@@ -6,8 +6,8 @@ from random import Random
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, SPECIAL_RULES, each_game, each_setting, random_moves, started
-from envs_scripts import CARDS, MOVES, CrazyEights, OldMaid
+from helpers.deals import CARDS, MOVES, CrazyEights, OldMaid
+from helpers.random_play import IDS, SPECIAL_RULES, each_game, each_setting, random_moves, started
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.rendering.picture import as_picture

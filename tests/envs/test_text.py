@@ -4,8 +4,8 @@ import random
 import re
 
 import pytest
-from envs_play import any_setting, examples, random_moves, seeds, started
-from envs_scripts import MOVES, CrazyEights, OldMaid
+from helpers.deals import MOVES, CrazyEights, OldMaid
+from helpers.random_play import any_setting, examples, random_moves, seeds, started
 from hypothesis import given
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0

@@ -3,9 +3,9 @@
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, each_game
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
+from helpers.random_play import IDS, each_game
 
 from cardnight.errors import InputError
 

@@ -6,7 +6,7 @@ import tracemalloc
 from html.parser import HTMLParser
 
 import pytest
-from commands import refusal, run, scores, succeed
+from helpers.commands import refusal, run, scores, succeed
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import Trained, load_weights, save_weights

@@ -5,7 +5,7 @@ import json
 import sys
 
 import pytest
-from commands import refusal, run, scores, succeed
+from helpers.commands import refusal, run, scores, succeed
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.evaluation import Contest, Keep, Workers

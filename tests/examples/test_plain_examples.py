@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 import pytest
-from example_runs import EXAMPLES, PAR, win_rate_in
+from helpers.examples import EXAMPLES, PAR, win_rate_in
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest

@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from envs_play import IDS, each_game
+from helpers.random_play import IDS, each_game
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy as evaluate_masked

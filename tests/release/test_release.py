@@ -12,9 +12,9 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-import release_pins
-from release_pins import STORED, TABLES
-from table_helpers import NO_RUNS, connect, serving
+from helpers import pins
+from helpers.card_table import NO_RUNS, connect, serving
+from helpers.pins import STORED, TABLES
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.table.host import Host
@@ -31,9 +31,9 @@ FREE |= {"refused", "error", "marks", "summary"}
 
 
 def each_pin(kind):
-    pins = [(release, *pin) for release in RELEASES for pin in PINS[release].get(kind, {}).items()]
-    ids = [f"{release.name} {name}" for release, name, _ in pins]
-    return pytest.mark.parametrize(("release", "name", "recorded"), pins, ids=ids)
+    rows = [(release, *pin) for release in RELEASES for pin in PINS[release].get(kind, {}).items()]
+    ids = [f"{release.name} {name}" for release, name, _ in rows]
+    return pytest.mark.parametrize(("release", "name", "recorded"), rows, ids=ids)
 
 
 @cache
@@ -61,36 +61,36 @@ def assert_holds(now, then, where=""):
 
 @each_pin("traces")
 def test_a_seed_gives_the_same_bytes(release, name, recorded):
-    assert release_pins.seeded_trace(name) == recorded
+    assert pins.seeded_trace(name) == recorded
 
 
 @each_pin("pickles")
 def test_a_pickled_env_goes_on_with_its_game(release, name, recorded):
     env = pickle.loads(stored(release, "envs.pickle")[name])
-    assert release_pins.trace(env, name.split()[0], 150) == recorded
+    assert pins.trace(env, name.split()[0], 150) == recorded
 
 
 @pytest.mark.parametrize(("api", "agent"), [("aec", ["player_0"]), ("gymnasium", [])])
 def test_a_pickled_envs_history_begins_where_it_was_loaded(api, agent):
     env = pickle.loads(stored(FIRST, "envs.pickle")[f"{api} eights-match"])
     assert env.unwrapped.history(*agent) == []
-    release_pins.trace(env, api, 1)
+    pins.trace(env, api, 1)
     assert env.unwrapped.history(*agent)
 
 
 @each_release
 def test_a_model_zip_loads_and_plays_as_it_did(release):
     recorded = json.loads(PINS[release]["predictions"])
-    assert release_pins.predictions(release / "model.zip") == recorded
+    assert pins.predictions(release / "model.zip") == recorded
 
 
 @each_pin("menu models")
 def test_a_model_on_the_menu_knows_its_rules_and_plays_as_it_did(release, name, recorded):
-    assert release_pins.moves_of_model(release / name) == recorded
+    assert pins.moves_of_model(release / name) == recorded
 
 
 def test_an_evaluation_gives_the_same_result():
-    result = release_pins.evaluation()
+    result = pins.evaluation()
     for release in RELEASES:
         assert_holds(result, PINS[release]["evaluation"], release.name)
 
@@ -98,12 +98,12 @@ def test_an_evaluation_gives_the_same_result():
 @each_pin("records")
 def test_a_record_of_version_2_ends_as_it_did(release, name, recorded):
     assert json.loads((release / name).read_text())["version"] == 2
-    assert release_pins.end_of_record(release / name) == recorded
+    assert pins.end_of_record(release / name) == recorded
 
 
 def test_a_stored_match_is_shown_to_the_same_cookies_and_plays_on_as_it_did():
     way_in = PINS[SECOND]["store"]
-    shown, record = release_pins.finish_stored_match(SECOND / "games.sqlite3", **way_in)
+    shown, record = pins.finish_stored_match(SECOND / "games.sqlite3", **way_in)
     assert_holds(shown, stored(SECOND, "replies.json")["store"])
     assert [table["view"]["me"] for table in shown[::2]] == [0, 1]
     assert record == json.loads((SECOND / "family.game.json").read_text())
@@ -121,7 +121,7 @@ def test_a_saved_game_opens_whole_and_plays_to_its_end(name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_the_routes_answer_as_they_did(name):
-    replies, _ = release_pins.visit(TABLES[name])
+    replies, _ = pins.visit(TABLES[name])
     for release in RELEASES:
         assert_holds(replies, stored(release, "replies.json")[name], release.name)
 
@@ -143,7 +143,7 @@ def test_a_module_keeps_its_path_and_its_names(release, name, recorded):
         with pytest.raises(ModuleNotFoundError, match=r"needs (RLlib|OpenSpiel)"):
             importlib.import_module(name)
     else:
-        release_pins.assert_names_are_kept(name)
+        pins.assert_names_are_kept(name)
 
 
 def test_a_changed_or_missing_field_is_noticed():

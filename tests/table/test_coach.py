@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from table_helpers import eights, maid, new_game, play_out, scripted
+from helpers.card_table import at_table, eights, maid, new_game, play_out
+from helpers.deals import CrazyEights
 
 from cardnight.agents import load_agent
 from cardnight.errors import IllegalMoveError, InputError
@@ -25,8 +26,8 @@ def test_a_hint_is_the_champions_preference_from_the_persons_view():
 
 
 def test_hidden_cards_do_not_change_a_hint():
-    one = scripted(["3H 9C 8S", "4H 5H 6H"], "9H KD")
-    other = scripted(["3H 9C 8S", "4C 5C 8D"], "9H 2S")
+    one = at_table(CrazyEights("3H 9C 8S", "4H 5H 6H", starter="9H", stock="KD"))
+    other = at_table(CrazyEights("3H 9C 8S", "4C 5C 8D", starter="9H", stock="2S"))
     assert one.hint() == other.hint()
 
 
@@ -40,7 +41,7 @@ def test_the_coach_admits_that_old_maid_is_chance():
 
 @pytest.mark.full_coach
 def test_a_review_marks_only_the_persons_moves_that_the_coach_would_change():
-    game = scripted(["3H 8S KS", "3S 8C 4D"], "9H", "random")
+    game = at_table(CrazyEights("3H 8S KS", "3S 8C 4D", starter="9H"), "random")
     game.coach = Coach("heuristic", load_agent("heuristic", game.rules, 0))
     game.play("8S"), game.play("spades")
     with pytest.raises(IllegalMoveError, match="not been played to its end"):
@@ -88,13 +89,13 @@ def test_the_review_says_what_the_hint_said():
 
 @pytest.mark.full_coach
 def test_moves_that_only_differ_in_name_are_about_as_good():
-    game = scripted(["8C 8D KS", "3S 4C 4D"], "9H")
+    game = at_table(CrazyEights("8C 8D KS", "3S 4C 4D", starter="9H"))
     assert "1 other move is about as good" in game.hint()["text"]
 
 
 @pytest.mark.full_coach
 def test_a_missed_call_is_called_that_and_costs_the_round():
-    game = scripted(["3H 8S", "4H 9C"], "9H", "champion", special="last_card")
+    game = at_table(CrazyEights("3H 8S", "4H 9C", starter="9H", special="last_card"), "champion")
     game.play("3H"), game.go_on()
     review = play_out(game).review(1)
     assert review.marks[1]["text"].startswith("You forget to call")
@@ -103,7 +104,7 @@ def test_a_missed_call_is_called_that_and_costs_the_round():
 
 
 def test_a_review_fills_in_and_tells_bad_luck_from_bad_play():
-    game = scripted(["3H 9C KS", "8C 8D 8H"], "9H", "champion")
+    game = at_table(CrazyEights("3H 9C KS", "8C 8D 8H", starter="9H"), "champion")
     while game.waiting is not Waiting.NOTHING:
         asked = game.waiting is Waiting.PERSON
         game.play(game.hint()["moves"][0]["move"]) if asked else game.go_on()

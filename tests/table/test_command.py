@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from table_helpers import NO_RUNS, eights
+from helpers.card_table import NO_RUNS, eights
 
 from cardnight import commandline
 from cardnight.agents import agent_names

@@ -1,7 +1,8 @@
 """The game model that the browser and the terminal share."""
 
 import pytest
-from table_helpers import cards_named, eights, maid, new_game, next_move, play_out, scripted
+from helpers.card_table import at_table, cards_named, eights, maid, new_game, next_move, play_out
+from helpers.deals import CrazyEights
 
 from cardnight.errors import AgentError, IllegalMoveError, InputError
 from cardnight.table import turns as game_module
@@ -91,7 +92,11 @@ def test_the_last_card_to_move_leaves_all_where_the_view_has_them(rules):
 
 
 def test_one_step_can_be_told_to_each_onlooker():
-    board = scripted(["3C 4C", "5C 6C"], "9H KS").record().deal(open_hands=False)
+    board = (
+        at_table(CrazyEights("3C 4C", "5C 6C", starter="9H", stock="KS"))
+        .record()
+        .deal(open_hands=False)
+    )
     before, draw = board.state, board.rules.game.action_names.index("draw")
     assert texts(board.step(draw)) == ["You draw the king of spades."]
     fox = Onlooker(("Mia", "Fox"), me=1, open_hands=False)
@@ -113,7 +118,7 @@ def test_old_maid_deals_whole_hands_and_lays_down_true_pairs():
 
 
 def test_a_refused_move_says_why():
-    game = scripted(["3C 7H KD", "4C 5C 6C"], "9H", special=True)
+    game = at_table(CrazyEights("3C 7H KD", "4C 5C 6C", starter="9H", special=True))
     assert refusal(game, "3C") == "The 3 of clubs does not fit. You need a heart, a 9 or an 8."
     assert refusal(game, "AS") == "You do not hold the ace of spades."
     assert refusal(game, "draw") == "You have a card that fits, so you must play."
@@ -126,20 +131,22 @@ def test_a_refused_move_says_why():
 
 
 def test_refusals_name_the_special_rule():
-    game = scripted(["3H 5H 2S", "2H 4C 5C"], "9H", special=True)
+    game = at_table(CrazyEights("3H 5H 2S", "2H 4C 5C", starter="9H", special=True))
     game.play("3H")
     assert refusal(game, "5H") == "It is not your turn."
     game.go_on()
     assert game.view()["penalty"] == 2
     assert refusal(game, "5H") == "Only a 2 answers a 2. Otherwise take 2 cards."
 
-    game = scripted(["3H 5H 2S", "JK 4C 5C"], "9H", special=True)
+    game = at_table(CrazyEights("3H 5H 2S", "JK 4C 5C", starter="9H", special=True))
     game.play("3H"), game.go_on()
     assert refusal(game, "2S") == "Nothing answers a joker. Take 5 cards."
     game.play("draw")
     assert refusal(game, "2S") == "Name a suit first."
 
-    game = scripted(["3H JH", "4H 4C"], "9H", special=["no_special_finish", "skip"])
+    game = at_table(
+        CrazyEights("3H JH", "4H 4C", starter="9H", special=["no_special_finish", "skip"])
+    )
     game.play("3H"), game.go_on()
     assert "cannot go out on the jack of hearts" in refusal(game, "JH")
 
@@ -154,7 +161,9 @@ def test_refusals_name_the_special_rule():
     ],
 )
 def test_the_prompt_says_why_a_last_card_is_barred(hands, prompt):
-    game = scripted(hands, "9H", special=["no_special_finish", "skip", "draw_two"])
+    game = at_table(
+        CrazyEights(*hands, starter="9H", special=["no_special_finish", "skip", "draw_two"])
+    )
     game.play("3H"), game.go_on()
     assert game.view()["prompt"].removeprefix("You cannot go out on ") == prompt
 
@@ -169,7 +178,7 @@ def test_the_rules_explain_scoring_and_shouting():
 
 
 def test_the_log_tells_of_skips_and_reverses():
-    game = scripted(["JH AH 3S", "4C 5C 6C", "4H 5D 6D"], "9H", special=True)
+    game = at_table(CrazyEights("JH AH 3S", "4C 5C 6C", "4H 5D 6D", starter="9H", special=True))
     assert texts(game.play("JH")) == ["You play the jack of hearts.", "Fox misses a turn."]
     assert texts(game.go_on()) == ["Owl plays the 4 of hearts."]
     assert texts(game.play("AH")) == ["You play the ace of hearts.", "Play changes direction."]
@@ -177,7 +186,7 @@ def test_the_log_tells_of_skips_and_reverses():
 
 
 def test_a_lone_pass_is_not_asked_for_and_looks_like_a_kept_card():
-    game = scripted(["3C 4C", "5C 6C"], "9H KS")
+    game = at_table(CrazyEights("3C 4C", "5C 6C", starter="9H", stock="KS"))
     assert texts(game.play("draw")) == ["You draw the king of spades."]
     assert (game.waiting, game.view()["choices"]) == (Waiting.PASS, [])
     assert texts(game.go_on()) == ["You pass."]
@@ -185,7 +194,7 @@ def test_a_lone_pass_is_not_asked_for_and_looks_like_a_kept_card():
 
 
 def last_card_game(hands, agent="champion", seed=0):
-    return scripted(hands, "9H", agent, seed, special="last_card")
+    return at_table(CrazyEights(*hands, starter="9H", seed=seed, special="last_card"), agent)
 
 
 def test_calling_in_the_moment_or_just_before():
@@ -205,7 +214,9 @@ def test_calling_in_the_moment_or_just_before():
 
 
 def test_an_early_call_lasts_only_for_that_turn():
-    game = scripted(["3C 4D", "4S 6C"], "9S KH KD", "greedy", special="last_card")
+    game = at_table(
+        CrazyEights("3C 4D", "4S 6C", starter="9S", stock="KH KD", special="last_card"), "greedy"
+    )
     game.play("call"), game.play("draw"), game.go_on()
     for card in ("4D", "KH"):
         while game.waiting is not Waiting.PERSON:
@@ -225,7 +236,9 @@ def test_a_second_press_after_a_good_shout_is_no_slip():
 
 
 def test_a_card_that_is_tapped_in_the_moment_to_call_leaves_time_to_call():
-    game = scripted(["7C 9C", "5D 6D"], "3C", "champion", special=["last_card", "play_again"])
+    game = at_table(
+        CrazyEights("7C 9C", "5D 6D", starter="3C", special=["last_card", "play_again"]), "champion"
+    )
     game.play("7C")
     assert refusal(game, "9C") == "One card left! Call it first."
     game.play("call")
@@ -279,7 +292,7 @@ def test_the_person_can_catch_ahead_of_an_agent_who_sits_first():
 
 
 def test_a_match_shows_each_round_before_the_next_deal():
-    game = scripted(["3H 4H", "5H 8C"], "9H", match=True, target=60)
+    game = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H", match=True, target=60))
     game.play("3H"), game.go_on(), game.play("4H")
     view = game.view()
     assert (view["waiting"], view["round"], view["scores"]) == ("next_round", 1, [50, 0])
@@ -310,7 +323,7 @@ def test_one_seed_gives_one_game():
 
 
 def test_an_agent_that_cheats_is_named_and_the_game_stays():
-    game = scripted(["3H 4H", "5H 6H"], "9H")
+    game = at_table(CrazyEights("3H 4H", "5H 6H", starter="9H"))
     game.play("3H")
     game._agents[1].act = lambda observation: 0
     with pytest.raises(AgentError, match="heuristic made a wrong move"):

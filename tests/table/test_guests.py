@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
-from table_helpers import NO_RUNS, connect, eights, new_game, play_out, scripted, serving
+from helpers.card_table import NO_RUNS, at_table, connect, eights, new_game, play_out, serving
+from helpers.deals import CrazyEights
 
 from cardnight.table.host import Host
 from cardnight.table.turns import Waiting
@@ -43,7 +44,7 @@ def seated(lan, game):
 
 @pytest.fixture
 def path(lan):
-    return seated(lan, scripted(HANDS, "9H", people=(0, 1, 2)))
+    return seated(lan, at_table(CrazyEights(*HANDS, starter="9H"), people=(0, 1, 2)))
 
 
 def move(client, path, name):
@@ -187,7 +188,12 @@ def test_an_agent_plays_for_a_sleeping_phone_until_the_host_hands_the_seat_back(
 def test_the_clock_ends_both_moments_and_a_late_shout_still_counts(lan, monkeypatch):
     def mia_forgets():
         hands = ["3H 4C", "5C 6C", "5D 6D", "5S 6S"]
-        path = seated(lan, scripted(hands, "9H", "expert", people=(0, 1, 2), special="last_card"))
+        path = seated(
+            lan,
+            at_table(
+                CrazyEights(*hands, starter="9H", special="last_card"), "expert", people=(0, 1, 2)
+            ),
+        )
         move(lan.host, path, "3H")
         return path
 
@@ -203,7 +209,7 @@ def test_the_clock_ends_both_moments_and_a_late_shout_still_counts(lan, monkeypa
 
 
 def test_a_moment_is_as_long_at_any_pace():
-    game = scripted(["3H 4C", "5C 6C"], "9H", special="last_card")
+    game = at_table(CrazyEights("3H 4C", "5C 6C", starter="9H", special="last_card"))
     game.play("3H")
     waits = [
         Room().add(game, pace=pace)._seconds_to_wait(0) for pace in ("instant", "fast", "slow")
@@ -212,7 +218,7 @@ def test_a_moment_is_as_long_at_any_pace():
 
 
 def test_a_shared_screen_is_told_the_end_of_a_turn_before_the_curtain_falls(lan):
-    game = scripted(HANDS, "9H", people=(0, 1))
+    game = at_table(CrazyEights(*HANDS, starter="9H"), people=(0, 1))
     path = f"/api/games/{lan.room.add(game).id}"
     with listening(lan.host, path) as until:
         assert (until()["curtain"], "refused" in move(lan.host, path, "3H")) == (0, True)
@@ -230,7 +236,9 @@ def test_an_agents_error_stops_the_clock_and_tells_a_guest_no_cards(lan):
     def fail(_observation):
         raise KeyError("I hold the 2 of hearts")
 
-    game = scripted(["2H KH", *[hand[:5] for hand in HANDS[:3]]], "9H", people=(1, 2))
+    game = at_table(
+        CrazyEights("2H KH", *[hand[:5] for hand in HANDS[:3]], starter="9H"), people=(1, 2)
+    )
     game._agents[0].act = fail
     path = seated(lan, game)
     with listening(lan.ben, path) as until:

@@ -1,16 +1,17 @@
 """Several people at one game: what each is shown, and who shouts first."""
 
 import pytest
-from table_helpers import (
+from helpers.card_table import (
     NO_RUNS,
     assert_no_secret_in,
+    at_table,
     eights,
     maid,
     new_game,
     next_move,
     play_out,
-    scripted,
 )
+from helpers.deals import CrazyEights
 
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.host import Host
@@ -57,7 +58,7 @@ def test_the_check_for_secrets_notices_one():
 
 def test_nobody_else_can_tell_whether_a_drawn_card_fits():
     def seen_by_ben(drawn):
-        game = scripted(["3C 4C", "5C 6C"], f"9H {drawn}", people=(MIA, BEN))
+        game = at_table(CrazyEights("3C 4C", "5C 6C", starter="9H", stock=drawn), people=(MIA, BEN))
         game.play("draw", seat=MIA)
         return game.waiting, game.view(BEN)
 
@@ -67,7 +68,7 @@ def test_nobody_else_can_tell_whether_a_drawn_card_fits():
 
 @pytest.mark.parametrize("seat", [BEN, 2, NOBODY, None])
 def test_only_the_seat_to_act_may_move_or_get_a_hint(seat):
-    game = scripted(["3H 4C", "5H 6C", "5D 6D"], "9H", people=(MIA, BEN))
+    game = at_table(CrazyEights("3H 4C", "5H 6C", "5D 6D", starter="9H"), people=(MIA, BEN))
     for attempt in (lambda: game.play("3H", seat=seat), lambda: game.hint(seat)):
         with pytest.raises(IllegalMoveError, match="not your turn"):
             attempt()
@@ -75,7 +76,9 @@ def test_only_the_seat_to_act_may_move_or_get_a_hint(seat):
 
 def mia_down_to_one():
     hands = ["3H 4C", "5C 6C", "5D 6D", "5S 6S"]
-    game = scripted(hands, "9H", "champion", people=(MIA, BEN, MUM), special="last_card")
+    game = at_table(
+        CrazyEights(*hands, starter="9H", special="last_card"), "champion", people=(MIA, BEN, MUM)
+    )
     game.play("3H", seat=MIA)
     return game
 
@@ -109,7 +112,7 @@ def test_nobody_calls_for_another():
 
 
 def test_a_shared_screen_shows_a_hand_only_from_the_asking_to_the_end_of_that_turn():
-    game = scripted(["3H 4H 7S", "5H 6H 9S"], "9H", people=(MIA, BEN))
+    game = at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(MIA, BEN))
     sitting = Sitting("", game)
     for seat, card in ((MIA, "3H"), (BEN, "5H"), (MIA, "4H")):
         assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (NOBODY, seat)

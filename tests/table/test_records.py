@@ -4,7 +4,8 @@ import json
 from dataclasses import replace
 
 import pytest
-from table_helpers import NO_RUNS, eights, maid, new_game, next_move, play_out, scripted
+from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game, next_move, play_out
+from helpers.deals import CrazyEights
 
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.host import Host
@@ -130,7 +131,7 @@ def last_frame(replay):
     [
         lambda: new_game(eights(players=4, special=True, match=True), name="Zoë <b>"),
         lambda: new_game(maid(deck="picture", tease=True), "sly", seat=None),
-        lambda: scripted(["3H 4H", "5H 8C"], "9H"),
+        lambda: at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")),
         lambda: new_game(eights(players=3, special=True), people=(0, 2)),
     ],
 )

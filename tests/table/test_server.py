@@ -6,7 +6,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from table_helpers import NO_RUNS, connect, eights, play_out, scripted, serving
+from helpers.card_table import NO_RUNS, at_table, connect, eights, play_out, serving
+from helpers.deals import CrazyEights
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
@@ -157,7 +158,7 @@ def test_a_name_is_counted_as_it_is_read(client, typed, seated):
     "where", ["1/9999", "7/0", "0/0", "1/-1", "1/x", f"1/{'9' * 5000}"], ids=len
 )
 def test_a_review_step_that_does_not_exist_is_refused(client, room, where):
-    game_id = room.add(play_out(scripted(["3H 4H", "5H 8C"], "9H"))).id
+    game_id = room.add(play_out(at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")))).id
     assert client.get(f"/api/games/{game_id}/review/{where}").status_code in (400, 403, 404)
 
 
@@ -238,7 +239,7 @@ def test_a_thinking_agent_does_not_hold_up_another_game(client, room):
         assert done.wait(60)
         return eights().game.action_names.index("5H")
 
-    game = scripted(["3H 4H", "5H 6H"], "9H")
+    game = at_table(CrazyEights("3H 4H", "5H 6H", starter="9H"))
     game._agents[1].slow, game._agents[1].act = True, think
     game.play("3H")
     slow = client.get(f"/api/games/{room.add(game).id}").json()

@@ -6,7 +6,16 @@ import time
 from contextlib import closing
 
 import pytest
-from table_helpers import NO_RUNS, connect, eights, maid, new_game, next_move, play_out, serving
+from helpers.card_table import (
+    NO_RUNS,
+    connect,
+    eights,
+    maid,
+    new_game,
+    next_move,
+    play_out,
+    serving,
+)
 
 from cardnight.table import store as store_module
 from cardnight.table.host import Host

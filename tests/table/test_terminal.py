@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from table_helpers import NO_RUNS, eights, maid, new_game, scripted
+from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game
+from helpers.deals import CrazyEights
 
 from cardnight.errors import InputError
 from cardnight.table.host import Host
@@ -51,18 +52,20 @@ def sit(monkeypatch, capsys):
     ],
 )
 def test_every_spelling_of_a_move(lines, typed):
-    view = scripted(["7H TH 3C", "4C 5C 6C"], "9H").view()
+    view = at_table(CrazyEights("7H TH 3C", "4C 5C 6C", starter="9H")).view()
     assert [read_move(line, view) for line in lines] == [typed] * len(lines)
 
 
 @pytest.mark.parametrize("line", ["0", "3", "7x", "11h", "sun", "7h h", "²", "9" * 5000], ids=len)
 def test_a_typo_is_no_move(line):
     with pytest.raises(InputError):
-        read_move(line, scripted(["7H TH 3C", "4C 5C 6C"], "9H").view())
+        read_move(line, at_table(CrazyEights("7H TH 3C", "4C 5C 6C", starter="9H")).view())
 
 
 def test_d_names_diamonds_when_a_suit_is_wanted(sit):
-    assert "You name diamonds." in sit(scripted(["8C 3C", "4C 5C"], "9H"), "8c", "d")
+    assert "You name diamonds." in sit(
+        at_table(CrazyEights("8C 3C", "4C 5C", starter="9H")), "8c", "d"
+    )
 
 
 def test_a_card_is_raised_by_its_name():
@@ -76,7 +79,9 @@ def test_a_card_is_raised_by_its_name():
 
 def test_calling_and_forgetting(sit):
     def game():
-        return scripted(["3H 4C", "5D 6D"], "9H", "champion", special="last_card")
+        return at_table(
+            CrazyEights("3H 4C", "5D 6D", starter="9H", special="last_card"), "champion"
+        )
 
     assert "You call: Last card!" in sit(game(), "3h last")
     forgot = sit(game(), "3h")
@@ -86,7 +91,9 @@ def test_calling_and_forgetting(sit):
 def test_the_pause_is_the_same_after_a_call_and_after_a_silence(sit):
     pauses = {}
     for seed in range(8):
-        game = scripted(["3H 4C", "5H 6C"], "9H", "greedy", seed, special="last_card")
+        game = at_table(
+            CrazyEights("3H 4C", "5H 6C", starter="9H", seed=seed, special="last_card"), "greedy"
+        )
         before, after = sit(game, "3h last", "catch").split("> catch\n")
         called = "Fox calls" in before
         assert ("nobody to catch" if called else "Fox takes 5 cards.") in after
@@ -110,7 +117,7 @@ def test_the_menu_plays_a_whole_game(sit, rules, agent, ending):
 
 
 def test_review_save_and_replay(sit, tmp_path):
-    game, path = scripted(["3H 4H", "5H 8C"], "9H"), tmp_path / "my game.json"
+    game, path = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")), tmp_path / "my game.json"
     saves = [f"save {tmp_path / 'no' / 'folder.json'}", f"save {path}", f"save {path}"]
     printed = sit(game, "3h", "4h", "review", "", "b", "what", "m", "done", *saves)
     assert "You score 50 points." in printed
@@ -123,12 +130,17 @@ def test_review_save_and_replay(sit, tmp_path):
 
 @pytest.mark.parametrize("quoted", ['"{}"', "'{}'", "“{}”", "{}"])
 def test_a_file_is_saved_without_the_quotes_round_its_name(sit, tmp_path, empty_folder, quoted):
-    sit(scripted(["3H 4H", "5H 8C"], "9H"), "3h", "4h", "save " + quoted.format("a b.json"))
+    sit(
+        at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")),
+        "3h",
+        "4h",
+        "save " + quoted.format("a b.json"),
+    )
     assert [file.name for file in tmp_path.iterdir()] == ["a b.json"]
 
 
 def test_a_game_that_is_left_is_still_saved(sit, tmp_path):
-    game = scripted(["3H 4H", "5H 8C"], "9H")
+    game = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H"))
     sit(game, "3h", "quit", save_to=tmp_path / "left.json")
     assert len(load_record(tmp_path / "left.json").moves) == 2
 
@@ -191,7 +203,7 @@ def test_a_round_in_a_real_terminal(flags, way_out):
 
 def test_two_people_take_turns_behind_a_curtain(sit, monkeypatch):
     monkeypatch.setattr(Screen, "wipe", lambda screen: screen.say("WIPED"))
-    game = scripted(["3S 4S 5S", "5H 6D 7D"], "9H KC", people=(0, 1))
+    game = at_table(CrazyEights("3S 4S 5S", "5H 6D 7D", starter="9H", stock="KC"), people=(0, 1))
     mia, ben, *_ = sit(game, "", "draw", "", "", "5h", "").split("WIPED")
     assert mia.index("Mia's turn. Press Enter") < mia.index("[3♠]") < mia.index("king of clubs")
     assert ben.index("Mia draws a card.") < ben.index("Ben's turn. Press") < ben.index("[6♦]")
@@ -200,7 +212,7 @@ def test_two_people_take_turns_behind_a_curtain(sit, monkeypatch):
 
 
 def test_one_person_catches_another(sit):
-    game = scripted(["3H 4C", "5D 6D"], "9H", people=(0, 1), special="last_card")
+    game = at_table(CrazyEights("3H 4C", "5D 6D", starter="9H", special="last_card"), people=(0, 1))
     assert "Ben catches Mia not calling!" in sit(game, "", "3h", "", "catch")
 
 
@@ -212,7 +224,7 @@ def test_several_people_play_a_whole_game(sit):
 
 
 def test_the_replay_of_an_unfinished_game_says_so(sit):
-    game = scripted(["3H 4H", "5H 8C"], "9H")
+    game = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H"))
     assert "unfinished. --resume" in sit(game, replay=game.record())
 
 

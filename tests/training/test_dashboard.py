@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from commands import TINY, run, succeed
+from helpers.commands import TINY, run, succeed
 
 from cardnight.training.learner import Learner
 

@@ -1,7 +1,7 @@
 """`--init`: a run that starts from an agent."""
 
 import pytest
-from commands import refusal, succeed
+from helpers.commands import refusal, succeed
 
 from cardnight.agents import load_agent, rules_of
 from cardnight.envs import crazy_eights_v0

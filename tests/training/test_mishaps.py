@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
-from commands import TINY, refusal, run, succeed
+from helpers.commands import TINY, refusal, run, succeed
 
 from cardnight import storage
 from cardnight.evaluation import matches

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from commands import succeed
+from helpers.commands import succeed
 
 from cardnight.agents import load_agent, rules_of
 from cardnight.envs.batch import Batch

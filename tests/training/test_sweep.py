@@ -3,7 +3,7 @@ import shutil
 from statistics import fmean, stdev
 
 import pytest
-from commands import TINY, refusal, succeed
+from helpers.commands import TINY, refusal, succeed
 
 from cardnight.errors import InputError
 from cardnight.training.run_folder import locked

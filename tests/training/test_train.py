@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from commands import TINY, refusal, scores, succeed
+from helpers.commands import TINY, refusal, scores, succeed
 from safetensors import safe_open
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator

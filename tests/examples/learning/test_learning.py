@@ -8,7 +8,7 @@ import nbclient
 import nbformat
 import pytest
 import test_docs
-from example_runs import EXAMPLES, IN_FULL, PAR, assert_it_learns, run_example
+from helpers.examples import EXAMPLES, IN_FULL, PAR, assert_it_learns, run_example
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest

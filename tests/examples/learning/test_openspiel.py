@@ -8,8 +8,8 @@ import random
 import numpy as np
 import pyspiel
 import pytest
-import release_pins
-from commands import scores
+from helpers import pins
+from helpers.commands import scores
 from open_spiel.python import rl_environment
 from open_spiel.python.algorithms import ismcts, mcts
 
@@ -90,8 +90,8 @@ def test_any_bot_is_an_agent():
 
 
 def test_a_released_state_plays_on_as_it_did_and_the_names_are_kept():
-    stored = release_pins.STORED / "0a863b2" / "openspiel.json.gz"
+    stored = pins.STORED / "0a863b2" / "openspiel.json.gz"
     recorded = json.loads(gzip.decompress(stored.read_bytes()))
     assert len(recorded) == 2
-    assert [*map(release_pins.rest_of_state, recorded)] == [*recorded.values()]
-    release_pins.assert_names_are_kept(openspiel.__name__)
+    assert [*map(pins.rest_of_state, recorded)] == [*recorded.values()]
+    pins.assert_names_are_kept(openspiel.__name__)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import ray
 import test_docstrings
-from example_runs import PAR, assert_it_learns, run_example
+from helpers.examples import PAR, assert_it_learns, run_example
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.env.multi_agent_env_runner import MultiAgentEnvRunner

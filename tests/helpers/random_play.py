@@ -1,11 +1,11 @@
 """Random play under any options, for the tests that must hold of every game."""
 
 import pytest
-from envs_scripts import is_over, legal_actions
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from helpers.deals import is_over, legal_actions
 
 SPECIAL_RULES = [
     "reverse",
@@ -27,6 +27,12 @@ SETTINGS = {
     "maid": (old_maid_v0, {}),
     "maid-tease": (old_maid_v0, {"players": 12, "deck": "picture", "tease": True}),
 }
+RULE_SETS = [
+    {},
+    {"players": 3, "special": True, "match": True, "target": 60},
+    {"players": 5, "hand_size": 9, "draw": "until_playable", "special": True},
+    {"players": 8, "special": True, "free_draw": True, "reward": "points"},
+]
 each_setting = pytest.mark.parametrize(("game", "options"), SETTINGS.values(), ids=SETTINGS)
 each_game = pytest.mark.parametrize("game", IDS, ids=IDS.values())
 

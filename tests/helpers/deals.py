@@ -28,10 +28,6 @@ def stacked(top, whole):
     return [*top, *(Counter(whole) - Counter(top)).elements()]
 
 
-def dealt(hands):
-    return [card for one_each in zip(*hands, strict=True) for card in one_each]
-
-
 def legal_actions(env):
     return env.observe(env.agent_selection)["action_mask"].nonzero()[0].tolist()
 
@@ -42,7 +38,7 @@ def is_over(env):
 
 class Script:
     def __init__(self, env, deck, seed):
-        self.env = env
+        self.env, self.deck, self.seed = env, deck, seed
         env.reset(seed=seed, options={"deck": deck})
 
     def __getitem__(self, fact):
@@ -60,6 +56,11 @@ class Script:
     def ended(self):
         return all(self.env.terminations.values())
 
+    @property
+    def seen(self):
+        """The observation of the seat to act."""
+        return self.env.last()[0]
+
     def hand(self, seat):
         return " ".join(self["hands"][seat])
 
@@ -71,7 +72,8 @@ class CrazyEights(Script):
     def __init__(self, *hands, starter, stock="", seed=0, **options):
         hands = [hand.split() for hand in hands]
         options |= {"players": len(hands), "hand_size": len(hands[0])}
-        top = dealt(hands) + starter.split() + stock.split()
+        dealt = [card for one_each in zip(*hands, strict=True) for card in one_each]
+        top = dealt + starter.split() + stock.split()
         env = crazy_eights_v0.env(illegal="raise", **options)
         super().__init__(env, stacked(top, crazy_eights_deck(**options)), seed)
 

@@ -1,7 +1,7 @@
 """What a release does, as data that tests/release/ holds every later one to.
 
-`python tests/release_pins.py NAME` stores it for the installed cardnight, and needs the `openspiel`
-extra. Never remake a stored folder.
+In tests/, `python -m helpers.pins NAME` stores it for the installed cardnight. That needs the
+`openspiel` extra. Never remake a stored folder.
 """
 
 import ast
@@ -21,9 +21,6 @@ from random import Random
 
 import gymnasium
 import numpy as np
-from commands import TINY, scores, succeed
-from envs_play import IDS, SETTINGS
-from table_helpers import NO_RUNS, connect, serving
 
 import cardnight
 from cardnight.agents import load_agent, rules_of
@@ -33,9 +30,12 @@ from cardnight.table.records import load_record
 from cardnight.table.store import Store
 from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
+from helpers.card_table import NO_RUNS, connect, serving
+from helpers.commands import TINY, scores, succeed
+from helpers.random_play import IDS, SETTINGS
 
-STORED = Path(__file__).with_name("release") / "stored"
-NETWORK = Path(__file__).with_name("training") / "stored" / "crazy-eights-1"
+STORED = Path(__file__).parents[1] / "release" / "stored"
+NETWORK = Path(__file__).parents[1] / "training" / "stored" / "crazy-eights-1"
 
 
 # Seeded traces
@@ -390,8 +390,8 @@ def arguments(path, names):
 def assert_names_are_kept(path):
     """Every name that a release had in this module, and the arguments that each one took."""
     module = import_module(path)
-    for pins in STORED.glob("*/pins.json"):
-        for name in json.loads(pins.read_text())["modules"].get(path, "").split():
+    for file in STORED.glob("*/pins.json"):
+        for name in json.loads(file.read_text())["modules"].get(path, "").split():
             resolve(module, name)
     for file in STORED.glob("*/arguments.json.gz"):
         for name, listed in json.loads(gzip.decompress(file.read_bytes())).get(path, {}).items():

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 IN_FULL = "CARDNIGHT_FULL_EXAMPLES" in os.environ  # Set by `make examples`.
 PAR = 50
 RESULT = re.compile(r"Won (\S+)% \((\S+)% to (\S+)%\) of [\d,]+ games against heuristic")

@@ -6,8 +6,8 @@ takes each shuffle's order from the env, which has always made that move already
 
 from collections import Counter
 
-from envs_play import SPECIAL_RULES
-from envs_scripts import SUITS
+from helpers.deals import SUITS
+from helpers.random_play import SPECIAL_RULES
 
 POWERS = {"A": "reverse", "J": "skip", "7": "play_again", "2": "draw_two", "JK": "jokers"}
 POINTS = {"8": 50, "JK": 50, "A": 1, "T": 10, "J": 10, "Q": 10, "K": 10}

@@ -1,14 +1,18 @@
-"""A seat's observation, worked out from its history and the options, and from nothing else."""
+"""A seat's observation, worked out from its history and the options, and from nothing else.
 
-from collections import Counter, defaultdict
+The remembered fields follow from their meanings in the manual, by other means than memory.py's.
+"""
+
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
-from envs_play import SPECIAL_RULES
-from envs_scripts import CARDS, MOVES, PICTURES, crazy_eights_deck
+
+from helpers.deals import CARDS, MOVES, PICTURES, crazy_eights_deck
+from helpers.random_play import SPECIAL_RULES
 
 RANKS, SUITS = "A23456789TJQK", "CDHS"
 PHASES = "turn drawn name_suit play_again two_penalty joker_penalty joker_suit last_card catch over"
-EIGHT = RANKS.index("8")
 
 
 def counts(cards, names):
@@ -17,6 +21,78 @@ def counts(cards, names):
 
 def one_hot(value, choices):
     return [each == value for each in choices]
+
+
+def is_wild(card):
+    return card == "JK" or card[0] == "8"
+
+
+class Between(NamedTuple):
+    low: np.ndarray
+    high: np.ndarray
+
+
+def agrees(value, expected):
+    low, high = expected if isinstance(expected, Between) else (expected, expected)
+    return bool(np.all((value + 1e-4 >= low) & (value - 1e-4 <= high)))
+
+
+class Deed(NamedTuple):
+    """A play, a suit named, or a turn with no play, and how things stood just before."""
+
+    kind: str
+    phase: str
+    suit: str  # To be followed, or else the one that is named.
+    held: int
+    card: str = "--"
+
+    def plays_from_hand(self, suit):
+        return self.card[1] == suit and not is_wild(self.card) and self.phase != "drawn"
+
+
+def named(deeds, suit):
+    about = [
+        each for each in deeds if each.kind == "name" or (each.kind, each.suit) == ("no play", suit)
+    ]
+    return bool(about) and (about[-1].kind, about[-1].suit) == ("name", suit)
+
+
+def played(deeds, suit):
+    return min(sum(deed.plays_from_hand(suit) for deed in deeds), 100)
+
+
+def left_suit(deeds, suit):
+    for deed in reversed(deeds):
+        if deed.plays_from_hand(suit):
+            break
+        if (deed.kind, deed.phase, deed.suit) == ("play", "turn", suit):
+            return 2 if is_wild(deed.card) else 1
+    return 0
+
+
+class PossibleHands:
+    """Every hand that a seat may hold. A hand lists, for each card, what that card cannot be."""
+
+    def __init__(self):
+        self.hands = {()}
+
+    def gains_a_card(self):
+        self.hands = {(*hand, frozenset()) for hand in self.hands}
+
+    def has_none_of(self, *suits_and_ranks):
+        self.hands = {tuple(card | {*suits_and_ranks} for card in hand) for hand in self.hands}
+
+    def plays(self, card, just_drawn):
+        marks = {"8"} if card == "JK" else set(card)
+        self.hands = {
+            hand[:at] + hand[at + 1 :]
+            for hand in self.hands
+            for at in range(len(hand))[-1 if just_drawn else 0 :]
+            if not marks & hand[at]
+        }
+
+    def surely_lacking(self, mark):
+        return min(sum(mark in card for card in hand) for hand in self.hands)
 
 
 class Onlooker:
@@ -55,8 +131,8 @@ class CrazyEightsOnlooker(Onlooker):
         self.stock, self.in_hands = self.deck.total(), Counter()
         self.hand, self.pile, self.sizes = [], [], np.zeros(self.players, int)
         self.dealer, self.direction, self.penalty, self.owed = event.seat, 1, 0, 0
-        self.memory = defaultdict(lambda: np.zeros((self.players, 4), int))
-        self.memory["lacks_rank"] = np.zeros((self.players, 13), int)
+        self.deeds = [[] for _ in self.sizes]
+        self.possible = [PossibleHands() for _ in self.sizes]
         self.give_turn(self.after(event.seat))
 
     def after(self, seat):
@@ -68,13 +144,16 @@ class CrazyEightsOnlooker(Onlooker):
     def on_deal(self, event):
         self.stock -= 1
         self.gets(event.seat, event.card)
+        self.possible[event.seat].gains_a_card()
 
     def on_starter(self, event):
         self.stock, self.pile, self.suit = self.stock - 1, [event.card], event.number
 
     def on_play(self, event):
-        self.remember_play(event.seat, event.card)
+        self.note(event.seat, "play", event.card)
+        self.possible[event.seat].plays(event.card, just_drawn=self.phase == "drawn")
         self.loses(event.seat, event.card)
+        self.in_hands -= Counter([event.card])
         self.pile, self.suit, self.mover = [*self.pile, event.card], event.number, event.seat
         self.phase = "name_suit"
         if event.card[0] != "8":
@@ -101,7 +180,7 @@ class CrazyEightsOnlooker(Onlooker):
 
     def on_name(self, event):
         self.suit = event.number
-        self.memory["named"][event.seat] = one_hot(event.number, range(4))
+        self.note(event.seat, "name")
         if self.phase == "joker_suit":
             self.phase = "turn"
         else:
@@ -135,13 +214,13 @@ class CrazyEightsOnlooker(Onlooker):
         if self.owed:
             self.owed -= 1
         else:
-            self.remember_no_play(event.seat, not self.options["free_draw"])
+            self.no_play(event.seat, not self.options["free_draw"])
             self.phase = "drawn"
         self.on_deal(event)
 
     def on_pass(self, event):
         if self.phase != "play_again":
-            self.remember_no_play(event.seat, self.phase == "turn")
+            self.no_play(event.seat, self.phase == "turn")
         self.give_turn(self.after(event.seat))
 
     def on_win(self, event):
@@ -149,40 +228,38 @@ class CrazyEightsOnlooker(Onlooker):
         self.penalty = 0
         self.give_turn(event.seat, "over")
 
-    def remember_no_play(self, seat, forced):
-        memory, held = self.memory, self.sizes[seat]
-        memory["drew_on"][seat, self.suit], memory["named"][seat, self.suit] = held, 0
-        if self.phase == "turn":
-            self.began_with = held
-        if forced and not ("no_special_finish" in self.rules and self.began_with == 1):
-            ranks = [EIGHT] if self.pile[-1] == "JK" else [EIGHT, RANKS.index(self.pile[-1][0])]
-            memory["lacks_suit"][seat, self.suit] = memory["lacks_rank"][seat, ranks] = held
+    def note(self, seat, kind, *card):
+        self.deeds[seat].append(Deed(kind, self.phase, SUITS[self.suit], self.sizes[seat], *card))
 
-    def remember_play(self, seat, card):
-        self.in_hands -= Counter([card])
-        if self.phase == "drawn":
-            return
-        names = "lacks_suit", "lacks_rank", "drew_on", "left_suit", "played"
-        lacks_suit, lacks_rank, drew_on, left, played = (self.memory[name][seat] for name in names)
-        older = likely = lacks_rank[EIGHT]
-        if card != "JK":
-            suit = SUITS.index(card[1])
-            older = max(lacks_suit[suit], lacks_rank[RANKS.index(card[0])])
-            if drew_on[suit] == self.sizes[seat]:
-                drew_on[suit] = lacks_suit[suit]
-            likely = max(older, drew_on[suit])
-        lacks_suit -= lacks_suit > older
-        lacks_rank -= lacks_rank > older
-        drew_on -= drew_on > min(likely, self.sizes[seat] - 1)
-        wild = card == "JK" or card[0] == "8"
-        if self.phase == "turn":
-            left[self.suit] = 1 + wild
-        if not wild:
-            left[suit], played[suit] = 0, min(played[suit] + 1, 100)
+    def no_play(self, seat, forced):
+        """A forced one shows that nothing fits, unless a last card may have been barred."""
+        self.note(seat, "no play")
+        began_with = next(each.held for each in reversed(self.deeds[seat]) if each.phase == "turn")
+        if forced and not ("no_special_finish" in self.rules and began_with == 1):
+            rank = "8" if self.pile[-1] == "JK" else self.pile[-1][0]
+            self.possible[seat].has_none_of(SUITS[self.suit], rank, "8")
+
+    def drew_on_between(self):
+        """A guess: exact until the seat plays from its hand, and never less than is proved."""
+        low, high = np.zeros((2, self.players, 4))
+        for seat, suit in np.ndindex(low.shape):
+            for deed in self.deeds[seat]:
+                if (deed.kind, deed.suit) == ("no play", SUITS[suit]):
+                    low[seat, suit] = high[seat, suit] = deed.held
+                elif deed.kind == "play" and deed.phase != "drawn":
+                    low[seat, suit] = self.possible[seat].surely_lacking(SUITS[suit])
+                    high[seat, suit] = min(high[seat, suit], deed.held - 1)
+        return self.by_place(low, 8), self.by_place(high, 8)
 
     def fields(self):
         top, cards = self.pile[-1], MOVES[:53]
-        remembered = "lacks_suit", "lacks_rank", "drew_on", "named", "played", "left_suit"
+        remembered = {
+            field.__name__: [[field(deeds, suit) for suit in SUITS] for deeds in self.deeds]
+            for field in (named, played, left_suit)
+        } | {
+            name: [[*map(hands.surely_lacking, marks)] for hands in self.possible]
+            for name, marks in {"lacks_suit": SUITS, "lacks_rank": RANKS}.items()
+        }
         return {
             "hand": counts(self.hand, cards),
             "discards": counts(self.pile, cards),
@@ -197,7 +274,8 @@ class CrazyEightsOnlooker(Onlooker):
             **{name: self.place(getattr(self, name)) for name in ("to_act", "player", "dealer")},
             "hand_sizes": self.by_place(self.sizes, 8),
             "scores": self.by_place(self.scores / 100, 8),
-            **{name: self.by_place(self.memory[name], 8) for name in remembered},
+            **{name: self.by_place(rows, 8) for name, rows in remembered.items()},
+            "drew_on": Between(*self.drew_on_between()),
         }
 
 

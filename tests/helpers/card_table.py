@@ -1,9 +1,8 @@
-"""Scripted deals for the table, and a server on a thread."""
+"""Games at the card table, and a server on a thread."""
 
 import json
 import re
 import threading
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -40,14 +39,9 @@ def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You", pe
     return Host(seed, NO_RUNS).new_game(rules, lineup, name, deck, NAMES[: len(people)])
 
 
-def scripted(hands, then, agent="heuristic", seed=0, people=(), **options):
-    """Crazy Eights with these hands. `then` is the starter, and the top of the stock."""
-    hands = [hand.split() for hand in hands]
-    rules = eights(players=len(hands), hand_size=len(hands[0]), **options)
-    first = [card for cards in zip(*hands, strict=True) for card in cards] + then.split()
-    names = rules.game.card_names(rules.options)
-    rest = Counter(names[card] for card in rules.game.deck(rules.options)) - Counter(first)
-    return new_game(rules, agent, seed, deck=[*first, *rest.elements()], people=people)
+def at_table(deal, agent="heuristic", people=()):
+    """A scripted deal from `helpers.deals`, as a game at the card table."""
+    return new_game(Rules.of(deal.env), agent, deal.seed, deck=deal.deck, people=people)
 
 
 def next_move(game):
