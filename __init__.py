@@ -6,4 +6,4 @@ from cardnight.aliases import OldPaths
 
 __version__ = "0.2.0"
 
-sys.meta_path.append(OldPaths())
+sys.meta_path.insert(0, OldPaths())

@@ -1,129 +1,320 @@
-"""The paths and names of release 0.1.0 that have changed since. Programs and pickles use them."""
+"""All that an earlier release had under another name, so that its programs and pickles work.
+
+No other module knows of this one. Python's import system hands it each of the package's modules
+once that has run, and it adds the old names. Module paths here leave out `cardnight.`.
+"""
 
 import sys
 from collections import namedtuple
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_loader
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Each old module: the one that it now is, and any others that have names of its.
+# Each module that is gone: the one that it now is, and any others that have some of its names.
 MOVED = {
     "agents.crazy_eights.counting": "envs.crazy_eights.counting",
     "agents.crazy_eights.features": "envs.crazy_eights.features",
     "agents.crazy_eights.imagining": (
         "agents.crazy_eights.determinization agents.crazy_eights.beliefs"
     ),
-    "agents.features": "envs.engine.features",
+    "agents.features": "envs.layouts.features",
     "agents.old_maid.features": "envs.old_maid.features",
     "envs.arrays": "envs.compiled.arrays",
     "envs.bitset": "envs.compiled.bitset",
     "envs.blocks": "envs.compiled.blocks",
     "envs.compiling": "envs.compiled.compiling",
+    "envs.crazy_eights.text": "envs.crazy_eights.description",
+    "envs.engine.api": "envs.api",
+    "envs.engine.features": "envs.layouts.features",
+    "envs.engine.layout": "envs.layouts.layout",
+    "envs.engine.learner_seats": "envs.seats.learner_seats",
+    "envs.engine.menu": "envs.layouts.menu",
+    "envs.engine.reading": "envs.language.parser",
+    "envs.engine.room": "envs.seats.array_pool",
+    "envs.engine.seating": "envs.seats.seating",
+    "envs.engine.text": "envs.in_words",
+    "envs.engine.wording": "envs.language.wording",
+    "envs.engine.words": "envs.language.vocabulary",
     "envs.episode": "envs.engine.episode",
-    "envs.faces": "envs.engine.api",
+    "envs.faces": "envs.api",
     "envs.game": "envs.engine.game envs.games",
     "envs.glyphs": "envs.rendering.picture",
     "envs.kernels": "envs.engine.kernels",
-    "envs.layout": "envs.engine.layout",
-    "envs.lone_seats": "envs.engine.learner_seats envs.one_seat",
+    "envs.layout": "envs.layouts.layout",
+    "envs.lone_seats": "envs.seats.learner_seats envs.one_seat",
     "envs.luck": "envs.compiled.rng envs.engine.seeds",
+    "envs.old_maid.text": "envs.old_maid.description",
     "envs.options": "envs.engine.options",
     "envs.picture": "envs.rendering.picture",
     "envs.recycling": "aliases",
     "envs.scene": "envs.rendering.scene",
-    "envs.seating": "envs.engine.seating",
+    "envs.seating": "envs.seats.seating",
     "envs.tables": "envs.engine.tables",
     "envs.vector_code": "envs.compiled.vector_code",
     "evaluation.jobs": "evaluation.workers",
     "rllib": "integrations.rllib",
-    "table.crazy_eights": "table.games.crazy_eights",
-    "table.game": "table.turns table.games.crazy_eights",
+    "table.audience": "table.game.audience",
+    "table.costs": "table.coach.costs",
+    "table.crazy_eights": "table.presenters.crazy_eights",
+    "table.games": "table.presenters",
+    "table.games.crazy_eights": "table.presenters.crazy_eights",
+    "table.games.old_maid": "table.presenters.old_maid",
+    "table.games.presenter": "table.presenters.presenter",
     "table.guards": "table.web.guards",
+    "table.host": "table.sitting.organiser",
     "table.launch": "table.web.launch",
-    "table.old_maid": "table.games.old_maid",
-    "table.presenter": "table.games.presenter",
+    "table.old_maid": "table.presenters.old_maid",
+    "table.onlooker": "table.presenters.onlooker",
+    "table.plan": "table.sitting.plan",
+    "table.presenter": "table.presenters.presenter",
+    "table.records": "envs.records agents.labels table.presenters.onlooker",
     "table.room": "table.web.room",
     "table.screen": "table.terminal.screen",
     "table.server": "table.web.server",
+    "table.store": "table.sitting.store",
+    "table.turns": "table.game.table_game",
     "table.typed": "table.terminal.typed",
-    "table.words": "envs.engine.words table.onlooker",
+    "table.words": "envs.language.vocabulary table.presenters.onlooker",
     "training.policy": "integrations.move_policy",
 }
+# Each module that is still there, and those that have taken over some of its names.
+SPLIT = {
+    "envs.compiled.compiling": "envs.compiled.disk_cache",
+    "envs.one_seat": "envs.against_agents",
+    "table.coach": "table.coach.coach table.coach.review",
+    "table.game": "table.game.table_game table.presenters.crazy_eights",
+    "table.sitting": "table.sitting.sitting",
+    "table.terminal": "table.terminal.session",
+    "table.web.server": "table.web.guards",
+}
+# Old names and new ones, in every module that has the new one.
 RENAMED = {
+    "CardVecEnv": "TrainingVecEnv",
+    "Described": "Encoded",
+    "feature_record": "feature_dtype",
+    "Guest": "ListedAgent",
+    "Host": "Organiser",
     "Imagination": "Determinizer",
     "LoneSeats": "LearnerSeats",
     "LUCK": "RNG",
     "lucks": "generators",
+    "Record": "Struct",
+    "Room": "ArrayPool",
 }
-# What nothing here uses any more, by the module that it is asked of.
+# The same for the arguments of every public function, method and class.
+RENAMED_ARGUMENTS = {"host": "organiser", "luck": "rng", "records": "structs"}
+# And for the attributes and methods of a class, which its pickles have under the old names too.
+RENAMED_MEMBERS = {
+    "Agent": {"luck": "rng"},
+    "Batch": {"_luck": "_rng"},
+    "Features": {"describe": "encode"},
+    "Game": {"reporting_kernels": "kernels"},
+    "Known": {"records": "structs"},
+    "LearnerSeats": {"_room": "_pool"},
+    "Organiser": {"guests": "agents", "invite": "add_agent"},
+    "SpielState": {"records": "structs"},
+    "Tables": {
+        "records": "structs",
+        "show_one": "observation_of",
+        "shown": "in_api_form",
+        "shown_one": "as_observation",
+    },
+}
+
+
+def _module(path: str) -> Any:
+    return import_module(f"cardnight.{path}")
+
+
+def _keep_on_disk(compiler: Any, function: Callable[..., Any]) -> None:
+    with suppress(RuntimeError):
+        compiler._cache = import_module("numba.core.caching").FunctionCache(function)
+
+
+# What nothing here uses any more, by its module or its class.
 RETIRED: dict[str, dict[str, Any]] = {
+    "agents.agent": {"legal_set": lambda flags: _module("envs.compiled.bitset").marked(flags)},
     "agents.crazy_eights.determinization": {"WILD_CARD_POWER": -0.2},
     "agents.crazy_eights.search": {
         "EXPERT_BIAS": 0.023,
         "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),
     },
+    "envs.compiled.disk_cache": {"keep_on_disk": _keep_on_disk},
+    "envs.engine.kernels": {"ALL_LEGAL": None, "FINISHED": -1, "FULL": -3},
     "table.coach": {"CLOSE_ENOUGH": 0.6},
+    "GameRecord": {
+        "deal": lambda self, open_hands, seat=None: _module("table.board").Board.of(
+            self, open_hands, seat
+        ),
+        "onlooker": lambda self, seat=None, open_hands=False: _module("table.onlooker").Onlooker.of(
+            self, seat, open_hands
+        ),
+    },
+    "Organiser": {
+        "stand_in": lambda self, game, seat, label: self.hand_over(
+            game, seat, self.key_of(game.rules.game, label)
+        )
+    },
+    "Presenter": {
+        "choice": lambda self, state, action: self.wording.choice(action),
+        "dealing": lambda self, state, eyes: self.tell(state, eyes, deal=True),
+        "events": lambda self, before, action, after, eyes: self.tell(before, eyes, deal=False),
+        "how_to_play": property(lambda self: self.wording.how_to_play),
+        "refusal": lambda self, state, action: self.rules.game.why_illegal(self.table, action),
+    },
+    "Room": {"close": lambda self, opened: self.end(opened.id)},
+    "TableGame": {
+        "is_shout": lambda self, move: self.shouting.is_shout(move),
+        "shouter": lambda self, move, seats: self.shouting.shouter(move, seats, self.playing),
+    },
+    "Tables": {"kernels": property(lambda self: self.game.kernels)},
 }
 
 
-class OldPaths:
-    """Python's import system asks this about a module that has no file."""
-
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        package, _dot, old = name.partition(".")
-        is_old = package == "cardnight" and old in MOVED
-        return spec_from_loader(name, self) if is_old else None  # type: ignore[arg-type]
-
-    def create_module(self, _: ModuleSpec) -> None:
-        """The default will do, since it is replaced."""
-
-    def exec_module(self, module: ModuleType) -> None:
-        paths = MOVED[module.__name__.removeprefix("cardnight.")].split()
-        first, *others = (import_module(f"cardnight.{path}") for path in paths)
-        names = {name: each for other in (*others, first) for name, each in vars(other).items()}
-        names |= {old: names[new] for old, new in RENAMED.items() if new in names}
-        vars(first).update(names)
-        sys.modules[module.__name__] = first
+def _keep_events(tables: Any) -> None:
+    if tables.logs is None:
+        tables.keep_events(whole_episode=True)
 
 
-def keep_old_attributes(module: str) -> None:
-    """Have `module.old` give what is retired, or a module that has moved, with no import."""
-    path = f"{module}.".removeprefix("cardnight.")
-
-    def old_attribute(name: str) -> Any:
-        if name in (retired := RETIRED.get(path[:-1], {})):
-            return retired[name]
-        if path + name not in MOVED:
-            raise AttributeError(f"module {module!r} has no attribute {name!r}")
-        return import_module(f"{module}.{name}")
-
-    vars(sys.modules[module])["__getattr__"] = old_attribute
+def _stack_layers(network: Any) -> None:
+    if "_columns" in vars(network):
+        network.use({name: array.T for name, array in vars(network).pop("_columns").items()})
 
 
-def takes_luck(function: F) -> F:
-    """Let a function's `rng`, if it has one, be given as `luck=` too."""
-    if "rng" not in function.__code__.co_varnames[: function.__code__.co_argcount]:
-        return function
+def _add_lacking(seats: Any) -> None:
+    ended = import_module("numpy").zeros(len(seats.seats), bool)
+    pool = _module("envs.seats.array_pool").ArrayPool()
+    for name, value in {"ended": ended, "_own_generators": {}, "_pool": pool}.items():
+        vars(seats).setdefault(name, value)
 
-    @wraps(function)
-    def call(*arguments: Any, **named: Any) -> Any:
-        old = {"rng": named.pop("luck")} if "luck" in named else {}
-        return function(*arguments, **named, **old)
 
-    return cast(F, call)
+# What an object that the first release pickled needs, by its class, before that class takes it.
+UPGRADES: dict[str, Callable[[Any], object]] = {
+    "CardEnv": lambda env: _keep_events(env._tables),
+    "LearnerSeats": _add_lacking,
+    "Network": _stack_layers,
+    "OneSeatEnv": lambda env: _keep_events(env._seats.tables),
+    "Seating": lambda seating: vars(seating).setdefault("_players", {}),
+}
 
 
 class Recycler:
-    """A pickled batch of 0.1.0 holds one. NumPy's own allocator is as fast."""
+    """A batch that the first release pickled holds one. NumPy's own allocator is as fast."""
 
     def __init__(self, *shape: int) -> None:
         self._shape = shape
 
     def empty(self) -> Any:
         return import_module("numpy").empty(self._shape, "float32")
+
+
+class OldPaths:
+    """Python's import system asks this first, about every module."""
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        package, _dot, path = name.partition(".")
+        if package != "cardnight" or not path:
+            return None
+        if path in MOVED:
+            return spec_from_loader(name, self)  # type: ignore[arg-type]
+        spec = PathFinder.find_spec(name, sys.modules[name.rpartition(".")[0]].__path__)
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _WithOldNames(name, spec.loader.path)
+        return spec
+
+    def create_module(self, _: ModuleSpec) -> None:
+        """The default will do, since it is replaced."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        first, *others = MOVED[module.__name__.removeprefix("cardnight.")].split()
+        _borrow_names(_module(first), others)
+        sys.modules[module.__name__] = _module(first)
+
+
+class _WithOldNames(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        path, names = module.__name__.removeprefix("cardnight."), vars(module)
+        for name, value in list(names.items()):
+            if isinstance(value, FunctionType | type) and value.__module__ == module.__name__:
+                _restore_class(value) if isinstance(value, type) else _restore_call(module, name)
+        names |= {old: names[new] for old, new in RENAMED.items() if new in names}
+        names |= RETIRED.get(path, {})
+        _borrow_names(module, SPLIT.get(path, "").split())
+        if "__path__" in names:
+            keep_old_attributes(module.__name__)
+
+
+def _borrow_names(module: ModuleType, lenders: list[str]) -> None:
+    for lender in map(_module, lenders):
+        public = {name: value for name, value in vars(lender).items() if name[0] != "_"}
+        vars(module).update(public | vars(module))
+
+
+def keep_old_attributes(module: str) -> None:
+    """Have `package.old` give a module that has moved, with no import."""
+
+    def old_attribute(name: str) -> Any:
+        if f"{module}.{name}".removeprefix("cardnight.") not in MOVED | SPLIT:
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return import_module(f"{module}.{name}")
+
+    vars(sys.modules[module])["__getattr__"] = old_attribute
+
+
+def _restore_class(kind: Any) -> None:
+    renamed, upgrade = RENAMED_MEMBERS.get(kind.__name__, {}), UPGRADES.get(kind.__name__)
+    for name in list(vars(kind)):
+        _restore_call(kind, name)
+    for old, new in renamed.items():
+        method = vars(kind).get(new)
+        setattr(kind, old, method if isinstance(method, FunctionType) else _standing_for(new))
+    for name, value in RETIRED.get(kind.__name__, {}).items():
+        setattr(kind, name, value)
+    # OpenSpiel's base class reads a state of its own kind.
+    if (renamed or upgrade) and kind.__name__ != "SpielState":
+        _upgrade_pickles(kind, renamed, upgrade)
+
+
+def _upgrade_pickles(kind: Any, renamed: dict[str, str], upgrade: Any) -> None:
+    take_state = getattr(kind, "__setstate__", lambda *_: None)
+
+    def set_state(self: Any, state: dict[str, Any]) -> None:
+        vars(self).update({renamed.get(name, name): value for name, value in state.items()})
+        if upgrade:
+            upgrade(self)
+        take_state(self, vars(self).copy())
+
+    kind.__setstate__ = set_state
+
+
+def _standing_for(name: str) -> property:
+    return property(lambda self: getattr(self, name), lambda self, new: setattr(self, name, new))
+
+
+def _restore_call(owner: Any, name: str) -> None:
+    function = vars(owner)[name]
+    is_public = isinstance(function, FunctionType) and (name[0] != "_" or name == "__init__")
+    if is_public and (restored := takes_luck(function)) is not function:
+        setattr(owner, name, restored)
+
+
+def takes_luck(function: F) -> F:
+    """Let a function take `luck=` for its `rng`, and so for all the `RENAMED_ARGUMENTS`."""
+    arguments = function.__code__.co_varnames[: function.__code__.co_argcount]
+    renamed = {old: new for old, new in RENAMED_ARGUMENTS.items() if new in arguments}
+    if not renamed:
+        return function
+
+    @wraps(function)  # Numba then knows it as the same function.
+    def call(*given: Any, **named: Any) -> Any:
+        return function(*given, **{renamed.get(name, name): named[name] for name in named})
+
+    return cast(F, call)

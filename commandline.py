@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from cardnight.envs.compiled.compiling import on_first_compile
+from cardnight.envs.compiled.disk_cache import on_first_compile
 from cardnight.envs.engine.options import Spec
 from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs, with_changes
 from cardnight.errors import AgentError, InputError, WorkerError

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+__all__ = ["AgentError", "IllegalMoveError", "InputError", "WorkerError"]
+
 
 class InputError(ValueError):
     """A wrong option, name, deck, array or file."""

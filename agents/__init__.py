@@ -4,7 +4,6 @@ from cardnight.agents.agent import Agent
 from cardnight.agents.loading import agent_names, bot_names, load_agent, rules_of
 from cardnight.agents.weights_file import find_runs
 from cardnight.agents.worlds import sample_worlds
-from cardnight.aliases import keep_old_attributes
 
 __all__ = [
     "Agent",
@@ -15,5 +14,3 @@ __all__ = [
     "rules_of",
     "sample_worlds",
 ]
-
-keep_old_attributes(__name__)

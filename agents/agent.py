@@ -12,13 +12,11 @@ from cardnight.envs.compiled.policies import CompiledPolicy
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
 from cardnight.envs.engine.known import checked_masks
-from cardnight.envs.engine.menu import moves_at
 from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
 
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
-
-legal_set = bitset.marked
 
 
 class Agent:
@@ -49,10 +47,7 @@ class Agent:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         # A copy needs a generator of its own, and Ray hands arrays over read-only.
-        self.rng = vars(self).pop("luck" if "luck" in state else "rng").copy()
-
-    # The generator's name in 0.1.0.
-    luck = property(lambda self: self.rng, lambda self, rng: setattr(self, "rng", rng))
+        self.rng: Array = self.rng.copy()
 
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh from `seed`.
@@ -206,6 +201,6 @@ def _first_unusable(views: Floats, masks: Masks, low: Floats, high: Floats) -> i
         view, inside = views[row], True
         for index in range(len(view)):
             inside &= (low[index] <= view[index]) & (view[index] <= high[index])
-        if not inside or legal_set(masks[row]) == bitset.EMPTY:
+        if not inside or bitset.marked(masks[row]) == bitset.EMPTY:
             return row
     return -1

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-from cardnight.aliases import takes_luck
 from cardnight.envs.compiled.arrays import Array, Floats, Masks
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.known import Known
@@ -16,7 +15,6 @@ class BaseDeterminizer(ABC):
 
     game: ClassVar[Game]
 
-    @takes_luck
     def __init__(
         self, observation: Floats, mask: Masks, rng: Array, beliefs: bool = True, seat: int = 0
     ) -> None:
@@ -30,10 +28,10 @@ class BaseDeterminizer(ABC):
     def tables(self, deals: int, copies: int = 1) -> Tables:
         """So many deals, each at `copies` tables in a row."""
         tables = Tables(self.game, [self.options], deals * copies)
-        if not self._deal(tables.records[::copies]):
+        if not self._deal(dealt := tables.structs[:deals]):
             raise self.known.impossible()
-        for copy in range(1, copies):
-            tables.records[copy::copies] = tables.records[::copies]
+        if copies > 1:
+            tables.structs[:] = dealt.repeat(copies)
         return tables
 
     @abstractmethod
@@ -41,9 +39,9 @@ class BaseDeterminizer(ABC):
         """Says whether the cards add up."""
 
     @abstractmethod
-    def _deal(self, records: Array) -> bool:
+    def _deal(self, structs: Array) -> bool:
         """Says whether a deal could be found."""
 
-    def worth(self, records: Array) -> Array:
+    def worth(self, structs: Array) -> Array:
         """Seat 0's chance to win the game, at tables whose round is over."""
-        return records["won"][:, 0].astype(float)
+        return structs["won"][:, 0].astype(float)

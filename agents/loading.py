@@ -14,10 +14,10 @@ from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state, is_
 from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import real_number
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError, unknown
 from cardnight.storage import typed_path
+from cardnight.validation import real_number
 
 CHAMPION, SEARCH = "champion", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")

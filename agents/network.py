@@ -13,8 +13,8 @@ from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import compiled, kernel
 from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.compiled.rng import uniform
-from cardnight.envs.engine.features import Encoded, Features, width
 from cardnight.envs.engine.game import Game
+from cardnight.envs.layouts.features import Encoded, Features, width
 from cardnight.errors import InputError
 
 Weights = Mapping[str, Floats]
@@ -51,8 +51,6 @@ class Network(Agent):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if "_columns" in state:  # Pickled by 0.1.0.
-            self.use({name: array.T for name, array in vars(self).pop("_columns").items()})
         self._layers = np.require(self._layers, requirements="W")
 
     def use(self, weights: Weights) -> None:
@@ -184,7 +182,7 @@ def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Int
 def _policy_of(game: Game, samples: bool) -> int:
     write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
     without_stalling = ROSTERS[game].without_stalling
-    situation_record, move_record = situation.dtype, move.dtype
+    situation_dtype, move_dtype = situation.dtype, move.dtype
     start, size, room = situation.size, move.size, situation.size + game.actions * move.size
 
     def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
@@ -193,7 +191,7 @@ def _policy_of(game: Game, samples: bool) -> int:
         bitset.list_members(actions, legal)
         menu = _cleared(blocks.scratch(room)[: start + len(actions) * size])
         scores = blocks.scratch(_ROOM_FOR_ACTIONS)[: len(actions)]
-        parts = menu[:start].view(situation_record)[0], menu[start:].view(move_record)
+        parts = menu[:start].view(situation_dtype)[0], menu[start:].view(move_dtype)
         write(observation, actions, *parts)
         _score(layers, menu[:start], menu[start:], scores)
         return int(actions[_pick(scores, samples, rng)])

@@ -16,9 +16,9 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.kernels import NO_MOVE
-from cardnight.envs.engine.menu import move_at
-from cardnight.envs.engine.text import parse_move
 from cardnight.envs.games import Rules
+from cardnight.envs.in_words import parse_move
+from cardnight.envs.layouts.menu import move_at
 from cardnight.errors import InputError
 
 Factory = Callable[..., Any]

@@ -15,15 +15,27 @@ from cardnight.envs.engine.kernels import round_ended
 _LONGEST_PLAYOUT = 400  # Steps. One that is cut off is nobody's win.
 
 
-def play_out(agent: Agent, records: Array, moves: Ints, rng: Array) -> int:
+def try_moves(
+    agent: Agent, worlds: Array, moves: Ints, rng: Array, worth: Callable[[Array], Array]
+) -> tuple[Array, int]:
+    """Play every one of the `moves` out in every one of the `worlds`, which stay as they are.
+
+    Returns what each ending is `worth`, as worlds × moves, and the number of decisions made.
+    """
+    structs = worlds.repeat(len(moves))
+    decisions = play_out(agent, structs, moves, rng)
+    return worth(structs).reshape(len(worlds), len(moves)), decisions
+
+
+def play_out(agent: Agent, structs: Array, moves: Ints, rng: Array) -> int:
     """Make the `moves` in turn, one at each table, and let a bot or a network play every seat.
 
     Returns the number of its decisions, which is the measure of the work.
     """
     policy = agent.compiled_policy
     assert policy is not None
-    records["max_steps"] = records["round_steps"] + _LONGEST_PLAYOUT
-    return _kernel(agent.game)(records, np.asarray(moves, np.int64), *policy, rng)
+    structs["max_steps"] = structs["round_steps"] + _LONGEST_PLAYOUT
+    return _kernel(agent.game)(structs, np.asarray(moves, np.int64), *policy, rng)
 
 
 @cache

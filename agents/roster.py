@@ -15,7 +15,7 @@ from cardnight.agents.old_maid.determinization import OldMaidDeterminizer
 from cardnight.envs.compiled.arrays import Array, Floats
 from cardnight.envs.compiled.compiling import compiled
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
-from cardnight.envs.engine.features import Features
+from cardnight.envs.layouts.features import Features
 from cardnight.envs.old_maid import OLD_MAID
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.batch import Batch
 from cardnight.envs.engine.known import Known
-from cardnight.envs.engine.options import flag, whole_number
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
+from cardnight.validation import flag, whole_number
 
 MAX_WORLDS = 100_000
 
@@ -48,7 +48,7 @@ def sample_worlds(
     rng = generators(seed, Purpose.AGENTS, np.zeros(1))[0]
     seen = known.values, observation["action_mask"]
     tables = ROSTERS[rules.game].determinizer(*seen, rng, flag("beliefs", beliefs)).tables(count)
-    tables.records["max_steps"] = rules.options.max_steps
+    tables.structs["max_steps"] = rules.options.max_steps
     worlds = Batch(rules.game, count, seed, **rules.options.as_dict())
-    worlds._go_on_from(tables.records)
+    worlds._go_on_from(tables.structs)
     return worlds

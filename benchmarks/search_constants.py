@@ -12,7 +12,7 @@ from cardnight.agents import load_agent
 from cardnight.agents.agent import Agent
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.search import promising
-from cardnight.agents.playouts import play_out
+from cardnight.agents.playouts import try_moves
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 
@@ -31,9 +31,8 @@ def decisions(champion: Agent, seed: int) -> Iterator[tuple[Floats, Masks]]:
 
 def losses(determinizer: Determinizer, moves: Ints, champion: Agent, deals: int) -> Array:
     """What each later move loses to the first: a row of means, and a row of their variances."""
-    records = determinizer.tables(deals, len(moves)).records
-    play_out(champion, records, moves, champion.rng)
-    won = determinizer.worth(records).reshape(deals, len(moves))
+    worlds = determinizer.tables(deals).structs
+    won, _ = try_moves(champion, worlds, moves, champion.rng, determinizer.worth)
     gaps = won[:, :1] - won[:, 1:]
     return np.array([gaps.mean(axis=0), gaps.var(axis=0) / deals])
 

@@ -11,7 +11,7 @@ given only its own view. To check the method, name `expert`, and compare with ev
 
 import argparse
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ import numpy as np
 
 from cardnight.agents import Agent, load_agent
 from cardnight.agents.crazy_eights.redealing import Redealer
-from cardnight.agents.playouts import play_out
+from cardnight.agents.playouts import try_moves
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.crazy_eights.known import round_in
@@ -39,27 +39,31 @@ class Played(NamedTuple):
     slowest: float
 
 
+def won_by(seat: int) -> Callable[[Array], Array]:
+    return lambda structs: structs["won"][:, seat]
+
+
 def likely_tables(real: Tables, deck: Array, champion: Agent) -> Array:
     """Tables that the seat to act cannot tell from the real one, each as likely as it is."""
-    table, seen = real.records[0], real.show_one(real.records[0].seat)
+    table, seen = real.structs[0], real.observation_of(real.structs[0].seat)
     if told := round_in(seen["history"], len(deck)):
         redealer = Redealer(Known(real.game, seen), told, champion, 1.0, champion.rng)
         redealer.deck[:] = deck
         return redealer.deal(DEALS)[0]
     # The stock has run out, so only its order is left to vary.
-    records, generator = np.empty(DEALS, real.game.table), np.random.default_rng(champion.rng)
-    records[:] = real.records[list(real.game.table.names or ())]
-    stock = records["stock"][:, : table.stock_size]
+    structs, generator = np.empty(DEALS, real.game.table), np.random.default_rng(champion.rng)
+    structs[:] = real.structs[list(real.game.table.names or ())]
+    stock = structs["stock"][:, : table.stock_size]
     stock[:] = generator.permuted(stock, axis=1)
-    records["rng"] = generator.integers(2**63, size=(DEALS, 1))
-    return records
+    structs["rng"] = generator.integers(2**63, size=(DEALS, 1))
+    return structs
 
 
 def games(rules: Rules, name: str, seed: int) -> Iterator[Played]:
     agent, champion = (load_agent(each, rules).repeatable() for each in (name, "champion"))
     real, generator = Tables(rules.game, [rules.options], 1), np.random.default_rng(seed)
     real.keep_events(HISTORY)
-    table = real.records[0]
+    table = real.structs[0]
     for number in count():
         seat = number % table.players
         for stream, each in enumerate((agent, champion)):
@@ -70,16 +74,15 @@ def games(rules: Rules, name: str, seed: int) -> Iterator[Played]:
         real.start(real.all)
         gains, slowest = [], 0.0
         while table.legal:
-            seen, began = real.show_one(table.seat), time.process_time()
+            seen, began = real.observation_of(table.seat), time.process_time()
             usual = champion.act(seen)
             move = agent.act(seen) if table.seat == seat else usual
             slowest = max(slowest, time.process_time() - began)
             if move != usual:
-                records = likely_tables(real, deck, champion).repeat(2)
-                mine = records["seat"][0]
-                play_out(champion, records, np.array([usual, move]), champion.rng)
-                gains.append(np.diff(records["won"][:, mine].reshape(-1, 2)).mean())
-            real.kernels.step_one(real.records, move, *real.new_view())
+                worlds, moves = likely_tables(real, deck, champion), np.array([usual, move])
+                won, _ = try_moves(champion, worlds, moves, champion.rng, won_by(table.seat))
+                gains.append(np.diff(won).mean())
+            real.game.kernels.step_one(real.structs, move, *real.new_view())
         yield Played(table.won[seat], sum(gains), len(gains), slowest)
 
 

@@ -3,14 +3,11 @@
 import gymnasium
 import pettingzoo
 
-from cardnight.aliases import keep_old_attributes
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES
 
 __all__ = ["GAMES", "crazy_eights_v0", "old_maid_v0"]
-
-keep_old_attributes(__name__)
 
 
 def _register(game: Game) -> None:

@@ -7,17 +7,18 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from cardnight.envs import api
 from cardnight.envs.compiled.arrays import Array, Floats, Masks
-from cardnight.envs.engine import api, episode
+from cardnight.envs.engine import episode
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.kernels import ILLEGAL, UNPAID
-from cardnight.envs.engine.options import flag
-from cardnight.envs.engine.seating import Seating
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
+from cardnight.envs.seats.seating import Seating
 from cardnight.errors import unknown
+from cardnight.validation import flag
 
 
 class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
@@ -75,8 +76,6 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _ready=None)
-        if self._tables.logs is None:  # Pickled by 0.1.0.
-            self._tables.keep_events(whole_episode=True)
 
     def _dealt_tables(self) -> Tables | None:
         return self._tables if self._dealt else None
@@ -113,7 +112,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self.agent_selection = self.possible_agents[tables.records["seat"].item()]
+        self.agent_selection = self.possible_agents[tables.structs["seat"].item()]
         if self.render_mode == "human":
             self.render()
 
@@ -128,7 +127,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             return {"observation": ready[1], "action_mask": ready[2]}
         if not self._dealt:
             raise api.not_in_play("observe")
-        return self._tables.show_one(self._seat_of(agent))
+        return self._tables.observation_of(self._seat_of(agent))
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         if not self._dealt:
@@ -161,14 +160,14 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         is_plain = self._is_plain and type(action) is int and 0 <= action < self.game.actions
         move = action if is_plain else tables.move_for(action)
         view, mask = tables.new_view()
-        seat, result = self.game.step_one(tables.records, move, view, mask)
+        seat, result = self.game.step_one(tables.structs, move, view, mask)
         if result == ILLEGAL:
             self._forfeit(agent, move)
         self._cumulative_rewards[agent] = 0.0
         if self._skipper:
             seat = self._play_forced_steps(self._skipper)
         elif result != UNPAID:
-            self._settle(tables.records["rewards"][0])
+            self._settle(tables.structs["rewards"][0])
         else:
             if self._paid:
                 self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
@@ -186,25 +185,25 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         del self._cumulative_rewards[agent], self.infos[agent]
         self.agents.remove(agent)
         self.rewards = dict.fromkeys(self.agents, 0)
-        left = self.agents or [self.possible_agents[self._tables.records["seat"].item()]]
+        left = self.agents or [self.possible_agents[self._tables.structs["seat"].item()]]
         self.agent_selection = left[0]
 
     def _forfeit(self, agent: str, move: int) -> None:
-        table = self._tables.records[0]
+        table = self._tables.structs[0]
         self._referee.object_to(self.game.illegal_move(move, table.legal, f"for {agent}"))
         episode.forfeit(table)
         self.infos = {each: {"illegal_action": each == agent} for each in self.agents}
 
     def _play_forced_steps(self, skipper: Seating) -> int:
         """Pay for them together with the move before. Returns the seat to act."""
-        table = self._tables.records[0]
+        table = self._tables.structs[0]
         skipper.earned[0] = table["rewards"]
         skipper.play_on(self._tables.all)
         self._settle(skipper.earned[0])
         return int(table["seat"])
 
     def _settle(self, rewards: Array) -> None:
-        status = self._tables.records["status"].item()
+        status = self._tables.structs["status"].item()
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=False))
         self._accumulate_rewards()
         self._paid = True
@@ -232,7 +231,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         """
         if not self._dealt:
             raise api.not_in_play("why_illegal")
-        return self.game.refusal(self._tables.records[0], self._tables.move_for(action))
+        return self.game.refusal(self._tables.structs[0], self._tables.move_for(action))
 
     def describe(self) -> dict[str, Any]:
         """The whole table as JSON-ready data, hidden cards included.

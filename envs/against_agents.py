@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from cardnight.envs import api
 from cardnight.envs.compiled.arrays import Ints, Masks
-from cardnight.envs.engine import api
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
-from cardnight.envs.engine.learner_seats import LearnerSeats
-from cardnight.envs.engine.options import Options, flag
-from cardnight.envs.engine.seating import Player
+from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.games import Rules, game_named
+from cardnight.envs.seats.learner_seats import LearnerSeats
+from cardnight.envs.seats.seating import Player
 from cardnight.errors import AgentError, InputError
+from cardnight.validation import flag
 
 Info = dict[str, Any]
 Seeds = int | dict[int, int] | None  # One for all the tables, or one each for some of them.
@@ -52,6 +53,8 @@ class FixedOpponents:
 class AgainstAgents(api.Displayed):
     """One seat at each table. `_masks` is `None` while no game is in play."""
 
+    _rule_sets: Sequence[Options] = ()  # If set before `_set_up`, the tables take these in turn.
+
     def _set_up(
         self,
         game: str,
@@ -70,7 +73,8 @@ class AgainstAgents(api.Displayed):
         self.options = self.game.options_from(options)
         self.render_mode = api.checked_render_mode(render_mode)
         skip_forced = flag("skip_forced", skip_forced)
-        self._seats = LearnerSeats(self.game, [self.options], count, illegal, skip_forced)
+        rule_sets = self._rule_sets or [self.options]
+        self._seats = LearnerSeats(self.game, rule_sets, count, illegal, skip_forced)
         self._seats.tables.use_menu(menu)
         if (length := checked_length(history)) or whole_history or render_mode:
             self._seats.tables.keep_events(length, whole_history)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from cardnight.envs.api import Displayed
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.engine.api import Displayed
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.seeds import Purpose, generators
@@ -45,10 +45,6 @@ class Batch(Displayed):
         self._seed(seed)
         self.reset()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._rng = vars(self).pop("_luck" if "_luck" in state else "_rng")  # As 0.1.0 named it.
-
     def __len__(self) -> int:
         return len(self._tables.all)
 
@@ -64,9 +60,9 @@ class Batch(Displayed):
         self._tables.start(self._tables.all)
         self._begin()
 
-    def _go_on_from(self, records: Array) -> None:
+    def _go_on_from(self, structs: Array) -> None:
         """Put these games on the tables."""
-        self._tables.records[:] = records
+        self._tables.structs[:] = structs
         self._begin()
 
     def _begin(self) -> None:
@@ -80,7 +76,7 @@ class Batch(Displayed):
         return self._tables
 
     def _show(self) -> None:
-        self.observations, self.masks = self._tables.shown(self.observations, self.masks)
+        self.observations, self.masks = self._tables.in_api_form(self.observations, self.masks)
         if self._tables.history_length:
             self.histories = self._tables.histories(self._tables.all, self.seats)
 
@@ -100,7 +96,7 @@ class Batch(Displayed):
         (8,)
         """
         actions, rng = np.empty(len(self), np.int64), np.array([self._rng], np.uint64)
-        self._tables.kernels.pick_moves(self._tables.records, rng, actions, self._tables.on_menu)
+        self.game.kernels.pick_moves(self._tables.structs, rng, actions, self._tables.on_menu)
         self._rng = rng.item()
         return actions
 
@@ -118,10 +114,10 @@ class Batch(Displayed):
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
         self._clear_results(count)
-        tables.kernels.step_all(
-            tables.records,
+        self.game.kernels.step_all(
+            tables.structs,
             moves,
-            self._finals.records,
+            self._finals.structs,
             self.observations,
             self.masks,
             self.seats,
@@ -139,7 +135,7 @@ class Batch(Displayed):
     @property
     def final_observations(self) -> Floats:
         """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
-        views, _ = self._tables.shown(*self._finals.observe(*self._finished_seats()))
+        views, _ = self._tables.in_api_form(*self._finals.observe(*self._finished_seats()))
         return views.reshape(-1, self.options.players, self.observations.shape[1])
 
     @property
@@ -147,7 +143,7 @@ class Batch(Displayed):
         """The histories that go with `final_observations`."""
         if self.histories is None:
             return None
-        rows = self._tables.histories(*self._finished_seats(), self._finals.records)
+        rows = self._tables.histories(*self._finished_seats(), self._finals.structs)
         return rows.reshape(-1, self.options.players, *rows.shape[1:])
 
     def _finished_seats(self) -> tuple[Ints, Ints]:

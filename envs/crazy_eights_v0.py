@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from cardnight.envs import in_words
 from cardnight.envs.aec import CardEnv
+from cardnight.envs.api import with_options
 from cardnight.envs.batch import Batch
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS as GAME
 from cardnight.envs.crazy_eights.options import Keywords
-from cardnight.envs.engine import text as in_words
-from cardnight.envs.engine.api import with_options
 from cardnight.envs.parallel import ParallelCardEnv
 
 __all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "parse_move", "raw_env", "text"]

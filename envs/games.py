@@ -8,9 +8,10 @@ from typing import Any
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Options, Spec, one_of
+from cardnight.envs.engine.options import Options, Spec
 from cardnight.envs.old_maid import OLD_MAID
 from cardnight.errors import InputError
+from cardnight.validation import one_of
 
 GAMES = {game.name: game for game in (CRAZY_EIGHTS, OLD_MAID)}
 DEFAULT_GAME = CRAZY_EIGHTS

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from cardnight.envs import in_words
 from cardnight.envs.aec import CardEnv
+from cardnight.envs.api import with_options
 from cardnight.envs.batch import Batch
-from cardnight.envs.engine import text as in_words
-from cardnight.envs.engine.api import with_options
 from cardnight.envs.old_maid import OLD_MAID as GAME
 from cardnight.envs.old_maid.options import Keywords
 from cardnight.envs.parallel import ParallelCardEnv

@@ -8,15 +8,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from cardnight.envs.against_agents import AgainstAgents, FixedOpponents, Info, Seeds, rows_of
+from cardnight.envs import api
+from cardnight.envs.against_agents import AgainstAgents, Info, Seeds, rows_of
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
-from cardnight.envs.engine import api
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import Event
-from cardnight.envs.engine.options import whole_number
 from cardnight.errors import AgentError, InputError, unknown
-
-__all__ = ["FixedOpponents", "OneSeatEnv", "OneSeatVectorEnv"]
+from cardnight.validation import whole_number
 
 _METADATA = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}
 _ASSIGNED = -1  # Gymnasium's `np_random_seed` once a user has set `np_random`.
@@ -39,11 +37,6 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self._new_spaces()
         self.state_space = self.game.state.space()
         self._in_play = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if self._seats.tables.logs is None:  # Pickled by 0.1.0.
-            self._seats.tables.keep_events(whole_episode=True)
 
     @property
     def seat(self) -> int:
@@ -114,7 +107,7 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         move = tables.move_for(action)
         if self._in_play and tables.legal_moves().item() >> move & 1:
             return None
-        return self.game.refusal(tables.records[0], move)
+        return self.game.refusal(tables.structs[0], move)
 
     def describe(self) -> Info:
         """The whole table as JSON-ready data, hidden cards included.

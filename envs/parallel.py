@@ -6,9 +6,9 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from cardnight.envs import api
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.engine import api
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError, unknown

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import bot_names, rules_of
-from cardnight.envs.engine.words import counted
 from cardnight.envs.games import Rules
+from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import InputError
 from cardnight.evaluation.console import print_table, progress_bar
 from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest

@@ -8,7 +8,6 @@ from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
-from cardnight.envs.engine.options import one_of
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
@@ -18,6 +17,7 @@ from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.statistics import wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 from cardnight.evaluation.wrappers import warn_of_wrappers
+from cardnight.validation import one_of
 
 DEFAULT_GAMES = 100_000
 DEFAULT_SLOW_GAMES = 200

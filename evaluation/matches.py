@@ -11,19 +11,20 @@ from typing import Self
 import numpy as np
 
 from cardnight.agents import Agent
+from cardnight.agents.labels import label_of
 from cardnight.agents.own import OwnAgent
 from cardnight.envs.compiled.arrays import Ints
 from cardnight.envs.engine.episode import TRUNCATED
-from cardnight.envs.engine.options import whole_number
-from cardnight.envs.engine.seating import Seating
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
+from cardnight.envs.records import GameRecord, Seat
+from cardnight.envs.seats.seating import Seating
 from cardnight.errors import AgentError, InputError
 from cardnight.evaluation.saved_games import Keep, Noting
 from cardnight.evaluation.statistics import Sample
 from cardnight.evaluation.workers import IN_PROCESS, Workers
-from cardnight.table.records import GameRecord, Seat, label_of
+from cardnight.validation import whole_number
 
 # The agent at each position, going left. Position 0 sits in each seat in turn.
 Lineup = Sequence[Agent]
@@ -79,12 +80,12 @@ class Block:
             gone = np.array(seating.forfeited, np.int64)
             forfeits.append(np.bincount((_settle(seating, gone) - gone) % players, None, players))
             games += [(number, game) for game in self._kept(seating)]
-            records = seating.tables.records.reshape(len(self.deals), players)
-            won = records["won"][:, turns[:, None], seat_of].astype(np.int64)
+            structs = seating.tables.structs.reshape(len(self.deals), players)
+            won = structs["won"][:, turns[:, None], seat_of].astype(np.int64)
             wins.append(won.sum(axis=1))
             by_seat.append(won.sum(axis=0)[(turns - turns[:, None]) % players, turns[:, None]])
-            points.append(records["scores"][:, turns[:, None], seat_of].sum((0, 1), np.int64))
-            ends = records["episode_steps"], records["rounds"], records["status"] == TRUNCATED
+            points.append(structs["scores"][:, turns[:, None], seat_of].sum((0, 1), np.int64))
+            ends = structs["episode_steps"], structs["rounds"], structs["status"] == TRUNCATED
             totals.append([each.sum(dtype=np.int64) for each in ends])
         sample = Sample.of(np.hstack(wins), players)
         steps, rounds, cut = np.array(totals).T
@@ -95,7 +96,7 @@ class Block:
         if not (self.keep and isinstance(seating, Noting)):
             return
         tables, players = seating.tables, self.rules.options.players
-        lost = tables.records["won"][tables.all, tables.all % players] == 0
+        lost = tables.structs["won"][tables.all, tables.all % players] == 0
         for index in tables.all[lost | (not self.keep.only_lost)][: self.keep.count].tolist():
             names = [seating.agents[number].name for number in seating.lineups[index, :players]]
             seats = (Seat(f"player_{seat}", label_of(name)) for seat, name in enumerate(names))
@@ -134,10 +135,10 @@ def _forgiving(agent: Agent) -> Agent:
 
 def _settle(seating: Seating, forfeited: Ints) -> Ints:
     """Only the offender loses in Old Maid. Where one seat wins, it is a walkover only for two."""
-    records = seating.tables.records
-    offenders, players = records["seat"][forfeited], records["players"][0]
+    structs = seating.tables.structs
+    offenders, players = structs["seat"][forfeited], structs["players"][0]
     if players == 2 or seating.tables.game.options(players=int(players)).par > 1 / 2:
-        records["won"][forfeited, :players] = np.arange(players) != offenders[:, None]
+        structs["won"][forfeited, :players] = np.arange(players) != offenders[:, None]
     return offenders
 
 

@@ -5,8 +5,8 @@ from html import escape
 from typing import Any, NamedTuple
 
 from cardnight.envs.games import Rules
+from cardnight.envs.records import GameRecord
 from cardnight.evaluation.statistics import Estimate
-from cardnight.table.records import GameRecord
 
 FORMAT_VERSION = 1
 PURE_CHANCE = (

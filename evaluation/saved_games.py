@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
-from cardnight.envs.engine.options import whole_number
-from cardnight.envs.engine.seating import Seating
-from cardnight.table.records import MAX_MOVES, GameRecord
+from cardnight.envs.records import MAX_MOVES, GameRecord
+from cardnight.envs.seats.seating import Seating
+from cardnight.validation import whole_number
 
 DEFAULT_SAVED, MOST_SAVED = 20, 10_000
 
@@ -38,10 +39,12 @@ class Noting(Seating):
     def game_at(self, index: int, start: GameRecord) -> GameRecord:
         """A game that was forfeited stops before the wrong move."""
         rows: list[Array] = [actions[indices == index] for indices, actions in self._noted]
-        choices, board = (int(row[0]) for row in rows if len(row)), start.deal(open_hands=True)
-        for _ in range(min(self.tables.records["episode_steps"][index], MAX_MOVES)):
-            board.fast_forward(board.legal if len(board.legal) == 1 else [next(choices)])
-        return replace(start, moves=tuple(board.moves))
+        choices, replay, moves = (int(row[0]) for row in rows if len(row)), start.played(), []
+        for _ in range(min(self.tables.structs["episode_steps"][index], MAX_MOVES)):
+            legal = bitset.members_of(replay.structs["legal"][0])
+            moves.append(legal[0] if len(legal) == 1 else next(choices))
+            replay.make_move(moves[-1])
+        return replace(start, moves=tuple(moves))
 
 
 def save_games(folder: Path, games: list[GameRecord]) -> None:

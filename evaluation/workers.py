@@ -16,10 +16,10 @@ from typing import Any
 
 import cloudpickle
 
-from cardnight.envs.engine.options import whole_number
 from cardnight.errors import WorkerError
 from cardnight.evaluation.cluster import run_on_ray
 from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
+from cardnight.validation import whole_number
 
 _MOST_PROCESSES = 61  # Windows allows no more.
 _WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
@@ -47,7 +47,8 @@ class Workers:
     ) -> Iterator[T]:
         """The result of each of `count` `jobs`, as it finishes. `long`: each takes a while.
 
-        A job that keeps killing its worker is an error, unless `if_lost(job, error)` stands in.
+        A job that keeps killing its worker is an error, unless `if_lost` gives a result for it.
+        That is called with the job and the error.
 
         >>> list(workers.run([lambda: 6 * 7], count=1))
         [42]

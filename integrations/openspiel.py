@@ -13,11 +13,11 @@ from cardnight.envs.engine import events
 from cardnight.envs.engine.episode import PLAYING
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ILLEGAL, PAID
-from cardnight.envs.engine.options import whole_number
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.engine.tables import Tables
-from cardnight.envs.engine.text import text
 from cardnight.envs.games import GAMES, Rules
+from cardnight.envs.in_words import text
+from cardnight.validation import whole_number
 
 try:
     import pyspiel
@@ -122,9 +122,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         seen = observation["observation"], observation["action_mask"]
         tables = ROSTERS[self.rules.game].determinizer(*seen, rng, False, seat).tables(1)
         tables.listen()
-        tables.records["max_steps"] = self.rules.options.max_steps
+        tables.structs["max_steps"] = self.rules.options.max_steps
         state = self.new_initial_state()
-        state.records = tables.records
+        state.structs = tables.structs
         return state
 
 
@@ -134,28 +134,28 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self.rules, self.seed = game.rules, b""
-        self.records: Any = None  # An array of the one table, once it is dealt.
+        self.structs: Any = None  # An array of the one table, once it is dealt.
         self.log: tuple[int, ...] = ()  # Packed events.
         self.earned = np.zeros(game.num_players())
 
     def current_player(self) -> int:
-        if self.records is None:
+        if self.structs is None:
             return int(pyspiel.PlayerId.CHANCE)
         over = self.is_terminal()
-        return int(pyspiel.PlayerId.TERMINAL if over else self.records["seat"].item())
+        return int(pyspiel.PlayerId.TERMINAL if over else self.structs["seat"].item())
 
     def is_terminal(self) -> bool:
-        return self.records is not None and self.records["status"].item() != PLAYING
+        return self.structs is not None and self.structs["status"].item() != PLAYING
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return _ANY_BYTE[:]
 
     def _legal_actions(self, _player: int) -> list[int]:
-        return bitset.members_of(self.records["legal"].item())
+        return bitset.members_of(self.structs["legal"].item())
 
     def _apply_action(self, action: int) -> None:
         game, before = self.rules.game, 0
-        if self.records is None:
+        if self.structs is None:
             self.seed += bytes([action])
             if len(self.seed) < _SEED_BYTES:
                 return
@@ -163,16 +163,16 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             tables.listen()
             tables.seed(int.from_bytes(self.seed), Purpose.DEALS)
             tables.start(tables.all)
-            self.records = tables.records
+            self.structs = tables.structs
         else:
-            before, room = self.records["reported"].item(), _room(game)
-            seat, result = game.step_one(self.records, int(action), *room)
+            before, room = self.structs["reported"].item(), _room(game)
+            seat, result = game.step_one(self.structs, int(action), *room)
             if result == ILLEGAL:
-                raise game.illegal_move(action, self.records["legal"].item(), f"for player_{seat}")
+                raise game.illegal_move(action, self.structs["legal"].item(), f"for player_{seat}")
             if result == PAID:
-                self.earned += self.records["rewards"][0, : len(self.earned)]
-        span = np.arange(before, self.records["reported"].item())
-        self.log += tuple(self.records["events"][0].take(span, mode="wrap").tolist())
+                self.earned += self.structs["rewards"][0, : len(self.earned)]
+        span = np.arange(before, self.structs["reported"].item())
+        self.log += tuple(self.structs["events"][0].take(span, mode="wrap").tolist())
 
     def _action_to_string(self, player: int, action: int) -> str:
         return f"seed byte {action}" if player < 0 else self.rules.game.action_names[action]
@@ -182,21 +182,21 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def seen_by(self, player: int) -> dict[str, Array]:
         view, mask = _room(self.rules.game)
-        self.rules.game.reporting_kernels.observe_one(self.records, player, view, mask)
+        self.rules.game.kernels.observe_one(self.structs, player, view, mask)
         return {"observation": view, "action_mask": mask}
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """For the `player` to act. The others no longer recall the cards that it did not see."""
         state = self.get_game().imagine(self.seen_by(player), player, int(sampler() * 2**53))
         for name in ("round_steps", "episode_steps", "rounds"):
-            state.records[name] = self.records[name]
+            state.structs[name] = self.structs[name]
         state.log = tuple(events.without_unseen_card(packed, player) for packed in self.log)
         state.earned = self.earned.copy()
         return state  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
         game = self.rules.game
-        return self.seed.hex() if self.records is None else str(game.describe(self.records[0]))
+        return self.seed.hex() if self.structs is None else str(game.describe(self.structs[0]))
 
 
 def _room(game: Game) -> tuple[Array, Array]:
@@ -214,10 +214,10 @@ class _Observer:
 
     def set_from(self, state: SpielState, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = 0 if state.records is None else state.seen_by(player)["observation"]
+            self.tensor[:] = 0 if state.structs is None else state.seen_by(player)["observation"]
 
     def string_from(self, state: SpielState, player: int) -> str:
-        if state.records is None:
+        if state.structs is None:
             return ""
         if not self._recalls:
             return text(self._game, state.seen_by(player))

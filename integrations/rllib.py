@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from cardnight.envs import api
 from cardnight.envs.aec import CardEnv
-from cardnight.envs.engine import api
 from cardnight.envs.engine.events import Event
 from cardnight.envs.games import DEFAULT_GAME, game_named
 from cardnight.errors import InputError

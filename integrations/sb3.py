@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from cardnight.envs.engine.options import one_of
 from cardnight.envs.games import GAMES
 from cardnight.integrations.move_policy import MovePolicy
 from cardnight.integrations.vec_env import CardVecEnv
+from cardnight.validation import one_of
 
 __all__ = ["CardVecEnv", "MovePolicy", "make_vec_env"]
 

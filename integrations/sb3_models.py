@@ -83,7 +83,9 @@ class Model(Agent):
             return policy.quantile_net(seen).mean(1)
         if self._has_values:
             return policy.q_net(seen)
-        return policy.get_distribution(seen, *[masks] * self._masked).distribution.logits
+        if self._masked:
+            return policy.get_distribution(seen, masks).distribution.logits
+        return policy.get_distribution(seen).distribution.logits
 
 
 class RecurrentModel(Model):

@@ -4,7 +4,7 @@ from typing import Any
 
 from gymnasium import spaces
 
-from cardnight.envs.engine.api import RULES_OF_SPACE
+from cardnight.envs.api import RULES_OF_SPACE
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
 

@@ -10,11 +10,11 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from cardnight.envs import api
 from cardnight.envs.against_agents import AgainstAgents, Info, rows_of
 from cardnight.envs.compiled.arrays import Array, Flags, Ints, Masks
-from cardnight.envs.engine import api
-from cardnight.envs.engine.learner_seats import Outcome
-from cardnight.envs.engine.options import whole_number
+from cardnight.envs.seats.learner_seats import Outcome
+from cardnight.validation import whole_number
 
 
 class CardVecEnv(AgainstAgents, VecEnv):
@@ -66,7 +66,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
     def _tell_endings(self, infos: list[Info], ended: Ints, outcome: Outcome) -> None:
         """What SB3's own `Monitor` and `DummyVecEnv` would add."""
         seats, seconds = self._seats, round(time.time() - self._started, 6)
-        won: Flags = seats.tables.records["won"][ended, seats.seats[ended]] > 0
+        won: Flags = seats.tables.structs["won"][ended, seats.seats[ended]] > 0
         columns = ended, self._returns[ended], self._lengths[ended], outcome.truncated[ended], won
         rows = zip(rows_of(self._show(ended)[0]), *map(np.ndarray.tolist, columns), strict=True)
         for observation, index, earned, length, truncated, success in rows:

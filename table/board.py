@@ -1,6 +1,7 @@
 """The cards on one table: the engine, and what an onlooker sees of it."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -8,14 +9,11 @@ from cardnight.agents import Agent
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine import episode
-from cardnight.envs.engine.kernels import ILLEGAL
-from cardnight.envs.engine.seeds import Purpose
-from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
-from cardnight.errors import IllegalMoveError
-from cardnight.table.games import PRESENTERS
-from cardnight.table.games.presenter import Shown, event
-from cardnight.table.onlooker import Onlooker
+from cardnight.envs.records import GameRecord, deal_table
+from cardnight.table.presenters import PRESENTERS
+from cardnight.table.presenters.onlooker import Onlooker
+from cardnight.table.presenters.presenter import Shown, event
 
 _CUT_OFF = {
     "headline": "Nobody wins.",
@@ -41,18 +39,23 @@ class Board:
         self.rules, self.eyes = rules, eyes
         self._dealt_from = seed, eyes, deck, evaluation_deal
         self.moves: list[int] = []
-        self._tables = Tables(rules.game, [rules.options], 1)
-        self._tables.keep_events(whole_episode=True)
-        if deck is not None:
-            self._tables.stack(deck)
-        purpose = Purpose.DEALS if evaluation_deal is None else Purpose.EVALUATION
-        self._tables.seed(seed, purpose, np.array([evaluation_deal or 0]))
-        self._tables.start(self._tables.all)
-        self._table = self._tables.records[0]
+        self._tables = deal_table(rules, seed, deck, evaluation_deal)
+        self._table = self._tables.structs[0]
         self.presenter = PRESENTERS[rules.game](rules, self._table)
         self.state = self._before = self._tables.describe(0)
         self.round = 1
         self._cut_off = False
+
+    @classmethod
+    def of(cls, record: GameRecord, open_hands: bool, seat: int | None = None) -> Self:
+        """A record's table before its first move, as `Onlooker.of` it sees it."""
+        eyes = Onlooker.of(record, seat, open_hands)
+        return cls(record.rules, record.seed, eyes, record.deck, record.evaluation_deal)
+
+    @property
+    def turn(self) -> int | None:
+        """Whose turn it is. While others may catch that player, it is not the `seat` to act."""
+        return None if self.round_over else self.presenter.whose_turn(self.state)
 
     @property
     def seat(self) -> int:
@@ -73,7 +76,7 @@ class Board:
     def observation(self, history: int = 0) -> dict[str, Array]:
         """What the seat to act sees: all that an agent or the coach is ever given."""
         tables = self._tables
-        seen = tables.show_one(self.seat)
+        seen = tables.observation_of(self.seat)
         if history:
             seen["history"] = tables.recall(tables.all, np.array([self.seat]), history)[0]
         return seen
@@ -90,7 +93,7 @@ class Board:
         return player
 
     def dealing(self, eyes: Onlooker | None = None) -> list[Shown]:
-        return self.presenter.dealing(self.state, eyes or self.eyes)
+        return self.presenter.tell(self.state, eyes or self.eyes, deal=True)
 
     def step(self, action: int) -> list[Shown]:
         self.make(action)
@@ -103,7 +106,7 @@ class Board:
         self.state = self.presenter.as_round_ended(before, action, self._tables.describe(0))
 
     def last_step(self, eyes: Onlooker) -> list[Shown]:
-        events = self.presenter.events(self._before, self.moves[-1], self.state, eyes)
+        events = self.presenter.tell(self._before, eyes, deal=False)
         return events + self._ending(eyes) if self.round_over else events
 
     def cut_off(self) -> list[Shown]:
@@ -129,12 +132,7 @@ class Board:
         return deals
 
     def _step(self, action: int) -> None:
-        game, tables = self.rules.game, self._tables
-        if tables.kernels.step_one(tables.records, action, *tables.new_view())[1] == ILLEGAL:
-            why = "the game was over" if self.over else "the rules do not allow it"
-            number = self._table.episode_steps + 1
-            raise IllegalMoveError(f"move {number} is {game.action_names[action]!r}, but {why}")
-        tables.collect(tables.all)
+        self._tables.make_move(action)
         self.moves.append(action)
 
     def _result(self, eyes: Onlooker) -> Shown:
@@ -145,7 +143,7 @@ class Board:
 
     def choice(self, action: int) -> Shown:
         name = self.rules.game.action_names[action]
-        return {"move": name, **self.presenter.choice(self.state, action)}
+        return {"move": name, **self.presenter.wording.choice(action)}
 
     def view(self, eyes: Onlooker | None = None) -> Shown:
         """The table as the onlooker sees it. Hands are shown once the round is over."""
@@ -156,7 +154,7 @@ class Board:
             "round": self.round,
             "hands": list(map(list, state["hands"])) if over else eyes.hands(state["hands"]),
             "scores": state.get("scores"),
-            "turn": None if over else self.presenter.whose_turn(state),
+            "turn": self.turn,
             "prompt": "" if over else self.presenter.prompt(state, eyes),
             "result": self._result(eyes) if over else None,
             **self.presenter.middle(state, eyes),

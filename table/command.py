@@ -9,17 +9,17 @@ from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import rules_of
-from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import Rules, option_specs
+from cardnight.envs.records import load_record
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
-from cardnight.table.host import DEFAULT_AGENT, DEFAULT_NAME, Host, seats_for
-from cardnight.table.plan import PACES, Plan
-from cardnight.table.records import load_record
-from cardnight.table.sitting import Sitting, new_id
-from cardnight.table.store import Store, StoreError, default_path
+from cardnight.table.sitting.organiser import DEFAULT_AGENT, DEFAULT_NAME, Organiser, seats_for
+from cardnight.table.sitting.plan import PACES, Plan
+from cardnight.table.sitting.sitting import Sitting, new_id
+from cardnight.table.sitting.store import Store, StoreError, default_path
 from cardnight.table.web.guards import LOOPBACK
 from cardnight.table.web.launch import DEFAULT_PORT, serve
+from cardnight.validation import whole_number
 
 _BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
 _GAME_FLAGS = ("game", "watch", "seat", "name", "people", "seed")
@@ -102,10 +102,12 @@ def _plan_under(rules: Rules, arguments: argparse.Namespace) -> Plan:
     return Plan(rules, lineup, pace=arguments.pace, lan=arguments.lan)
 
 
-def plan_from(arguments: argparse.Namespace, host: Host) -> Plan:
+def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
     if arguments.replay:
         record = load_record(arguments.replay)
-        coach = host.invite(arguments.vs[0], record.rules) if arguments.vs else DEFAULT_AGENT
+        coach = (
+            organiser.add_agent(arguments.vs[0], record.rules) if arguments.vs else DEFAULT_AGENT
+        )
         return replace(_plan_under(record.rules, arguments), replay=record, coach=coach)
     trained = next(filter(None, map(rules_of, arguments.vs or [])), None)
     rules = commandline.rules_from(arguments, trained)
@@ -119,7 +121,7 @@ def plan_from(arguments: argparse.Namespace, host: Host) -> Plan:
     players = rules.options.players
     if (free := players - len(names)) < 0:
         raise InputError(f"--people names {len(names)} people, but the table has {players} seats")
-    keys = [host.invite(agent, rules) for agent in arguments.vs or []]
+    keys = [organiser.add_agent(agent, rules) for agent in arguments.vs or []]
     if len(keys) > free:
         raise InputError(f"--vs names {len(keys)} agents, but the table has room for {free}")
     seats: list[str | None] = list(islice(cycle(keys or [DEFAULT_AGENT]), free))
@@ -130,13 +132,13 @@ def plan_from(arguments: argparse.Namespace, host: Host) -> Plan:
     return replace(plan, people=tuple(names), lan=arguments.lan)
 
 
-def _resumed(arguments: argparse.Namespace, host: Host, store: Store) -> Sitting:
+def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Sitting:
     """--vs brings the agents that the game was played against, if they are not in `runs/`."""
     agents = arguments.vs or []
     sitting: Sitting | None
     if arguments.resume != _NEWEST:
         record = load_record(typed_path(arguments.resume))
-        sitting = Sitting(new_id(), host.resume(record, agents))
+        sitting = Sitting(new_id(), organiser.resume(record, agents))
     else:
         games = store.unfinished().items()
         ids = [key for key, about in games if arguments.lan or not about["devices"]]
@@ -151,18 +153,23 @@ def _resumed(arguments: argparse.Namespace, host: Host, store: Store) -> Sitting
 
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
-    host = Host(arguments.seed)
-    with closing(Store(arguments.store or default_path(), host)) as store:
-        resumed = None if arguments.resume is None else _resumed(arguments, host, store)
-        plan = _plan_under(resumed.game.rules, arguments) if resumed else plan_from(arguments, host)
+    organiser = Organiser(arguments.seed)
+    with closing(Store(arguments.store or default_path(), organiser)) as store:
+        resumed = None if arguments.resume is None else _resumed(arguments, organiser, store)
+        plan = (
+            _plan_under(resumed.game.rules, arguments)
+            if resumed
+            else plan_from(arguments, organiser)
+        )
         if arguments.terminal:
-            from cardnight.table.terminal import play_in_terminal  # The browser needs no rich.
+            # Imported here, since the browser's table does not need rich.
+            from cardnight.table.terminal.session import play_in_terminal
 
-            return play_in_terminal(host, plan, arguments.save, store, resumed)
+            return play_in_terminal(organiser, plan, arguments.save, store, resumed)
         try:
             store.check()
         except StoreError as error:
             print(error, file=sys.stderr, flush=True)
         port = DEFAULT_PORT if arguments.port is None else arguments.port
         address = arguments.host or (_EVERY_ADDRESS if arguments.lan else LOOPBACK)
-        serve(host, plan, address, port, not arguments.no_browser, store, resumed)
+        serve(organiser, plan, address, port, not arguments.no_browser, store, resumed)

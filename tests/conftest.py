@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 
@@ -5,7 +7,7 @@ import pytest
 def quick_coach(request, monkeypatch):
     """Costs take a third of a second each, so only the tests that read them get them in full."""
     if not request.node.get_closest_marker("full_coach"):
-        monkeypatch.setattr("cardnight.table.costs._DECISIONS", 1)
+        monkeypatch.setattr("cardnight.table.coach.costs._DECISIONS", 1)
 
 
 @pytest.fixture(autouse=True)
@@ -25,3 +27,9 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "full_coach: the coach plays out as many deals as for a user"
     )
+
+
+def pytest_collection_finish():
+    """Or the garbage collector would go through all of torch's objects, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)

@@ -18,18 +18,32 @@ FENCED = re.compile(
 )
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]: +(\S+)|(?:src|href)=\"([^\"]+)\"", re.M)
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+WITHOUT_PYTHON = {
+    *("architecture", "benchmarks", "formats", "installing", "reference", "results", "training")
+}
+
+
+def each_of(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def python_blocks(page):
+    """Each comes after as many empty lines as stand above it, so a traceback gives its line."""
+    text = page.read_text("utf-8")
+    return [
+        "\n" * text.count("\n", 0, block.start("code"))
+        + re.sub(f"(?m)^{block['indent']}", "", block["code"])
+        for block in FENCED.finditer(text)
+        if block["language"] in ("python", "py")
+    ]
 
 
 def run_blocks(page):
-    """In order and sharing names. A traceback gives the line of the page."""
-    text = page.read_text("utf-8")
-    script = types.ModuleType("__main__")
-    for block in FENCED.finditer(text):
-        if block["language"] in ("python", "py"):
-            code = re.sub(f"(?m)^{block['indent']}", "", block["code"])
-            lines_above = "\n" * text.count("\n", 0, block.start("code"))
-            exec(compile(lines_above + code, str(page), "exec"), vars(script))
+    """In order, and sharing names."""
+    script, blocks = types.ModuleType("__main__"), python_blocks(page)
+    assert blocks, f"{page.name} has no Python block: list it in WITHOUT_PYTHON"
+    for block in blocks:
+        exec(compile(block, str(page), "exec"), vars(script))
 
 
 def prose(page):
@@ -55,7 +69,7 @@ def broken_links(page):
     return broken
 
 
-@each_page
+@each_of([page for page in PAGES if page.stem not in WITHOUT_PYTHON])
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -69,7 +83,11 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
             sys.modules.pop(name, None)
 
 
-@each_page
+def test_no_python_block_goes_unrun():
+    assert {page.stem for page in PAGES if not python_blocks(page)} == WITHOUT_PYTHON
+
+
+@each_of(PAGES)
 def test_links_resolve(page):
     assert broken_links(page) == []
 

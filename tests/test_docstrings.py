@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import pydoc
+import re
 from typing import get_type_hints
 
 import gymnasium
@@ -13,8 +14,8 @@ from cardnight import agents, evaluation
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
-from cardnight.envs.engine.layout import Layout
-from cardnight.envs.engine.menu import Menu
+from cardnight.envs.layouts.layout import Layout
+from cardnight.envs.layouts.menu import Menu
 from cardnight.envs.one_seat import OneSeatEnv, OneSeatVectorEnv
 from cardnight.envs.parallel import ParallelCardEnv
 from cardnight.integrations import sb3
@@ -26,14 +27,30 @@ PUBLIC += [CardEnv, ParallelCardEnv, OneSeatEnv, OneSeatVectorEnv, Batch, Layout
 NOT_CALLS = {"observation_space", "action_space", "agent_iter", "close", "choose", "weigh"}
 
 
+def unnamed_arguments(call):
+    """An argument is named between backticks, or at the start of a line under `Args:`."""
+    prose = (call.__doc__ or "").partition(">>>")[0]
+    listed = " ".join(re.findall(r"^ +([\w*, ]+):", prose.partition("Args:")[2], re.MULTILINE))
+    named = {"self", *re.findall(r"`(\w+)`", prose), *re.findall(r"\w+", listed)}
+    return [name for name in inspect.signature(call).parameters if name not in named]
+
+
+def test_an_argument_is_not_named_by_a_word_that_happens_to_be_there():
+    def call(seed, env, count, menu):
+        """Takes a seed, and `envs`, and a `count`.
+
+        Args:
+            menu: Of the env.
+        """
+
+    assert unnamed_arguments(call) == ["seed", "env"]
+
+
 def check(call, names):
     text = call.__doc__ or ""
     example = doctest.DocTestParser().get_doctest(text, names, call.__qualname__, None, None)
     assert example.examples, f"{call.__qualname__} has no example"
-    prose = text.partition(">>>")[0]
-    assert [
-        name for name in inspect.signature(call).parameters if name not in f"self {prose}"
-    ] == []
+    assert unnamed_arguments(call) == []
     assert doctest.DocTestRunner().run(example, clear_globs=False).failed == 0
     return example.globs
 

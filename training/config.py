@@ -11,10 +11,11 @@ import tomli_w
 
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Options, one_of
+from cardnight.envs.engine.options import Options
 from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, with_changes
 from cardnight.errors import InputError, unknown
 from cardnight.training.settings import LENGTH, Settings
+from cardnight.validation import one_of
 
 FORMAT_VERSION = 1
 SWEEP_KEYS = ("seeds", "grid")

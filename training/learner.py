@@ -19,7 +19,7 @@ from cardnight.integrations.move_policy import MovePolicy
 from cardnight.training.config import Config
 from cardnight.training.first_weights import CRITIC_ONLY_UPDATES
 from cardnight.training.opponents import Opponents
-from cardnight.training.vec_env import CardVecEnv
+from cardnight.training.vec_env import TrainingVecEnv
 
 _LOSSES = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
 # Rewards are about 1 in size, and near 1e8 the scores of legal moves meet those of illegal ones.
@@ -38,7 +38,7 @@ class Learner:
     def __init__(self, config: Config, named: Sequence[Agent], step: int = 0) -> None:
         settings = self._settings = config.settings
         torch.set_num_threads(settings.threads)
-        self.env = CardVecEnv(config)
+        self.env = TrainingVecEnv(config)
         network = {"game": config.rules.game.name, "units": settings.units, "hide": settings.hide}
         self.model = MaskablePPO(
             MovePolicy,

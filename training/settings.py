@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from cardnight.envs.engine.options import Declared, option, whole_number
+from cardnight.envs.engine.options import Declared, option
 from cardnight.errors import InputError
 from cardnight.evaluation.matches import checked_games
+from cardnight.validation import whole_number
 
 # With a first compile before it and the evaluation after it, this stays under three minutes.
 DEFAULT_MINUTES = 2.0

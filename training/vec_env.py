@@ -7,20 +7,19 @@ from gymnasium import spaces
 
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.arrays import Floats, Ints, Masks
-from cardnight.envs.engine.learner_seats import LearnerSeats
 from cardnight.envs.engine.seeds import Purpose, derive_seed
-from cardnight.integrations import vec_env
+from cardnight.integrations.vec_env import CardVecEnv
 from cardnight.training.config import Config
 from cardnight.training.opponents import Opponents
 
 
-class CardVecEnv(vec_env.CardVecEnv):
+class TrainingVecEnv(CardVecEnv):
     """The learner is asked only when it has a choice."""
 
     def __init__(self, config: Config) -> None:
         game, count = config.rules.game, config.settings.tables
-        super().__init__(game.name, count, **config.rules.options.as_dict())
-        self._seats = LearnerSeats(game, config.rule_sets, count, "raise", skip_forced=True)
+        self._rule_sets, options = config.rule_sets, config.rules.options.as_dict()
+        super().__init__(game.name, count, illegal="raise", skip_forced=True, **options)
         self._peek = ROSTERS[game].peek if config.settings.critic_sees_hands else None
         if self._peek:
             width = self._show(self._seats.tables.all[:0])[0].shape[1]
@@ -37,6 +36,6 @@ class CardVecEnv(vec_env.CardVecEnv):
     def _show(self, indices: Ints) -> tuple[Floats, Masks]:
         seats, (views, masks) = self._seats, super()._show(indices)
         if self._peek:
-            hidden = self._peek(seats.tables.records, indices, seats.seats[indices], views)
+            hidden = self._peek(seats.tables.structs, indices, seats.seats[indices], views)
             views = np.hstack([views, hidden])
         return views, masks

@@ -4,7 +4,7 @@ from cardnight.agents.bots import keep_best
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.table import (
     ALL_CARDS,
@@ -53,7 +53,7 @@ def heuristic(observation: Floats, legal: int, rng: Array) -> int:
 
 
 @compiled
-def suit_length(view: Record, suit: int) -> float:
+def suit_length(view: Struct, suit: int) -> float:
     """Cards held in a suit, not counting eights."""
     length = 0.0
     for rank in range(RANKS):
@@ -62,7 +62,7 @@ def suit_length(view: Record, suit: int) -> float:
 
 
 @compiled
-def points_in_suit(view: Record, suit: int) -> float:
+def points_in_suit(view: Struct, suit: int) -> float:
     points = 0.0
     for rank in range(RANKS):
         points += view.hand[suit * RANKS + rank] * POINTS[rank] * (rank != EIGHT)

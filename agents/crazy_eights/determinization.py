@@ -6,7 +6,6 @@ import numpy as np
 
 from cardnight.agents.crazy_eights.beliefs import WEIGHTS, write_clues
 from cardnight.agents.determinizer import BaseDeterminizer
-from cardnight.aliases import keep_old_attributes
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import compiled, kernel
@@ -57,21 +56,21 @@ class Determinizer(BaseDeterminizer):
         self._odds[:-1] += self.clues @ weights
         self._least_tries = _FIRST_TRIES
 
-    def _deal(self, records: Array) -> bool:
+    def _deal(self, structs: Array) -> bool:
         chain = self._odds, self.owners, self.order
         tries, self._least_tries = self._least_tries, 1
-        return _deal(self.known.records, self.cards, chain, tries, self._rng, records)
+        return _deal(self.known.structs, self.cards, chain, tries, self._rng, structs)
 
-    def worth(self, records: Array) -> Array:
+    def worth(self, structs: Array) -> Array:
         """In a match that goes on, the chance is guessed from the scores."""
-        won, target = super().worth(records), self.known.table.target
+        won, target = super().worth(structs), self.known.table.target
         if not target:
             return won
-        scores = records["scores"][:, : self.options.players]
+        scores = structs["scores"][:, : self.options.players]
         to_go = np.maximum(target - scores, 1).mean(axis=1, keepdims=True)
         leads = scores - scores.max(axis=1, keepdims=True)
         odds = np.exp(leads / (_LEAD_PER_ROOT_POINT * to_go**0.5))
-        return np.where(records["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
+        return np.where(structs["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
 
 
 # The log-odds of each card at each place (the stock last), each place's owner, and the order.
@@ -139,6 +138,3 @@ def _swap(chain: Chain, one: int, other: int) -> float:
 def _log_odds(chain: Chain, place: int) -> float:
     odds, owners, order = chain
     return float(odds[min(place, len(owners)), order[place]])
-
-
-keep_old_attributes(__name__)

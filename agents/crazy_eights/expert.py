@@ -12,7 +12,7 @@ from cardnight.agents.crazy_eights.stalling import without_stalling
 from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.counting import (
     Cards,
@@ -96,7 +96,7 @@ def expert(observation: Floats, legal: int, rng: Array) -> int:
 
 
 @compiled
-def _score(weights: Weights, view: Record, count: Count, move: int) -> float:
+def _score(weights: Weights, view: Struct, count: Count, move: int) -> float:
     left, top, suits, score = count.hand, count.top, bitset.only(count.suit), 0.0
     if move < CARDS:
         left, top = without(left, move), move
@@ -119,7 +119,7 @@ def _score(weights: Weights, view: Record, count: Count, move: int) -> float:
 
 @compiled
 def _suit_score(
-    weights: Weights, view: Record, count: Count, left: Cards, suit: int, top: int
+    weights: Weights, view: Struct, count: Count, left: Cards, suit: int, top: int
 ) -> float:
     cards, fitting = plain_cards_of(suit), cards_that_fit(suit, top)
     stuck = chance_of_none(count.next, fitting)
@@ -138,14 +138,14 @@ def _suit_score(
 
 
 @compiled
-def _hand_score(weights: Weights, view: Record, left: Cards) -> float:
+def _hand_score(weights: Weights, view: Struct, left: Cards) -> float:
     stranded = view.no_special_finish > 0 and left.once & ~special_cards(view) == bitset.EMPTY
     spread = weights.suit_left * suits_held(left) + weights.rank_left * ranks_held(left)
     return spread + weights.stranded * bool(stranded)
 
 
 @compiled
-def _card_score(weights: Weights, view: Record, count: Count, left: Cards, card: int) -> float:
+def _card_score(weights: Weights, view: Struct, count: Count, left: Cards, card: int) -> float:
     threat = 1 / max(count.next.size, 1)
     if card == JOKER:
         return weights.joker_spent + weights.attack * threat

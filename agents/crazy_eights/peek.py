@@ -19,10 +19,10 @@ from cardnight.envs.crazy_eights.features import suit_position
 from cardnight.envs.crazy_eights.rules import cards_that_fit
 from cardnight.envs.crazy_eights.table import WILD_CARDS
 from cardnight.envs.crazy_eights.view import as_view
-from cardnight.envs.engine.features import feature_record
+from cardnight.envs.layouts.features import feature_dtype
 
 _RIVALS = 3  # The next seat, the one after it and the previous one.
-_HAND = feature_record("wilds twos again fitting twins cover", held=SUITS, void=SUITS)
+_HAND = feature_dtype("wilds twos again fitting twins cover", held=SUITS, void=SUITS)
 
 
 def peek(tables: Array, indices: Ints, seats: Ints, observations: Floats) -> Floats:

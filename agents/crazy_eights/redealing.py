@@ -8,7 +8,7 @@ from cardnight.agents.agent import Agent
 from cardnight.agents.crazy_eights.beliefs import OTHERS_DIFFER
 from cardnight.envs.compiled import bitset, blocks, policies
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.compiling import Struct, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, roll, shuffle, uniform
 from cardnight.envs.crazy_eights import rules
 from cardnight.envs.crazy_eights.known import RoundSoFar
@@ -34,7 +34,7 @@ class Redealer:
     ) -> None:
         assert champion.compiled_policy
         self._model, self._rng = (*champion.compiled_policy, trust), rng
-        self._known, self._table, self._first_swaps = known, known.records.copy(), _FIRST_SWAPS
+        self._known, self._table, self._first_swaps = known, known.structs.copy(), _FIRST_SWAPS
         self._buried = told.buried
         dealt = [card for _, card in told.dealt]
         held = [place for place, card in enumerate(dealt) if card is None]
@@ -65,9 +65,9 @@ class Redealer:
     def deal(self, count: int) -> tuple[Array, int]:
         """So many tables, and the number of the champion's decisions that they took."""
         first, self._first_swaps = self._first_swaps, 0
-        records = self._table.repeat(count)
+        structs = self._table.repeat(count)
         how = self._deal, self._model, first, self._buried, self._rng
-        return records, _deal_tables(self._table, *how, records)
+        return structs, _deal_tables(self._table, *how, structs)
 
 
 @kernel
@@ -127,7 +127,7 @@ def _swap(deck: Ints, one: int, other: int) -> None:
 
 
 @compiled
-def _deal_again(table: Record, deck: Ints) -> None:
+def _deal_again(table: Struct, deck: Ints) -> None:
     for place, card in enumerate(deck):
         table.stock[len(deck) - 1 - place] = card
     table.stacked = True
@@ -136,7 +136,7 @@ def _deal_again(table: Record, deck: Ints) -> None:
 
 
 @kernel  # So that it is compiled once, and not into each of its callers.
-def _legal_moves_in(table: Record, deal: Deal) -> int:
+def _legal_moves_in(table: Struct, deal: Deal) -> int:
     _deal_again(table, deal[0])
     for made, move in enumerate(deal[3]):
         if not is_legal(table, move):
@@ -147,7 +147,7 @@ def _legal_moves_in(table: Record, deal: Deal) -> int:
 
 @kernel
 def _likelihood(
-    table: Record, deal: Deal, model: Model, needed: float, rng: Array
+    table: Struct, deal: Deal, model: Model, needed: float, rng: Array
 ) -> tuple[float, int]:
     """Of the others' moves, and the decisions that it took. It gives up below what is `needed`."""
     policy, parameters, if_champions = model

@@ -12,8 +12,7 @@ import numpy as np
 from cardnight.agents.agent import Agent, checked_views
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.redealing import Redealer
-from cardnight.agents.playouts import play_out
-from cardnight.aliases import keep_old_attributes
+from cardnight.agents.playouts import play_out, try_moves
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.crazy_eights.known import round_in
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
@@ -64,12 +63,12 @@ class Search(Agent):
         tables = Tables(self.game, [CrazyEightsOptions()], 1)
         tables.keep_events(self.history)
         tables.start(tables.all)
-        view, mask, history = tables.show_one(0).values()
+        view, mask, history = tables.observation_of(0).values()
         twin = copy.copy(self)
         determinizer = Determinizer(view, mask, twin.rng)
         for told in history, _NO_HISTORY:
-            records, _ = twin._dealer(determinizer, told)(1)
-        play_out(self._champion, records, mask.nonzero()[0], twin.rng)
+            structs, _ = twin._dealer(determinizer, told)(1)
+        play_out(self._champion, structs, mask.nonzero()[0], twin.rng)
         promising(copy.copy(self._champion), view, mask)
 
     def repeatable(self) -> Self:
@@ -102,17 +101,16 @@ class Search(Agent):
         if len(moves) == 1:
             return moves, behind
         determinizer = Determinizer(view, mask, self.rng)
-        deal, for_points = self._dealer(determinizer, history), determinizer.known.table.pays_points
+        deal = self._dealer(determinizer, history)
+        worth = _points_won if determinizer.known.table.pays_points else determinizer.worth
         results, deals, spent = np.empty((0, len(moves))), _FIRST_DEALS, 0.0
         while True:
-            records, decisions = deal(deals)
-            records = records.repeat(len(moves))
-            decisions += play_out(self._champion, records, moves, self.rng)
+            worlds, dealing = deal(deals)
+            outcomes, playing = try_moves(self._champion, worlds, moves, self.rng, worth)
+            decisions, results = dealing + playing, np.vstack([results, outcomes])
             spent += (
                 SECONDS_PER_PASS + deals * _SECONDS_PER_DEAL + decisions * _SECONDS_PER_DECISION
             )
-            worth = records["rewards"][:, 0] / 2 if for_points else determinizer.worth(records)
-            results = np.vstack([results, worth.reshape(deals, len(moves))])
             gains, spreads = _weigh_up(results, behind)
             in_running = gains + HOPELESS * spreads >= gains.max()
             used = max(spent, (time.perf_counter() - began) * self._watch_clock)
@@ -132,7 +130,7 @@ class Search(Agent):
             raise InputError("the history is not one of this game's") from None
         if redealer and redealer.find_a_deal():
             return redealer.deal
-        return lambda deals: (determinizer.tables(deals).records, 0)
+        return lambda deals: (determinizer.tables(deals).structs, 0)
 
 
 def promising(champion: Agent, observation: Floats, mask: Masks) -> tuple[Ints, Array]:
@@ -141,6 +139,11 @@ def promising(champion: Agent, observation: Floats, mask: Masks) -> tuple[Ints, 
     moves = np.argsort(-shares, kind="stable")[:MOST_MOVES]
     moves = moves[shares[moves] > shares.max() * math.exp(-MOST_LOGITS_BEHIND)]
     return moves, np.log(shares.max() / shares[moves])
+
+
+def _points_won(structs: Array) -> Array:
+    """Seat 0's reward, halved so that it is on the scale of a chance to win."""
+    return np.asarray(structs["rewards"][:, 0] / 2)
 
 
 def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
@@ -155,6 +158,3 @@ def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
     # The first move's own gain is exactly zero, so its doubt is that of the move that leads.
     spreads[0] = spreads[gains.argmax()]
     return gains, spreads
-
-
-keep_old_attributes(__name__)

@@ -3,7 +3,7 @@
 from cardnight.envs.cards import SUITS
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import pick, uniform
 from cardnight.envs.crazy_eights.counting import marked, top_of
 from cardnight.envs.crazy_eights.rules import cards_that_fit
@@ -28,7 +28,7 @@ def without_stalling(observation: Floats, legal: int, rng: Array) -> int:
 
 
 @compiled
-def _any_draw_fits(view: Record) -> bool:
+def _any_draw_fits(view: Struct) -> bool:
     fitting = cards_that_fit(marked(view.suit), top_of(view))
     for card in range(CARDS):
         goes_round = view.in_hands[card] < copies_in_deck(card, int(view.decks), view.jokers > 0)

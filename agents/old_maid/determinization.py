@@ -5,7 +5,7 @@ import numpy as np
 from cardnight.agents.determinizer import BaseDeterminizer
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
-from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.compiling import Struct, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, pick, roll, shuffle, uniform
 from cardnight.envs.old_maid import OLD_MAID, memory
 from cardnight.envs.old_maid.table import KINDS, NONE, RAISING, TAKING, kind_of
@@ -46,10 +46,10 @@ class OldMaidDeterminizer(BaseDeterminizer):
         raised_fits = table.raised_position < in_fan
         return bool(self._left.min() >= 0 and self._left.sum() == self._sizes.sum() and raised_fits)
 
-    def _deal(self, records: Array) -> bool:
+    def _deal(self, structs: Array) -> bool:
         hidden = self._sizes, self._left, self._cards, self._maid, self._lacked
         scratch = np.empty(len(self._sizes), np.int64), np.empty(len(self._sizes), np.int64)
-        return _deal(self.known.records, *hidden, *scratch, self._rng, records)
+        return _deal(self.known.structs, *hidden, *scratch, self._rng, structs)
 
 
 @kernel
@@ -83,7 +83,7 @@ def _deal(
 
 @compiled
 def _arrange(
-    table: Record, sizes: Ints, left: Ints, maid: int, kinds: Ints, room: Ints, rng: Array
+    table: Struct, sizes: Ints, left: Ints, maid: int, kinds: Ints, room: Ints, rng: Array
 ) -> bool:
     """Giving each kind to the hands with most room finds a way if there is one."""
     for seat in range(len(sizes)):
@@ -117,7 +117,7 @@ def _mix(kinds: Ints, maid: int, swaps: int, rng: Array) -> None:
 
 
 @compiled
-def _choose_cards(table: Record, kinds: Ints, cards: Ints, rng: Array) -> None:
+def _choose_cards(table: Struct, kinds: Ints, cards: Ints, rng: Array) -> None:
     for kind in range(KINDS):
         free = cards[kind]
         for seat in range(len(kinds)):
@@ -128,7 +128,7 @@ def _choose_cards(table: Record, kinds: Ints, cards: Ints, rng: Array) -> None:
 
 
 @compiled
-def _fill_in(table: Record, rng: Array) -> None:
+def _fill_in(table: Struct, rng: Array) -> None:
     """The fan, and the others' odds as if they had just been dealt these hands."""
     table.rng[0], table.deal_rng[0] = next_bits(rng), next_bits(rng)
     if table.phase == TAKING:

@@ -18,7 +18,8 @@ def set_of(members: Iterable[int]) -> int:
 
 
 def members_of(items: int) -> list[int]:
-    return [member for member in range(CAPACITY) if int(items) >> member & 1]
+    bits = f"{int(items) % (1 << CAPACITY):b}"
+    return [member for member, bit in enumerate(reversed(bits)) if bit == "1"]
 
 
 def size(items: int) -> int:

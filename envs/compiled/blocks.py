@@ -9,7 +9,7 @@ import numpy as np
 
 from cardnight.envs.compiled import vector_code
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.compiled.vector_code import compiled_as
 
 
@@ -31,7 +31,7 @@ def copy(to: Array, source: Array, count: int) -> None:
 
 
 @compiled_as(vector_code.copy_fields)
-def copy_fields(to: Record, source: Record, first: str, count: int) -> None:
+def copy_fields(to: Struct, source: Struct, first: str, count: int) -> None:
     """Copy a run of one-byte fields into the float fields of the same names."""
     names = source.dtype.names
     for name in names[names.index(first) :][:count]:
@@ -40,7 +40,7 @@ def copy_fields(to: Record, source: Record, first: str, count: int) -> None:
 
 @compiled_as(vector_code.copy_rotated)
 def copy_rotated(to: Array, source: Array, first: int, rows: int) -> None:
-    """Copy a record's field into floats: `rows` rows, going round from `first`; then zeros."""
+    """Copy a struct's field into floats: `rows` rows, going round from `first`; then zeros."""
     to[:] = 0
     to[:rows] = np.roll(source[:rows], -first, axis=0)
 
@@ -63,5 +63,5 @@ def lower_above(numbers: Array, limit: int, count: int) -> None:
 
 
 @compiled_as(vector_code.prefetch)
-def prefetch(records: Array, index: int) -> None:
-    """Have the CPU fetch a record, up to any `events`. An index past the end does no harm."""
+def prefetch(structs: Array, index: int) -> None:
+    """Have the CPU fetch a struct, up to any `events`. An index past the end does no harm."""

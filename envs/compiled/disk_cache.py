@@ -1,29 +1,103 @@
-"""Numba's disk cache, made so that no fault of the disk can stop a program.
+"""Numba's disk cache, made so that nothing is compiled twice and no fault of the disk stops us.
 
 Numba has no public way to replace a cache, hence its upper bound in pyproject.toml.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
+
+from cardnight.envs.compiled.fingerprint import fingerprint
+
+_PATIENCE = 120  # Seconds to wait for another process that is compiling the same kernel.
+
+_announcers: list[Callable[[], None]] = []
+_wanting: list[threading.Thread] = []  # The threads that are waiting for a kernel's code.
+_missing: list[Any] = []  # The kernels that were not on disk, and are being compiled now.
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
+def on_first_compile(announce: Callable[[], None]) -> None:
+    """Call `announce` once, when this process first finds that a kernel is not on disk."""
+    _announcers.append(announce)
+
+
+def waiting_for_compiler() -> list[threading.Thread]:
+    """The threads that are compiling, or queueing behind one that is."""
+    return _wanting[:] if _missing else []
+
+
+@contextmanager
+def kept_on_disk(
+    compiler: Any, function: Callable[..., Any], signature: Any, variant: str
+) -> Iterator[None]:
+    """Inside this, a Numba `compiler` loads its function's code if it can, or else saves it."""
+    with ExitStack() as held:
+        _list(_wanting, threading.current_thread(), held)
+        held.enter_context(global_compiler_lock)
+        # This names the files, and the symbols too: no two kernels in a process may share one.
+        function.__qualname__ = f"{function.__name__}_{variant}_{fingerprint(function, signature)}"
+        compiler._cache = _Cache(function, held)
+        yield
+
+
+def _list(listed: list[Any], entry: Any, held: ExitStack) -> None:
+    listed.append(entry)
+    held.callback(listed.remove, entry)
+
+
+class _Cache:
+    """Of one kernel for one signature. What it must hold while that compiles goes in `held`."""
+
+    def __init__(self, function: Callable[..., Any], held: ExitStack) -> None:
+        self._held, self._files = held, NullCache()
+        with suppress(RuntimeError, OSError):  # No folder for a cache is writable.
+            self._files = _Files(function)
+        self.cache_path = self._files.cache_path
+
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if (code := self._load(signature, context)) is not None:
+            return code
+        _list(_missing, self, self._held)
+        if gc.isenabled():  # Numba makes so many objects that collecting takes a tenth of its time.
+            gc.disable()
+            self._held.callback(gc.enable)
+        while _announcers:
+            _announcers.pop()()
+        if self.cache_path is None:
+            return None
+        from filelock import FileLock  # It is slow to import, and seldom needed.
+
+        with suppress(OSError):
+            lock = Path(self.cache_path, f"{self._files._impl.filename_base}.lock")
+            self._held.enter_context(FileLock(lock, _PATIENCE))
+        return self._load(signature, context)  # The process before us may have compiled it.
+
+    def _load(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            return self._files.load_overload(signature, context)
         except Exception:  # A damaged pickle can raise anything. With `None`, Numba compiles.
             with suppress(OSError):
-                self.flush()
+                self._files.flush()
             return None
 
     def save_overload(self, signature: Any, code: Any) -> None:
         with suppress(Exception):  # The disk is full, or a damaged index cannot be replaced.
-            super().save_overload(signature, code)
+            self._files.save_overload(signature, code)
 
 
-def keep_on_disk(compiler: Any, function: Callable[..., Any]) -> None:
-    with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        compiler._cache = _Cache(function)
+class _Files(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that compiling needs, which takes a third of a second."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+    def _index_key(self, _signature: Any, codegen: Any) -> Any:
+        """The processor. All else is in the fingerprint, and so in the files' names."""
+        return codegen.magic_tuple()

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
+from numba.core.typing.templates import make_callable_template
+from numba.extending import lower_builtin
 
 from cardnight.envs.compiled.compiling import F
 
@@ -65,7 +66,8 @@ def compiled_as(twin: Callable[..., Any], result: Any = types.none) -> Callable[
             return context.get_dummy_value() if value is None else value
 
         result_type.pysig = signature  # type: ignore[attr-defined]
-        type_callable(function)(lambda _context: result_type)
+        template = make_callable_template(function, result_type)
+        vars(function)["_numba_type_"] = types.Function(template)
         lower_builtin(function, types.VarArg(types.Any))(generate)
         return function
 
@@ -78,7 +80,9 @@ def _repeated(builder: Any, value: Any, count: int) -> Any:
 
 
 def scratch(builder: Any, count: Argument) -> Any:
-    room = cgutils.alloca_once(builder, ir.ArrayType(ir.FloatType(), count.constant))
+    # Numba's `alloca_once` would add a store of zeros, which LLVM takes seconds to optimise.
+    with builder.goto_entry_block():
+        room = builder.alloca(ir.ArrayType(ir.FloatType(), count.constant))
     room.align = _CACHE_LINE
     array, step = count.context.make_array(FLOATS)(count.context, builder), cgutils.intp_t(4)
     data, length = builder.bitcast(room, array.data.type), cgutils.intp_t(count.constant)
@@ -101,10 +105,10 @@ def copy(builder: Any, to: Argument, source: Argument, count: Argument) -> None:
 def copy_fields(
     builder: Any, to: Argument, source: Argument, first: Argument, count: Argument
 ) -> None:
-    def run(record: Argument, element: Any) -> Any:
+    def run(struct: Argument, element: Any) -> Any:
         vector = ir.VectorType(element, count.constant)
-        offset = record.kind.offset(first.kind.literal_value)
-        return cgutils.get_record_member(builder, record.value, offset, vector)
+        offset = struct.kind.offset(first.kind.literal_value)
+        return cgutils.get_record_member(builder, struct.value, offset, vector)
 
     numbers = builder.load(run(source, ir.IntType(8)), align=1)
     floats = builder.sitofp(numbers, ir.VectorType(ir.FloatType(), count.constant))
@@ -155,14 +159,14 @@ def lower_above(builder: Any, numbers: Argument, limit: Argument, count: Argumen
     numbers.store(builder.sub(old, builder.zext(builder.icmp_signed(">", old, limits), old.type)))
 
 
-def prefetch(builder: Any, records: Argument, index: Argument) -> None:
-    size, bytes_ = records.kind.dtype.size, cgutils.voidptr_t
+def prefetch(builder: Any, structs: Argument, index: Argument) -> None:
+    size, bytes_ = structs.kind.dtype.size, cgutils.voidptr_t
     start = builder.mul(index.number(types.intp), cgutils.intp_t(size))
-    record = builder.gep(builder.bitcast(records.array.data, bytes_), [start])
+    struct = builder.gep(builder.bitcast(structs.array.data, bytes_), [start])
     kind = ir.FunctionType(ir.VoidType(), [bytes_, _INDEX, _INDEX, _INDEX])
     fetch = builder.module.declare_intrinsic("llvm.prefetch", [bytes_], kind)
     for_writing, nearest_cache, data = _INDEX(1), _INDEX(3), _INDEX(1)
-    fields = records.kind.dtype.fields
+    fields = structs.kind.dtype.fields
     for offset in range(0, fields["events"].offset if "events" in fields else size, _CACHE_LINE):
-        line = builder.gep(record, [cgutils.intp_t(offset)])
+        line = builder.gep(struct, [cgutils.intp_t(offset)])
         builder.call(fetch, [line, for_writing, nearest_cache, data])

@@ -1,6 +1,15 @@
 """Crazy Eights."""
 
-from cardnight.envs.crazy_eights import events, features, known, refusals, rules, table, text, view
+from cardnight.envs.crazy_eights import (
+    description,
+    events,
+    features,
+    known,
+    refusals,
+    rules,
+    table,
+    view,
+)
 from cardnight.envs.crazy_eights.options import CrazyEightsOptions
 from cardnight.envs.crazy_eights.wording import CrazyEightsWording
 from cardnight.envs.engine.game import Game
@@ -23,8 +32,8 @@ CRAZY_EIGHTS = Game(
     card_names=lambda options: table.CARD_NAMES,
     deck=table.deck,
     write_state=view.write_state,
-    describe=text.describe,
-    scene=text.scene,
+    describe=description.describe,
+    scene=description.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
     options_in=known.options_in,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cardnight.envs.cards import EIGHT, JACK, RANKS, SEVEN, SUITS, cards_of_rank, cards_of_suit
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Floats
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
 
 NEWEST_CARDS = 6  # Are told apart in a guess. Older ones count as the last of them.
@@ -40,7 +40,7 @@ class Count(NamedTuple):
 
 
 @compiled
-def count_cards(view: Record) -> Count:
+def count_cards(view: Struct) -> Count:
     once = twice = unseen_once = unseen_twice = held_by_others = bitset.EMPTY
     for card in range(CARDS):
         held, hidden = view.hand[card], hidden_copies(view, card)
@@ -62,7 +62,7 @@ def count_cards(view: Record) -> Count:
 
 
 @compiled
-def hidden_copies(view: Record, card: int) -> int:
+def hidden_copies(view: Struct, card: int) -> int:
     """Copies of a card in the stock or in other hands."""
     in_deck = copies_in_deck(card, int(view.decks), view.jokers > 0)
     return in_deck - int(view.hand[card]) - int(view.discards[card])
@@ -77,7 +77,7 @@ def marked(one_hot: Floats) -> int:
 
 
 @compiled
-def top_of(view: Record) -> int:
+def top_of(view: Struct) -> int:
     rank = marked(view.top_rank)
     return JOKER if rank == JOKER_RANK else marked(view.top_suit) * RANKS + rank
 
@@ -111,7 +111,7 @@ def ranks_among(cards: int) -> int:
 
 
 @compiled
-def ruled_out(view: Record, place: int, older: int) -> int:
+def ruled_out(view: Struct, place: int, older: int) -> int:
     """What a card cannot be, if `older` cards have been in its hand for longer."""
     cards: int = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
     for rank in range(RANKS):
@@ -122,7 +122,7 @@ def ruled_out(view: Record, place: int, older: int) -> int:
 
 
 @compiled
-def unlikely(view: Record, place: int, older: int) -> int:
+def unlikely(view: Struct, place: int, older: int) -> int:
     """What that card would be only if its holder had drawn or passed with a play in hand."""
     cards = bitset.EMPTY
     for suit in range(SUITS):
@@ -131,7 +131,7 @@ def unlikely(view: Record, place: int, older: int) -> int:
 
 
 @compiled
-def _guess(view: Record, place: int, unseen: Cards, held_by_others: int) -> Guess:
+def _guess(view: Struct, place: int, unseen: Cards, held_by_others: int) -> Guess:
     size = int(view.hand_sizes[place])
     # The cards that were in the hands when the stock ran out are the oldest ones there.
     from_before = 0
@@ -152,7 +152,7 @@ def _guess(view: Record, place: int, unseen: Cards, held_by_others: int) -> Gues
 
 @compiled
 def _may_be(
-    older: int, view: Record, place: int, unseen: Cards, held_by_others: int, from_before: int
+    older: int, view: Struct, place: int, unseen: Cards, held_by_others: int, from_before: int
 ) -> int:
     if older < 0:
         return bitset.EMPTY
@@ -184,14 +184,14 @@ def expected(guess: Guess, wanted: int) -> float:
 
 
 @compiled
-def again_cards(view: Record) -> int:
+def again_cards(view: Struct) -> int:
     """The cards after which their player moves again."""
     jacks = cards_of_rank(JACK) * (view.skip > 0 and view.players == 2)
     return int(jacks | cards_of_rank(SEVEN) * (view.play_again > 0))
 
 
 @compiled
-def liking(view: Record, guess: Guess, suit: int) -> float:
+def liking(view: Struct, guess: Guess, suit: int) -> float:
     """Above 0 if a player has named or played a suit, and below if they have run from it."""
     place = guess.place
     shown = view.named[place, suit] + min(view.played[place, suit], 3) / 6

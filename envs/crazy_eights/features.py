@@ -3,7 +3,7 @@
 from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
@@ -39,8 +39,8 @@ from cardnight.envs.crazy_eights.table import (
     WILD_CARDS,
 )
 from cardnight.envs.crazy_eights.view import as_view, copy_switches
-from cardnight.envs.engine.layout import Field
-from cardnight.envs.engine.menu import Menu, features
+from cardnight.envs.layouts.layout import Field
+from cardnight.envs.layouts.menu import Menu, features
 
 
 def _of_suits(count: int) -> list[Field]:
@@ -163,7 +163,7 @@ _MOST_MOVES = 21  # Twelve of a suit, three of a rank, four eights, a joker, and
 
 
 @compiled
-def write(observation: Floats, actions: Ints, situation: Record, moves: Array) -> None:
+def write(observation: Floats, actions: Ints, situation: Struct, moves: Array) -> None:
     view = as_view(observation)
     count = count_cards(view)
     _write_hand(situation, view, count)
@@ -189,7 +189,7 @@ def _suit_priority(count: Count, suit: int) -> tuple[bool, int, int, int]:
 
 
 @compiled
-def _write_hand(to: Record, view: Record, count: Count) -> None:
+def _write_hand(to: Struct, view: Struct, count: Count) -> None:
     hand, size = count.hand, view.hand_sizes[0]
     to.hand_size = min(size, 20) / 6
     to.per_card = 2 / max(size, 1)
@@ -208,7 +208,7 @@ def _write_hand(to: Record, view: Record, count: Count) -> None:
 
 
 @compiled
-def _write_table(to: Record, view: Record, count: Count) -> None:
+def _write_table(to: Struct, view: Struct, count: Count) -> None:
     players = int(view.players)
     to.players = (players - 2) / 3
     to.two_players, to.three_players, to.two_decks = players == 2, players == 3, view.decks > 1
@@ -237,7 +237,7 @@ def _write_table(to: Record, view: Record, count: Count) -> None:
 
 
 @compiled
-def _write_suit(to: Record, at: int, view: Record, count: Count, hand: Cards, suit: int) -> None:
+def _write_suit(to: Struct, at: int, view: Struct, count: Count, hand: Cards, suit: int) -> None:
     cards = plain_cards_of(suit)
     mine, elsewhere = hand.once & cards, hand.once & ~cards
     to.held[at] = min(how_many(hand, cards), 8) / 2
@@ -264,7 +264,7 @@ def _write_suit(to: Record, at: int, view: Record, count: Count, hand: Cards, su
 
 
 @compiled
-def _write_move(to: Record, view: Record, count: Count, action: int) -> None:
+def _write_move(to: Struct, view: Struct, count: Count, action: int) -> None:
     hand, top, suit = count.hand, count.top, count.suit
     if action < CARDS:
         hand, top = without(hand, action), action
@@ -290,7 +290,7 @@ def _write_move(to: Record, view: Record, count: Count, action: int) -> None:
 
 
 @compiled
-def _write_card(to: Record, view: Record, count: Count, hand: Cards, card: int) -> None:
+def _write_card(to: Struct, view: Struct, count: Count, hand: Cards, card: int) -> None:
     to.eight, to.joker = bitset.has(EIGHTS, card), card == JOKER
     to.two = bitset.has(cards_of_rank(TWO), card) * view.draw_two
     to.jack = bitset.has(cards_of_rank(JACK), card) * view.skip
@@ -308,7 +308,7 @@ def _write_card(to: Record, view: Record, count: Count, hand: Cards, card: int) 
 
 @compiled
 def _write_hand_left(
-    to: Record, view: Record, count: Count, hand: Cards, suit: int, fitting: int
+    to: Struct, view: Struct, count: Count, hand: Cards, suit: int, fitting: int
 ) -> None:
     plain = hand.once & ~WILD_CARDS
     to.suits_left = suits_held(hand) / 2

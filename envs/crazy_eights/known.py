@@ -6,7 +6,7 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights import rules
 from cardnight.envs.crazy_eights.counting import marked, top_of
 from cardnight.envs.crazy_eights.events import KINDS
@@ -31,7 +31,7 @@ _BY_PLACE = ("lacks_suit", "lacks_rank", "drew_on", "named", "played", "left_sui
 _MOVES = {"draw": DRAW, "call": CALL, "catch": CATCH, "pass": PASS, "forget": PASS, "miss": PASS}
 
 
-def options_in(view: Record) -> CrazyEightsOptions:
+def options_in(view: Struct) -> CrazyEightsOptions:
     return CrazyEightsOptions(
         players=int(view.players),
         special=tuple(rule for rule in SEVEN_RULES if view[rule]),
@@ -44,7 +44,7 @@ def options_in(view: Record) -> CrazyEightsOptions:
     )
 
 
-def lay_out(table: Record, view: Record, seat: int) -> bool:
+def lay_out(table: Struct, view: Struct, seat: int) -> bool:
     """All but the other hands and the stock. Says whether the rules could have led to it."""
     players, top = int(table.players), top_of(view)
     seats = (seat + np.arange(players)) % players  # Of each place.
@@ -72,7 +72,7 @@ def lay_out(table: Record, view: Record, seat: int) -> bool:
     return not table.legal & ~rules.legal_moves(table)
 
 
-def _drawn_card(table: Record) -> int:
+def _drawn_card(table: Struct) -> int:
     """The mask shows it if it fits. If it does not, any other that does not will do."""
     unplayable = table.holds[table.seat] & ~rules.playable_cards(table)
     fits = bitset.lowest(table.legal) < CARDS

@@ -7,7 +7,7 @@ that. So one number says what is known of a suit or rank: how many of the oldest
 
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, rank_of, suit_of
 from cardnight.envs.compiled import blocks
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.table import CARDS, DRAWN, JOKER, TURN, top_card
 
 MOST_COUNTED = 100
@@ -15,7 +15,7 @@ LEFT_BY_RANK, LEFT_BY_WILD_CARD = 1, 2
 
 
 @compiled
-def forget_round(table: Record) -> None:
+def forget_round(table: Struct) -> None:
     blocks.clear(table.in_hands)
     blocks.clear(table.lacks_rank)
     blocks.clear(table.lacks_suit)
@@ -26,7 +26,7 @@ def forget_round(table: Record) -> None:
 
 
 @compiled
-def note_empty_stock(table: Record) -> None:
+def note_empty_stock(table: Struct) -> None:
     """With no stock, every card that is not in the pile is in somebody's hand."""
     blocks.clear(table.in_hands)
     for seat in range(table.players):
@@ -35,7 +35,7 @@ def note_empty_stock(table: Record) -> None:
 
 
 @compiled
-def note_no_play(table: Record, had_no_choice: bool) -> None:
+def note_no_play(table: Struct, had_no_choice: bool) -> None:
     """The player draws or passes. Only a forced one proves anything about the hand."""
     seat, top = table.seat, top_card(table)
     held = table.hand_sizes[seat]
@@ -51,19 +51,19 @@ def note_no_play(table: Record, had_no_choice: bool) -> None:
 
 
 @compiled
-def _may_be_barred(table: Record) -> bool:
+def _may_be_barred(table: Struct) -> bool:
     """Whether the player began this turn with one card, which may fit and yet not finish."""
     return bool(table.no_special_finish and table.held_at_turn == 1)
 
 
 @compiled
-def note_named(table: Record, suit: int) -> None:
+def note_named(table: Struct, suit: int) -> None:
     blocks.clear(table.named[table.seat])
     table.named[table.seat, suit] = 1
 
 
 @compiled
-def note_play(table: Record, card: int) -> None:
+def note_play(table: Struct, card: int) -> None:
     """Call this before the card leaves the hand."""
     seat = table.seat
     if table.in_hands[card] > 0:
@@ -82,7 +82,7 @@ def note_play(table: Record, card: int) -> None:
 
 
 @compiled
-def _note_card_leaves_hand(table: Record, card: int) -> None:
+def _note_card_leaves_hand(table: Struct, card: int) -> None:
     """Count it as the oldest card that it could have been, which rules out no possible hand."""
     seat = table.seat
     older = table.lacks_rank[seat, EIGHT]  # A joker is ruled out whenever an eight is.

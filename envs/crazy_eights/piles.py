@@ -1,7 +1,7 @@
 """Moving cards between the stock, the hands and the discard pile."""
 
 from cardnight.envs.compiled import bitset, blocks
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import shuffle
 from cardnight.envs.crazy_eights import events, memory
 from cardnight.envs.crazy_eights.table import CARDS, copies_in_deck, top_card
@@ -9,7 +9,7 @@ from cardnight.envs.engine.events import report
 
 
 @compiled
-def gather_cards(table: Record) -> None:
+def gather_cards(table: Struct) -> None:
     """Put the whole deck in the stock, shuffled unless it was stacked."""
     blocks.clear(table.hands)
     blocks.clear(table.holds)
@@ -28,13 +28,13 @@ def gather_cards(table: Record) -> None:
 
 
 @compiled
-def turn_up(table: Record) -> int:
+def turn_up(table: Struct) -> int:
     table.stock_size -= 1
     return int(table.stock[table.stock_size])
 
 
 @compiled
-def put_under_stock(table: Record, card: int) -> None:
+def put_under_stock(table: Struct, card: int) -> None:
     for place in range(table.stock_size, 0, -1):
         table.stock[place] = table.stock[place - 1]
     table.stock[0] = card
@@ -42,14 +42,14 @@ def put_under_stock(table: Record, card: int) -> None:
 
 
 @compiled
-def add_to_hand(table: Record, seat: int, card: int) -> None:
+def add_to_hand(table: Struct, seat: int, card: int) -> None:
     table.hands[seat, card] += 1
     table.holds[seat] |= bitset.only(card)
     table.hand_sizes[seat] += 1
 
 
 @compiled
-def remove_from_hand(table: Record, seat: int, card: int) -> None:
+def remove_from_hand(table: Struct, seat: int, card: int) -> None:
     table.hands[seat, card] -= 1
     table.hand_sizes[seat] -= 1
     if table.hands[seat, card] == 0:
@@ -57,19 +57,19 @@ def remove_from_hand(table: Record, seat: int, card: int) -> None:
 
 
 @compiled
-def discard(table: Record, card: int) -> None:
+def discard(table: Struct, card: int) -> None:
     table.pile[table.pile_size] = card
     table.pile_size += 1
     table.discards[card] += 1
 
 
 @compiled
-def can_draw(table: Record) -> bool:
+def can_draw(table: Struct) -> bool:
     return bool(table.stock_size > 0 or table.pile_size > 1)
 
 
 @compiled
-def reshuffle(table: Record) -> None:
+def reshuffle(table: Struct) -> None:
     """The discards under the top card become the new stock."""
     memory.note_empty_stock(table)
     top = top_card(table)
@@ -84,7 +84,7 @@ def reshuffle(table: Record) -> None:
 
 
 @compiled
-def take_cards(table: Record, seat: int, count: int) -> None:
+def take_cards(table: Struct, seat: int, count: int) -> None:
     """Draw `count` cards, or as many as there are."""
     for _ in range(count):
         if not can_draw(table):

@@ -2,7 +2,7 @@
 
 from cardnight.envs.cards import SUIT_NAMES
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights.rules import cards_that_fit, playable_cards
 from cardnight.envs.crazy_eights.table import (
     CALL,
@@ -15,7 +15,7 @@ from cardnight.envs.crazy_eights.table import (
     PHASE_NAMES,
     top_card,
 )
-from cardnight.envs.engine.words import CARD_WORDS, RANK_WORDS, counted, listed, the
+from cardnight.envs.language.vocabulary import CARD_WORDS, RANK_WORDS, counted, listed, the
 
 _FIRST = {
     "name_suit": "Name a suit first.",
@@ -25,7 +25,7 @@ _FIRST = {
 }
 
 
-def why_illegal(table: Record, action: int) -> str:
+def why_illegal(table: Struct, action: int) -> str:
     phase, penalty = PHASE_NAMES[table.phase], counted(table.penalty, "card")
     if action in (CALL, CATCH) and not table.last_card:
         return "The last-card rule is not in this game."
@@ -55,7 +55,7 @@ def why_illegal(table: Record, action: int) -> str:
     return "There is no card left to draw."
 
 
-def _why_not_card(table: Record, card: int) -> str:
+def _why_not_card(table: Struct, card: int) -> str:
     phase, name = PHASE_NAMES[table.phase], CARD_NAMES[card]
     penalty = counted(table.penalty, "card")
     if not table.hands[table.seat, card]:
@@ -71,7 +71,7 @@ def _why_not_card(table: Record, card: int) -> str:
     return f"The {CARD_WORDS[name]} does not fit. You need {what_fits(table)}."
 
 
-def barred_last_card(table: Record) -> str:
+def barred_last_card(table: Struct) -> str:
     """Why the seat's only card cannot be played although it fits, or "" if that is not so."""
     card, *others = bitset.members_of(table.holds[table.seat])
     fits = bitset.has(cards_that_fit(table.suit, top_card(table)), card)
@@ -80,7 +80,7 @@ def barred_last_card(table: Record) -> str:
     return _why_not_card(table, card) if barred else ""
 
 
-def what_fits(table: Record) -> str:
+def what_fits(table: Struct) -> str:
     """Such as "a heart, a 9 or an 8"."""
     top = top_card(table)
     ranks = ["8"] if top == JOKER else dict.fromkeys([RANK_WORDS[CARD_NAMES[top][0]], "8"])

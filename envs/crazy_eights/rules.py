@@ -3,7 +3,7 @@
 from cardnight.envs.cards import ACE, EIGHT, JACK, SEVEN, TWO, cards_of_rank, cards_of_suit, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.bitset import only
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights import events, memory, piles
 from cardnight.envs.crazy_eights.table import (
     CALL,
@@ -43,7 +43,7 @@ POINTS_PER_REWARD = 50
 
 
 @compiled
-def start(table: Record) -> None:
+def start(table: Struct) -> None:
     episode.begin_episode(table)
     table.dealer = table.players - 1
     deal(table)
@@ -51,7 +51,7 @@ def start(table: Record) -> None:
 
 
 @compiled
-def deal(table: Record) -> None:
+def deal(table: Struct) -> None:
     episode.begin_round(table)
     report(table, ROUND, table.dealer)
     piles.gather_cards(table)
@@ -75,13 +75,13 @@ def deal(table: Record) -> None:
 
 
 @compiled
-def after(table: Record, seat: int) -> int:
+def after(table: Struct, seat: int) -> int:
     """The next seat in the direction of play."""
     return episode.seat_at(table, seat, table.direction)
 
 
 @compiled
-def give_turn(table: Record, seat: int, phase: int) -> None:
+def give_turn(table: Struct, seat: int, phase: int) -> None:
     table.player = table.seat = seat
     table.phase = phase
 
@@ -96,7 +96,7 @@ def cards_that_fit(suit: int, top: int) -> int:
 
 
 @compiled
-def special_cards(rules: Record) -> int:
+def special_cards(rules: Struct) -> int:
     """The cards whose special rule is switched on, on a table or in a view of one."""
     cards = only(JOKER)
     if rules.reverse:
@@ -111,7 +111,7 @@ def special_cards(rules: Record) -> int:
 
 
 @compiled
-def playable_cards(table: Record) -> int:
+def playable_cards(table: Struct) -> int:
     hand: int = table.holds[table.seat]
     if table.no_special_finish and table.hand_sizes[table.seat] == 1:
         hand &= ~special_cards(table)
@@ -119,7 +119,7 @@ def playable_cards(table: Record) -> int:
 
 
 @compiled
-def legal_moves(table: Record) -> int:
+def legal_moves(table: Struct) -> int:
     phase, playable = table.phase, playable_cards(table)
     draw_if_possible = only(DRAW) if piles.can_draw(table) else bitset.EMPTY
     if phase == TURN:
@@ -147,7 +147,7 @@ def legal_moves(table: Record) -> int:
 
 
 @compiled
-def step(table: Record, action: int) -> None:
+def step(table: Struct, action: int) -> None:
     """Make a legal move for the seat to act."""
     episode.begin_step(table)
     if action < CARDS:
@@ -168,7 +168,7 @@ def step(table: Record, action: int) -> None:
 
 
 @compiled
-def play_card(table: Record, card: int) -> None:
+def play_card(table: Struct, card: int) -> None:
     player, rank = table.player, rank_or_joker(card)
     memory.note_play(table, card)
     piles.remove_from_hand(table, player, card)
@@ -189,7 +189,7 @@ def play_card(table: Record, card: int) -> None:
 
 
 @compiled
-def name_suit(table: Record, suit: int) -> None:
+def name_suit(table: Struct, suit: int) -> None:
     table.suit = suit
     memory.note_named(table, suit)
     report(table, events.NAME, table.seat, number=suit)
@@ -200,7 +200,7 @@ def name_suit(table: Record, suit: int) -> None:
 
 
 @compiled
-def check_last_card(table: Record) -> None:
+def check_last_card(table: Struct) -> None:
     if table.last_card and table.hand_sizes[table.player] == 1:
         table.phase = LAST_CARD
     else:
@@ -208,7 +208,7 @@ def check_last_card(table: Record) -> None:
 
 
 @compiled
-def call_or_forget(table: Record, called: bool) -> None:
+def call_or_forget(table: Struct, called: bool) -> None:
     report(table, events.CALL if called else events.FORGET, table.player)
     if called:
         use_power(table)
@@ -218,7 +218,7 @@ def call_or_forget(table: Record, called: bool) -> None:
 
 
 @compiled
-def catch_or_miss(table: Record, caught: bool) -> None:
+def catch_or_miss(table: Struct, caught: bool) -> None:
     report(table, events.CATCH if caught else events.MISS, table.seat, other=table.player)
     table.seat = after(table, table.seat)
     if caught:
@@ -230,7 +230,7 @@ def catch_or_miss(table: Record, caught: bool) -> None:
 
 
 @compiled
-def use_power(table: Record) -> None:
+def use_power(table: Struct) -> None:
     """Go on from the card just played."""
     top, player = top_card(table), table.player
     rank, next_player = rank_or_joker(top), after(table, player)
@@ -252,7 +252,7 @@ def use_power(table: Record) -> None:
 
 
 @compiled
-def draw(table: Record) -> None:
+def draw(table: Struct) -> None:
     player = table.player
     if table.penalty == 0:
         memory.note_no_play(table, not table.free_draw)
@@ -268,13 +268,13 @@ def draw(table: Record) -> None:
 
 
 @compiled
-def take_penalty(table: Record, cards: int) -> None:
+def take_penalty(table: Struct, cards: int) -> None:
     report(table, events.PENALTY, table.player, number=cards)
     piles.take_cards(table, table.player, cards)
 
 
 @compiled
-def pass_turn(table: Record) -> None:
+def pass_turn(table: Struct) -> None:
     report(table, events.PASS, table.player)
     if table.phase != PLAY_AGAIN:
         memory.note_no_play(table, table.phase == TURN)
@@ -285,7 +285,7 @@ def pass_turn(table: Record) -> None:
 
 
 @compiled
-def points_in_hand(table: Record, seat: int) -> int:
+def points_in_hand(table: Struct, seat: int) -> int:
     points = 0
     for card in range(CARDS):
         points += table.hands[seat, card] * POINTS[card]
@@ -293,7 +293,7 @@ def points_in_hand(table: Record, seat: int) -> int:
 
 
 @compiled
-def win_round(table: Record, winner: int) -> None:
+def win_round(table: Struct, winner: int) -> None:
     total = 0
     for seat in range(table.players):
         points = points_in_hand(table, seat)

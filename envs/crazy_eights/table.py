@@ -1,9 +1,9 @@
-"""The cards, moves and phases of Crazy Eights, and the record that holds a whole table."""
+"""The cards, moves and phases of Crazy Eights, and the struct that holds a whole table."""
 
 import numpy as np
 
 from cardnight.envs.cards import EIGHT, RANKS, STANDARD_NAMES, SUIT_NAMES, SUITS, cards_of_rank
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.options import (
     MAX_PLAYERS,
     SEVEN_RULES,
@@ -98,7 +98,7 @@ TABLE = table_dtype(
 )
 
 
-def set_rules(table: Record, options: CrazyEightsOptions) -> None:
+def set_rules(table: Struct, options: CrazyEightsOptions) -> None:
     for rule in options.special:
         table[rule] = True
     table.until_playable = options.draw == "until_playable"
@@ -126,5 +126,5 @@ def rank_or_joker(card: int) -> int:
 
 
 @compiled
-def top_card(table: Record) -> int:
+def top_card(table: Struct) -> int:
     return int(table.pile[table.pile_size - 1])

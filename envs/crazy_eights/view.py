@@ -6,7 +6,7 @@ from cardnight.envs.cards import RANKS, SUITS, suit_of
 from cardnight.envs.compiled import blocks
 from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.bitset import only
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
 from cardnight.envs.crazy_eights.options import MAX_HAND_SIZE, MAX_PLAYERS, MAX_TARGET
 from cardnight.envs.crazy_eights.table import (
@@ -21,7 +21,7 @@ from cardnight.envs.crazy_eights.table import (
     top_card,
 )
 from cardnight.envs.engine.episode import places_left, seat_at
-from cardnight.envs.engine.layout import Field, Layout
+from cardnight.envs.layouts.layout import Field, Layout
 
 SCORE_UNIT = 100  # Keeps scores near the size of the other values.
 
@@ -85,7 +85,7 @@ VIEW = Layout(
     Field("target", (), MAX_TARGET // SCORE_UNIT, "the match target in hundreds; 0 for a round"),
     *(Field(name, (), 1, "1 if this rule is in force") for name in SWITCHES),
 )
-_VIEW_RECORD = VIEW.dtype
+_VIEW_DTYPE = VIEW.dtype
 
 STATE = Layout(
     *(field for field in VIEW.fields if field.name != "hand"),
@@ -96,12 +96,12 @@ STATE = Layout(
 
 
 @compiled
-def as_view(observation: Floats) -> Record:
-    return observation.view(_VIEW_RECORD)[0]
+def as_view(observation: Floats) -> Struct:
+    return observation.view(_VIEW_DTYPE)[0]
 
 
 @compiled
-def observe(table: Record, seat: int, observation: Floats) -> None:
+def observe(table: Struct, seat: int, observation: Floats) -> None:
     """Write every field: the array may hold anything."""
     view = as_view(observation)
     blocks.copy(view.hand, table.hands[seat], CARDS)
@@ -113,7 +113,7 @@ def observe(table: Record, seat: int, observation: Floats) -> None:
 
 
 @compiled
-def _show_play(view: Record, table: Record, seat: int) -> None:
+def _show_play(view: Struct, table: Struct, seat: int) -> None:
     top = top_card(table)
     blocks.mark(view.top_rank, only(rank_or_joker(top)), _TOP_RANKS)
     blocks.mark(view.top_suit, only(suit_of(top)), SUITS)  # None for a joker.
@@ -128,7 +128,7 @@ def _show_play(view: Record, table: Record, seat: int) -> None:
 
 
 @compiled
-def _show_players(view: Record, table: Record, observer: int) -> None:
+def _show_players(view: Struct, table: Struct, observer: int) -> None:
     players = table.players
     blocks.copy_rotated(view.lacks_suit, table.lacks_suit, observer, players)
     blocks.copy_rotated(view.drew_on, table.drew_on, observer, players)
@@ -146,7 +146,7 @@ def _show_players(view: Record, table: Record, observer: int) -> None:
 
 
 @compiled
-def _show_rules(view: Record, table: Record) -> None:
+def _show_rules(view: Struct, table: Struct) -> None:
     view.players = table.players
     view.decks = table.decks
     view.deal_size = table.deal_size
@@ -155,7 +155,7 @@ def _show_rules(view: Record, table: Record) -> None:
 
 
 @compiled
-def copy_switches(to: Record, source: Record) -> None:
+def copy_switches(to: Struct, source: Struct) -> None:
     to.reverse = source.reverse
     to.skip = source.skip
     to.play_again = source.play_again
@@ -168,7 +168,7 @@ def copy_switches(to: Record, source: Record) -> None:
     to.pays_points = source.pays_points
 
 
-def write_state(table: Record, state: Record) -> None:
+def write_state(table: Struct, state: Struct) -> None:
     """The hidden part of the state. The rest is what seat 0 sees."""
     state.hands = table.hands
     state.stock[: table.stock_size] = np.flip(table.stock[: table.stock_size]) + 1

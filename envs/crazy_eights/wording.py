@@ -8,7 +8,7 @@ import numpy as np
 
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights.options import SPECIAL_RULES
 from cardnight.envs.crazy_eights.refusals import barred_last_card, what_fits
 from cardnight.envs.crazy_eights.table import (
@@ -23,9 +23,9 @@ from cardnight.envs.crazy_eights.table import (
     PHASE_NAMES,
     top_card,
 )
-from cardnight.envs.engine.reading import TYPED_CARDS, Choices, Typed, from_menu
-from cardnight.envs.engine.wording import Wording
-from cardnight.envs.engine.words import counted, listed, the
+from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
+from cardnight.envs.language.vocabulary import counted, listed, the
+from cardnight.envs.language.wording import Wording
 
 NAMING = ("name_suit", "joker_suit")
 UNNAMED = (*NAMING, "joker_penalty")  # The phases with no suit to follow.
@@ -60,7 +60,7 @@ class CrazyEightsWording(Wording):
             lines.append(f"The first to reach {options.points_to_win} points wins the match.")
         return lines
 
-    def facts(self, view: Record, name_of: Callable[[int], str]) -> list[str]:
+    def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
         table, places = self.table, range(self.options.players)
         hand, discards = (
             np.repeat(CARD_NAMES, each.astype(int)) for each in (view.hand, view.discards)

@@ -1,1 +1,1 @@
-"""What every game runs on, and what the APIs are built from."""
+"""The games, as compiled rules over arrays of tables. Nothing here knows one game from another."""

@@ -1,11 +1,12 @@
 """The fields that every game's table has, and how an episode starts and ends."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from cardnight.envs.compiled import bitset, blocks
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import RNG, next_bits
 from cardnight.envs.engine import events
 
@@ -13,7 +14,7 @@ PLAYING, TERMINATED, TRUNCATED = range(3)
 
 
 def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
-    """The record for one game's table: the common fields, then the game's own."""
+    """The struct for one game's table: the common fields, then the game's own."""
     common: list[Any] = [
         # Two generators, so that play never changes a later deal. First come their 0.1.0 names.
         (("deal_luck", "deal_rng"), *RNG),
@@ -36,8 +37,13 @@ def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(common + fields, align=True)))
 
 
+def read_whole(table: Struct) -> Struct:
+    """The fields as Python values. NumPy reads all at once sooner than a few one by one."""
+    return SimpleNamespace(**dict(zip(table.dtype.names, table.item(), strict=True)))
+
+
 @compiled
-def begin_episode(table: Record) -> None:
+def begin_episode(table: Struct) -> None:
     table.status = PLAYING
     table.episode_steps = 0
     table.rounds = 0
@@ -48,14 +54,14 @@ def begin_episode(table: Record) -> None:
 
 
 @compiled
-def begin_round(table: Record) -> None:
+def begin_round(table: Struct) -> None:
     table.rng[0] = next_bits(table.deal_rng)
     table.round_steps = 0
     table.rounds += 1
 
 
 @compiled
-def begin_step(table: Record) -> None:
+def begin_step(table: Struct) -> None:
     blocks.clear(table.rewards)
     events.begin_step(table)
     table.round_steps += 1
@@ -63,20 +69,20 @@ def begin_step(table: Record) -> None:
 
 
 @compiled
-def end_episode(table: Record, status: int) -> None:
+def end_episode(table: Struct, status: int) -> None:
     table.status = status
     table.legal = bitset.EMPTY
 
 
 @compiled
-def truncate_if_endless(table: Record) -> None:
+def truncate_if_endless(table: Struct) -> None:
     if table.status == PLAYING and table.round_steps >= table.max_steps:
         events.report(table, events.CUT_OFF)
         end_episode(table, TRUNCATED)
 
 
 @compiled
-def pay(table: Record, seat: int, amount: float) -> None:
+def pay(table: Struct, seat: int, amount: float) -> None:
     """Give `seat` the amount, which the others share the cost of."""
     for other in range(table.players):
         table.rewards[other] = -amount / (table.players - 1)
@@ -84,7 +90,7 @@ def pay(table: Record, seat: int, amount: float) -> None:
 
 
 @compiled
-def forfeit(table: Record) -> None:
+def forfeit(table: Struct) -> None:
     """End the episode against the seat to act, for an illegal move."""
     events.begin_step(table)
     events.report(table, events.FORFEIT, int(table.seat))
@@ -93,7 +99,7 @@ def forfeit(table: Record) -> None:
 
 
 @compiled
-def seat_at(table: Record, seat: int, places_left: int) -> int:
+def seat_at(table: Struct, seat: int, places_left: int) -> int:
     """The seat so many places to the left (or right, if negative): less than one full circle."""
     seat += places_left
     if seat >= table.players:
@@ -104,6 +110,6 @@ def seat_at(table: Record, seat: int, places_left: int) -> int:
 
 
 @compiled
-def places_left(table: Record, observer: int, seat: int) -> int:
+def places_left(table: Struct, observer: int, seat: int) -> int:
     """How far `seat` sits to the left of `observer`."""
     return seat_at(table, seat, -observer)

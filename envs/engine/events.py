@@ -1,7 +1,7 @@
 """What the rules report as it happens, and who may see which card.
 
 Every seat learns of every event, but the card of a secret one is seen only by the seats that
-the event names. An event is packed into 32 bits, in a ring in its table's record. Only a
+the event names. An event is packed into 32 bits, in a ring in its table's struct. Only a
 table that somebody listens to has the ring: for the others, reporting compiles to nothing.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from cardnight.envs.cards import SUIT_NAMES, SUITS
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.compiled.compiling import Record, compiled, compiled_if_it_has
+from cardnight.envs.compiled.compiling import Struct, compiled, compiled_if_it_has
 
 NONE = -1  # For a field that an event lacks.
 EVERYONE = -2  # The observer who sees every card.
@@ -28,7 +28,7 @@ if_reporting = compiled_if_it_has("events")
 
 
 def reporting(table: np.dtype[Any]) -> np.dtype[Any]:
-    """A game's record, with room for events. The counts only grow: event n is at n mod RING."""
+    """A game's struct, with room for events. The counts only grow: event n is at n mod RING."""
     counts = [(name, np.int64) for name in ("reported", "collected", "episode_began", "step_began")]
     fields = [field for field in table.descr if field[0]]  # The nameless ones are padding.
     whole = np.dtype([*fields, *counts, ("events", np.uint32, (RING,))], align=True)
@@ -69,7 +69,7 @@ FORFEIT = COMMON_KINDS.add("forfeit", "{seat} forfeits by an illegal move")
 
 @compiled
 def report(
-    table: Record,
+    table: Struct,
     kind: int,
     seat: int = NONE,
     card: int = NONE,
@@ -82,23 +82,23 @@ def report(
 
 
 @if_reporting
-def _append(table: Record, packed: int) -> None:
+def _append(table: Struct, packed: int) -> None:
     table.events[table.reported & (RING - 1)] = packed
     table.reported += 1
 
 
 @if_reporting
-def begin_episode(table: Record) -> None:
+def begin_episode(table: Struct) -> None:
     table.episode_began = table.step_began = table.collected = table.reported
 
 
 @if_reporting
-def begin_step(table: Record) -> None:
+def begin_step(table: Struct) -> None:
     table.step_began = table.reported
 
 
 @if_reporting
-def is_full(table: Record) -> bool:
+def is_full(table: Struct) -> bool:
     """Whether another step might overwrite events that have not been collected."""
     return bool(table.reported - table.collected > RING - MOST_PER_STEP)
 
@@ -119,12 +119,13 @@ def without_unseen_card(packed: int, observer: int) -> int:
 def read(
     ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
 ) -> list[Event]:
-    """The events with these numbers, from a record's ring or a log."""
+    """The events with these numbers, from a struct's ring or a log."""
     packed = ring.take(span, mode="wrap").tolist()
-    return [from_row(as_seen(each, observer), kinds, cards) for each in packed]
+    told = {each: from_row(as_seen(each, observer), kinds, cards) for each in set(packed)}
+    return [told[each] for each in packed]
 
 
 def from_row(row: Sequence[int], kinds: EventKinds, cards: Sequence[str]) -> Event:
     """An event from its five integers, each one more than its value."""
-    seat, card, other, number = (int(field) - 1 if field else None for field in row[1:])
+    seat, card, other, number = [int(field) - 1 if field else None for field in row[1:]]
     return Event([*kinds][row[0] - 1], seat, None if card is None else cards[card], other, number)

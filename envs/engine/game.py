@@ -10,15 +10,15 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, entry_point
+from cardnight.envs.compiled.compiling import Struct, entry_point
 from cardnight.envs.engine import events
 from cardnight.envs.engine.episode import PLAYING
 from cardnight.envs.engine.events import COMMON_KINDS, EVERYONE, Event, EventKinds
 from cardnight.envs.engine.kernels import Kernels, build_kernels
-from cardnight.envs.engine.layout import Layout
-from cardnight.envs.engine.menu import Menu
 from cardnight.envs.engine.options import Options
-from cardnight.envs.engine.wording import Wording
+from cardnight.envs.language.wording import Wording
+from cardnight.envs.layouts.layout import Layout
+from cardnight.envs.layouts.menu import Menu
 from cardnight.envs.rendering.scene import Scene
 from cardnight.errors import IllegalMoveError, InputError
 
@@ -41,21 +41,21 @@ class Game:
     idle_action: int  # Offered to a learner whose game ended before it could move.
     default_opponent: str
     # Compiled rules.
-    start: Callable[[Record], None]
-    step: Callable[[Record, int], None]
-    observe: Callable[[Record, int, Floats], None]
+    start: Callable[[Struct], None]
+    step: Callable[[Struct, int], None]
+    observe: Callable[[Struct, int, Floats], None]
     # Plain Python.
-    set_rules: Callable[[Record, Any], None]
+    set_rules: Callable[[Struct, Any], None]
     card_names: Callable[[Any], Sequence[str]]
     deck: Callable[[Any], list[int]]
-    write_state: Callable[[Record, Record], None]
-    describe: Callable[[Record], dict[str, Any]]
+    write_state: Callable[[Struct, Struct], None]
+    describe: Callable[[Struct], dict[str, Any]]
     scene: Callable[[dict[str, Any]], Scene]
-    why_illegal: Callable[[Record, int], str] = lambda table, action: "The rules do not allow it."
+    why_illegal: Callable[[Struct, int], str] = lambda table, action: "The rules do not allow it."
     events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
     # These three take an observation back to a table, for `text` and `sample_worlds`.
-    options_in: Callable[[Record], Options] = None  # type: ignore[assignment]
-    lay_out: Callable[[Record, Record, int], bool] = None  # type: ignore[assignment]
+    options_in: Callable[[Struct], Options] = None  # type: ignore[assignment]
+    lay_out: Callable[[Struct, Struct, int], bool] = None  # type: ignore[assignment]
     wording: type[Wording] = None  # type: ignore[assignment]
     menu: Menu = None  # type: ignore[assignment]  # Only `menu=True` and networks need one.
 
@@ -92,26 +92,19 @@ class Game:
 
     @cached_property
     def kernels(self) -> Kernels:
-        return self._build_kernels(self.env_name)
+        rules = self.start, self.step, self.observe
+        return build_kernels(self.env_name, self.actions, *rules, self.view.size)
 
     @cached_property
     def reporting_table(self) -> np.dtype[Any]:
         return events.reporting(self.table)
 
     @cached_property
-    def reporting_kernels(self) -> Kernels:
-        return self._build_kernels(f"{self.env_name}_reporting")
-
-    @cached_property
     def step_one(self) -> Callable[..., tuple[int, int]]:
         """That kernel, for a table that reports. Looking at types would double its time."""
-        records = np.empty(1, self.reporting_table)
+        structs = np.empty(1, self.reporting_table)
         view, mask = np.empty(1, np.float32), np.empty(1, np.int8)
-        return entry_point(self.reporting_kernels.step_one, records, 0, view, mask)
-
-    def _build_kernels(self, name: str) -> Kernels:
-        rules = self.start, self.step, self.observe
-        return build_kernels(name, self.actions, *rules, self.view.size)
+        return entry_point(self.kernels.step_one, structs, 0, view, mask)
 
     def sizes(self, menu: bool) -> tuple[int, int]:
         """Of an observation and of the action space."""
@@ -135,7 +128,7 @@ class Game:
         self.set_rules(table, options)
         return tables
 
-    def stack_deck(self, table: Record, options: Options, deck: object) -> None:
+    def stack_deck(self, table: Struct, options: Options, deck: object) -> None:
         """Have the next deal use `deck`: the names of all the cards, top card first."""
         if isinstance(deck, np.ndarray):
             deck = deck.tolist()
@@ -177,12 +170,12 @@ class Game:
         if outside.any():
             self.checked_action(actions[outside][0], menu)
 
-    def last_step(self, table: Record, options: Options, observer: int = EVERYONE) -> list[Event]:
+    def last_step(self, table: Struct, options: Options, observer: int = EVERYONE) -> list[Event]:
         """What `observer` saw of it, or of the first deal, at a table that reports."""
         span = range(table.step_began, table.reported)
         return events.read(table.events, span, observer, self.events, self.card_names(options))
 
-    def refusal(self, table: Record, action: int) -> str | None:
+    def refusal(self, table: Struct, action: int) -> str | None:
         """Why the seat to act may not make this move, or `None` if it may."""
         if table.status != PLAYING:
             return "The game is over."

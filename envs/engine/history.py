@@ -1,6 +1,6 @@
-"""A seat's share of the events, kept for longer than a table's record holds them.
+"""A seat's share of the events, kept for longer than a table's struct holds them.
 
-A log has a row for each table. Like the record's, it is a ring, and its length a power of two.
+A log has a row for each table. Like the struct's, it is a ring, and its length a power of two.
 """
 
 from typing import Any
@@ -10,10 +10,10 @@ from gymnasium import spaces
 
 from cardnight.envs.compiled import blocks
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.engine import events
 from cardnight.envs.engine.events import RING
-from cardnight.envs.engine.options import whole_number
+from cardnight.validation import whole_number
 
 MAX_HISTORY = 10_000
 COLUMNS = len(events.Event._fields)
@@ -34,7 +34,7 @@ def history_space(length: int, kinds: int, seats: int, cards: int) -> "spaces.Bo
 
 
 @compiled
-def collect(table: Record, log: Array) -> None:
+def collect(table: Struct, log: Array) -> None:
     if table.reported - table.collected > RING:
         raise RuntimeError("the rules reported more events in one step than the engine allows")
     for event in range(table.collected, table.reported):
@@ -43,7 +43,7 @@ def collect(table: Record, log: Array) -> None:
 
 
 @compiled
-def write_history(table: Record, log: Array, observer: int, rows: Array) -> None:
+def write_history(table: Struct, log: Array, observer: int, rows: Array) -> None:
     """The episode's last events end to end, the newest last and zeros before, by place."""
     length = len(rows) // COLUMNS
     count = min(length, table.reported - table.episode_began)

@@ -10,20 +10,23 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset, blocks, policies
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
-from cardnight.envs.compiled.compiling import Record, compiled, kernel
+from cardnight.envs.compiled.compiling import Struct, compiled, kernel
 from cardnight.envs.compiled.rng import pick, roll
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import is_full
 from cardnight.envs.engine.history import collect, write_history
 from cardnight.errors import AgentError
 
-ALL_LEGAL = -1  # From `first_illegal`.
-ILLEGAL, PAID, UNPAID = range(3)  # From `step_one`. PAID: collect the rewards and the events.
-NO_MOVE = -1  # For `advance`: only play on through the forced steps.
-CALLER, FINISHED, FULL = -1, -2, -3  # In place of an agent's number. FULL: collect the events.
-REFUSED, WAITING = -1, -2  # From `step_seat`, in place of the table's status.
+NO_MOVE = -1  # In place of an action: only play the forced steps.
+CALLER = -1  # In place of an agent's number: control goes back to whoever called the kernel.
 
-Step = Callable[[Record, int], None]
+# How `step_one` went. After PAID, the caller must collect the rewards and the events.
+ILLEGAL, PAID, UNPAID = range(3)
+# Why `step_seat` stopped early, in place of the table's status. REFUSED: the move is illegal.
+# WAITING: the caller must ask an agent, or collect the events.
+REFUSED, WAITING = TRUNCATED + 1, TRUNCATED + 2
+
+Step = Callable[[Struct, int], None]
 
 
 class Kernels(NamedTuple):
@@ -34,24 +37,24 @@ class Kernels(NamedTuple):
     step_seat: Callable[..., tuple[int, float]]
     step_all: Callable[..., None]
     advance: Callable[..., tuple[int, int]]
-    first_illegal: Callable[..., int]
+    first_illegal: Callable[..., int | None]
     pick_moves: Callable[..., None]
     histories: Callable[..., None]
 
 
 @compiled
-def moves_of(table: Record, seat: int) -> int:
+def moves_of(table: Struct, seat: int) -> int:
     return int(table.legal) if seat == table.seat else bitset.EMPTY
 
 
 @compiled
-def round_ended(table: Record, rounds_before: int) -> bool:
+def round_ended(table: Struct, rounds_before: int) -> bool:
     """Only a step that ends a round pays anything."""
     return bool(table.status != PLAYING or table.rounds != rounds_before)
 
 
 @compiled
-def is_paid(table: Record, rounds_before: int) -> bool:
+def is_paid(table: Struct, rounds_before: int) -> bool:
     """`round_ended`, with a check on the rules for which a batch has no time."""
     if round_ended(table, rounds_before):
         return True
@@ -61,15 +64,18 @@ def is_paid(table: Record, rounds_before: int) -> bool:
 
 
 @compiled
-def is_legal(table: Record, action: int) -> bool:
+def is_legal(table: Struct, action: int) -> bool:
     return 0 <= action < bitset.CAPACITY and bitset.has(table.legal, action)
 
 
 @compiled
 def _play(
-    step: Step, table: Record, action: int, lineup: Ints, skip_forced: bool, earned: Array
+    step: Step, table: Struct, action: int, lineup: Ints, skip_forced: bool, earned: Array
 ) -> int:
-    """Make the move and the forced steps after it. Returns who is to choose next."""
+    """Make the move and the forced steps after it. Returns the agent that is to choose next.
+
+    It returns `CALLER` at an open seat, at the end of the episode, and when the events are full.
+    """
     while True:
         if action != NO_MOVE:
             rounds = table.rounds
@@ -77,16 +83,16 @@ def _play(
             if is_paid(table, rounds):
                 for seat in range(table.players):
                     earned[seat] += table.rewards[seat]
-        if is_full(table):
-            return FULL
-        agent = lineup[table.seat] if table.status == PLAYING else FINISHED
+        if is_full(table) or table.status != PLAYING:
+            return CALLER
+        agent: int = lineup[table.seat]
         if bitset.size(table.legal) != 1 or (agent == CALLER and not skip_forced):
             return agent
         action = bitset.lowest(table.legal)
 
 
 @compiled
-def _choice(table: Record, view: Floats, policy: int, parameters: Floats, rng: Array) -> int:
+def _choice(table: Struct, view: Floats, policy: int, parameters: Floats, rng: Array) -> int:
     action: int = policies.ask(policy, view, table.legal, rng, parameters)
     if not is_legal(table, action):
         raise AgentError("a compiled agent made a wrong move")
@@ -101,9 +107,9 @@ def _wrapped(position: int, length: int) -> int:
 def build_kernels(
     name: str,
     action_count: int,
-    start_game: Callable[[Record], None],
+    start_game: Callable[[Struct], None],
     step: Step,
-    write_view: Callable[[Record, int, Floats], None],
+    write_view: Callable[[Struct, int, Floats], None],
     view_size: int = 0,
 ) -> Kernels:
     def start(tables: Array, indices: Ints) -> None:
@@ -152,10 +158,10 @@ def build_kernels(
             return REFUSED, 0.0
         while True:
             agent = _play(step, table, action, lineups[0], skip_forced, earned[0])
-            if agent == FULL or (agent >= 0 and not policy):
+            if is_full(table) or (agent != CALLER and not policy):
                 return WAITING, 0.0
-            write_view(table, table.seat if agent >= 0 else seat, view)
-            if agent < 0:
+            write_view(table, seat if agent == CALLER else table.seat, view)
+            if agent == CALLER:
                 blocks.mark(mask, table.legal, action_count)
                 return table.status, np.float32(earned[0, seat])  # type: ignore[return-value]
             action = _choice(table, view, policy, parameters, rngs)
@@ -214,10 +220,10 @@ def build_kernels(
             index = queue[first]
             table = tables[index]
             agent = _play(step, table, actions[first], lineups[index], skip_forced, earned[index])
-            if agent == FULL:
+            if is_full(table):
                 actions[first] = NO_MOVE
                 break
-            if policy and agent >= 0:
+            if policy and agent != CALLER:
                 write_view(table, table.seat, view)
                 action = _choice(table, view, policy, parameters, rngs[min(index, len(rngs) - 1) :])
                 last = _wrapped(first + waiting, len(queue))
@@ -227,11 +233,11 @@ def build_kernels(
             first = _wrapped(first + 1, len(queue))
         return first, waiting
 
-    def first_illegal(tables: Array, indices: Ints, actions: Ints) -> int:
+    def first_illegal(tables: Array, indices: Ints, actions: Ints) -> int | None:
         for row in range(len(indices)):
             if not is_legal(tables[indices[row]], actions[row]):
                 return row
-        return ALL_LEGAL
+        return None
 
     def pick_moves(tables: Array, rng: Array, actions: Ints, on_menu: bool) -> None:
         for index in range(len(tables)):
@@ -244,5 +250,15 @@ def build_kernels(
             collect(tables[index], logs[index])
             write_history(tables[index], logs[index], seats[row], rows[row])
 
-    loops = locals()
-    return Kernels(*(kernel(loops[loop], name) for loop in Kernels._fields))
+    return Kernels(
+        start=kernel(start, name),
+        observe=kernel(observe, name),
+        observe_one=kernel(observe_one, name),
+        step_one=kernel(step_one, name),
+        step_seat=kernel(step_seat, name),
+        step_all=kernel(step_all, name),
+        advance=kernel(advance, name),
+        first_illegal=kernel(first_illegal, name),
+        pick_moves=kernel(pick_moves, name),
+        histories=kernel(histories, name),
+    )

@@ -23,7 +23,7 @@ def checked_masks(masks: Any) -> Masks:
 
 
 class Known:
-    """The observer sits in `seat`. `records` is an array of the one `table`."""
+    """The observer sits in `seat`. `structs` is an array of the one `table`."""
 
     def __init__(self, game: Game, observation: Mapping[str, Any], seat: int = 0) -> None:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
@@ -45,8 +45,8 @@ class Known:
         if not ((low <= self.values) & (self.values <= high)).all():
             raise self.impossible()
         self.options = game.options_in(self.view)
-        self.records = game.new_table(self.options)
-        self.table = self.records[0]
+        self.structs = game.new_table(self.options)
+        self.table = self.structs[0]
         self.table.legal, self.table.rounds = bitset.set_of(mask.nonzero()[0].tolist()), 1
         self.is_over = bool(self.view.phase[-1])
         if not game.lay_out(self.table, self.view, seat):

@@ -1,43 +1,14 @@
 """Options declared once, as dataclass fields: checks, flags and docs all come from them."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from cardnight.errors import InputError, unknown
-
-
-def whole_number(name: str, value: object, low: float, high: float = math.inf) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number {_span(low, high)}, not {value!r}")
-    return int(value)
-
-
-def real_number(name: str, value: object, low: float, high: float = math.inf) -> float:
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not is_number or not low <= float(value) <= high:  # type: ignore[arg-type]
-        raise InputError(f"{name} must be a number {_span(low, high)}, not {value!r}")
-    return float(value)  # type: ignore[arg-type]
-
-
-def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be true or false, not {value!r}")
-    return bool(value)
-
-
-def one_of(name: str, value: object, choices: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise unknown(name, value, choices)
-    return value
-
-
-def _span(low: float, high: float) -> str:
-    return f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+from cardnight.validation import flag, one_of, real_number, whole_number
 
 
 class Need(NamedTuple):

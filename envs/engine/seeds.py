@@ -7,7 +7,7 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.compiled.rng import STRIDE, scramble
-from cardnight.envs.engine.options import whole_number
+from cardnight.validation import whole_number
 
 
 class Purpose(IntEnum):

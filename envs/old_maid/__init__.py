@@ -1,7 +1,16 @@
 """Old Maid."""
 
 from cardnight.envs.engine.game import Game
-from cardnight.envs.old_maid import events, features, known, refusals, rules, table, text, view
+from cardnight.envs.old_maid import (
+    description,
+    events,
+    features,
+    known,
+    refusals,
+    rules,
+    table,
+    view,
+)
 from cardnight.envs.old_maid.options import OldMaidOptions
 from cardnight.envs.old_maid.wording import OldMaidWording
 
@@ -23,8 +32,8 @@ OLD_MAID = Game(
     card_names=table.card_names,
     deck=table.deck,
     write_state=view.write_state,
-    describe=text.describe,
-    scene=text.scene,
+    describe=description.describe,
+    scene=description.scene,
     why_illegal=refusals.why_illegal,
     events=events.KINDS,
     options_in=known.options_in,

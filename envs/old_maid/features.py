@@ -2,13 +2,13 @@
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
-from cardnight.envs.compiled.compiling import Record, compiled
-from cardnight.envs.engine.menu import Menu, features
+from cardnight.envs.compiled.compiling import Struct, compiled
+from cardnight.envs.layouts.menu import Menu, features
 from cardnight.envs.old_maid.options import MAX_PLAYERS
 from cardnight.envs.old_maid.table import ACTION_NAMES, RAISE_NONE, RAISING
 from cardnight.envs.old_maid.view import as_view
 
-# Each record is given twice: for the player across the fan, and for all the others together.
+# Each habit is given twice: for the player across the fan, and for all the others together.
 ACROSS, EVERYONE = range(2)
 
 _SITUATION = [
@@ -50,7 +50,7 @@ _MOVE = features(
 
 
 @compiled
-def write(observation: Floats, actions: Ints, situation: Record, moves: Array) -> None:
+def write(observation: Floats, actions: Ints, situation: Struct, moves: Array) -> None:
     view = as_view(observation)
     raising = view.phase[RAISING] > 0
     old_maid, raised = bitset.marked(view.old_maid_at), bitset.marked(view.raised_at)
@@ -71,7 +71,7 @@ def write(observation: Floats, actions: Ints, situation: Record, moves: Array) -
 
 
 @compiled
-def _write_situation(to: Record, view: Record, across: int) -> None:
+def _write_situation(to: Struct, view: Struct, across: int) -> None:
     to.maid_across = 2 * view.maid_odds[across]
     to.hand_size, to.per_card = view.hand_sizes[0] / 4, 2 / max(view.hand_sizes[0], 1)
     to.across_size = view.hand_sizes[across] / 4
@@ -81,13 +81,13 @@ def _write_situation(to: Record, view: Record, across: int) -> None:
         still_in += view.hand_sizes[place] > 0
         to.cards_left += view.hand_sizes[place] / 12
         if place > 0:
-            _add_record(to, EVERYONE, view, place, 1 / max(view.players - 1, 1) ** 0.5)
+            _add_habits(to, EVERYONE, view, place, 1 / max(view.players - 1, 1) ** 0.5)
     to.still_in, to.two_left = still_in / 4, still_in == 2
-    _add_record(to, ACROSS, view, across, 1.0)
+    _add_habits(to, ACROSS, view, across, 1.0)
 
 
 @compiled
-def _add_record(to: Record, at: int, view: Record, place: int, weight: float) -> None:
+def _add_habits(to: Struct, at: int, view: Struct, place: int, weight: float) -> None:
     to.offers[at] += weight * _damped(view.offers[place])
     to.held_back[at] += weight * _damped(view.offers[place] - view.raised[place])
     to.paired[at] += weight * _damped(view.raised_paired[place])

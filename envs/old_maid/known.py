@@ -3,12 +3,12 @@
 import numpy as np
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.compiling import Record
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.old_maid.options import OldMaidOptions
 from cardnight.envs.old_maid.table import KINDS, NONE, PRIVATE_COUNTS, PUBLIC_COUNTS, RAISING
 
 
-def options_in(view: Record) -> OldMaidOptions:
+def options_in(view: Struct) -> OldMaidOptions:
     return OldMaidOptions(
         players=int(view.players),
         deck="picture" if view.picture_deck else "standard",
@@ -17,7 +17,7 @@ def options_in(view: Record) -> OldMaidOptions:
     )
 
 
-def lay_out(table: Record, view: Record, seat: int) -> bool:
+def lay_out(table: Struct, view: Struct, seat: int) -> bool:
     """All but the other hands and the fan. Says whether the rules could have led to it."""
     players = int(table.players)
     seats = (seat + np.arange(players)) % players  # Of each place.
@@ -37,5 +37,5 @@ def lay_out(table: Record, view: Record, seat: int) -> bool:
     return bool(view.hand.sum() == view.hand_sizes[0])
 
 
-def _marked(one_hot: Record) -> int:
+def _marked(one_hot: Struct) -> int:
     return int(one_hot.argmax()) if one_hot.any() else NONE

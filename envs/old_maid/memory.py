@@ -3,14 +3,14 @@
 from cardnight.envs.cards import QUEEN, cards_of_rank
 from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.old_maid.table import NONE, OLD_MAID_KIND, QUEEN_OF_SPADES, kind_of
 
 MOST_COUNTED = 100
 
 
 @compiled
-def old_maids(table: Record) -> int:
+def old_maids(table: Struct) -> int:
     """The cards that can lose the game."""
     if table.picture_deck:
         return bitset.only(OLD_MAID_KIND)
@@ -18,12 +18,12 @@ def old_maids(table: Record) -> int:
 
 
 @compiled
-def holds_old_maid(table: Record, seat: int) -> bool:
+def holds_old_maid(table: Struct, seat: int) -> bool:
     return bool(table.hands[seat] & old_maids(table))
 
 
 @compiled
-def note_deal(table: Record) -> None:
+def note_deal(table: Struct) -> None:
     blocks.clear(table.offers)
     blocks.clear(table.raised)
     blocks.clear(table.raised_taken)
@@ -39,7 +39,7 @@ def note_deal(table: Record) -> None:
 
 
 @compiled
-def guess_odds(table: Record, observer: int) -> None:
+def guess_odds(table: Struct, observer: int) -> None:
     """From the sizes of the hands alone."""
     for seat in range(table.players):
         table.maid_odds[observer, seat] = bitset.size(table.hands[seat])
@@ -47,7 +47,7 @@ def guess_odds(table: Record, observer: int) -> None:
 
 
 @compiled
-def note_take(table: Record, card: int, was_raised: bool, paired: bool) -> None:
+def note_take(table: Struct, card: int, was_raised: bool, paired: bool) -> None:
     """Call this once the card has moved."""
     offerer, taker = table.offerer, table.taker
     fan_size = bitset.size(table.hands[offerer]) + 1
@@ -81,7 +81,7 @@ def _count(counts: Array, seat: int, happened: bool) -> None:
 
 
 @compiled
-def _settle_odds(table: Record, observer: int) -> None:
+def _settle_odds(table: Struct, observer: int) -> None:
     """Fit the odds to the observer's own hand and to who is out, and make them sum to one."""
     odds, mine = table.maid_odds[observer], holds_old_maid(table, observer)
     total = 0.0

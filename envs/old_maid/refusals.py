@@ -1,12 +1,12 @@
 """Why a move of Old Maid is not legal. Whether it is, only rules.py says."""
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.compiling import Record
-from cardnight.envs.engine.words import counted
+from cardnight.envs.compiled.compiling import Struct
+from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.old_maid.table import TAKING
 
 
-def why_illegal(table: Record, action: int) -> str:
+def why_illegal(table: Struct, action: int) -> str:
     cards = counted(bitset.size(table.hands[table.offerer]), "card")
     if table.phase == TAKING:
         return f"Take one card from the fan, which has {cards}."

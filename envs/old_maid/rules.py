@@ -2,7 +2,7 @@
 
 from cardnight.envs.cards import cards_of_rank
 from cardnight.envs.compiled import bitset, blocks
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import shuffle
 from cardnight.envs.engine import episode
 from cardnight.envs.engine.events import DEAL, ROUND, if_reporting, report
@@ -21,7 +21,7 @@ from cardnight.envs.old_maid.table import (
 
 
 @compiled
-def start(table: Record) -> None:
+def start(table: Struct) -> None:
     episode.begin_episode(table)
     episode.begin_round(table)
     deal(table)
@@ -34,7 +34,7 @@ def start(table: Record) -> None:
 
 
 @compiled
-def deal(table: Record) -> None:
+def deal(table: Struct) -> None:
     if not table.stacked:
         shuffle_deck(table)
     table.stacked = False
@@ -46,12 +46,12 @@ def deal(table: Record) -> None:
 
 
 @compiled
-def card_dealt(table: Record, number: int) -> int:
+def card_dealt(table: Struct, number: int) -> int:
     return int(table.stock[table.deck_size - 1 - number])
 
 
 @if_reporting
-def report_deal(table: Record, dealer: int) -> None:
+def report_deal(table: Struct, dealer: int) -> None:
     """Pairs go down afterwards, by kind: the moment that one was made would hint at the rest."""
     report(table, ROUND, dealer)
     for dealt in range(table.deck_size):
@@ -71,13 +71,13 @@ def report_deal(table: Record, dealer: int) -> None:
 
 
 @compiled
-def note_if_safe(table: Record, seat: int) -> None:
+def note_if_safe(table: Struct, seat: int) -> None:
     if table.hands[seat] == bitset.EMPTY:
         report(table, events.SAFE, seat)
 
 
 @compiled
-def shuffle_deck(table: Record) -> None:
+def shuffle_deck(table: Struct) -> None:
     place = 0
     for card in range(CARDS):
         for _ in range(copies_in_deck(card, table.picture_deck)):
@@ -87,7 +87,7 @@ def shuffle_deck(table: Record) -> None:
 
 
 @compiled
-def receive(table: Record, seat: int, card: int) -> bool:
+def receive(table: Struct, seat: int, card: int) -> bool:
     """Add a card to a hand, or lay down the pair that it makes. Says whether it paired."""
     rest = table.hands[seat]
     while rest:
@@ -103,7 +103,7 @@ def receive(table: Record, seat: int, card: int) -> bool:
 
 
 @compiled
-def next_with_cards(table: Record, seat: int) -> int:
+def next_with_cards(table: Struct, seat: int) -> int:
     seat = episode.seat_at(table, seat, 1)
     while table.hands[seat] == bitset.EMPTY:
         seat = episode.seat_at(table, seat, 1)
@@ -111,7 +111,7 @@ def next_with_cards(table: Record, seat: int) -> int:
 
 
 @compiled
-def begin_offer(table: Record, offerer: int) -> None:
+def begin_offer(table: Struct, offerer: int) -> None:
     table.offerer = offerer
     table.taker = next_with_cards(table, offerer)
     table.raised_position = NONE
@@ -125,7 +125,7 @@ def begin_offer(table: Record, offerer: int) -> None:
 
 
 @compiled
-def spread_fan(table: Record, raised_in_hand: int) -> None:
+def spread_fan(table: Struct, raised_in_hand: int) -> None:
     """Shuffle the offerer's cards into a fan. `raised_in_hand` counts in the sorted hand."""
     hand = table.hands[table.offerer]
     fan_size = bitset.size(hand)
@@ -145,7 +145,7 @@ def spread_fan(table: Record, raised_in_hand: int) -> None:
 
 
 @compiled
-def take(table: Record, position: int) -> None:
+def take(table: Struct, position: int) -> None:
     card, offerer, taker = int(table.fan[position]), table.offerer, table.taker
     table.hands[offerer] &= ~bitset.only(card)
     report(table, events.TAKE, taker, card, offerer, position, secret=True)
@@ -165,7 +165,7 @@ def take(table: Record, position: int) -> None:
 
 
 @compiled
-def lose(table: Record, loser: int) -> None:
+def lose(table: Struct, loser: int) -> None:
     report(table, events.LOSE, loser)
     episode.pay(table, loser, -1.0)
     for seat in range(table.players):
@@ -176,7 +176,7 @@ def lose(table: Record, loser: int) -> None:
 
 
 @compiled
-def step(table: Record, action: int) -> None:
+def step(table: Struct, action: int) -> None:
     """Make a legal move for the seat to act."""
     episode.begin_step(table)
     if table.phase == RAISING:

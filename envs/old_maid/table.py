@@ -1,9 +1,9 @@
-"""The cards and moves of Old Maid, and the record that holds a whole table."""
+"""The cards and moves of Old Maid, and the struct that holds a whole table."""
 
 import numpy as np
 
 from cardnight.envs.cards import PICTURE_NAMES, STANDARD_NAMES, rank_of
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.engine.episode import table_dtype
 from cardnight.envs.old_maid.options import MAX_PLAYERS, OldMaidOptions
 
@@ -23,7 +23,7 @@ PHASE_NAMES = ("raise", "take", "over")
 RAISING, TAKING, OVER = range(len(PHASE_NAMES))
 NONE = -1
 
-# Each seat's record with raised cards: what everyone saw, and what only the taker did.
+# What each seat did with raised cards: what everyone saw, and what only the taker did.
 PUBLIC_COUNTS = {
     "offers": "fans that it offered",
     "raised": "offers in which it raised a card",
@@ -65,7 +65,7 @@ TABLE = table_dtype(
 )
 
 
-def set_rules(table: Record, options: OldMaidOptions) -> None:
+def set_rules(table: Struct, options: OldMaidOptions) -> None:
     table.picture_deck = options.deck == "picture"
     table.any_queen = options.any_queen
     table.tease = options.tease
@@ -88,7 +88,7 @@ def card_names(options: OldMaidOptions) -> tuple[str, ...]:
 
 
 @compiled
-def kind_of(table: Record, card: int) -> int:
+def kind_of(table: Struct, card: int) -> int:
     if table.picture_deck:
         return card
     return OLD_MAID_KIND if card == QUEEN_OF_SPADES and not table.any_queen else rank_of(card)

@@ -2,9 +2,9 @@
 
 from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Floats
-from cardnight.envs.compiled.compiling import Record, compiled
+from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.engine.episode import places_left, seat_at
-from cardnight.envs.engine.layout import Field, Layout
+from cardnight.envs.layouts.layout import Field, Layout
 from cardnight.envs.old_maid.memory import MOST_COUNTED, holds_old_maid, old_maids
 from cardnight.envs.old_maid.options import MAX_PLAYERS
 from cardnight.envs.old_maid.table import (
@@ -48,7 +48,7 @@ _PUBLIC_FIELDS = (
     ),
 )
 VIEW = Layout(*_OWN_FIELDS, *_PUBLIC_FIELDS)
-_VIEW_RECORD = VIEW.dtype
+_VIEW_DTYPE = VIEW.dtype
 
 STATE = Layout(
     *_PUBLIC_FIELDS,
@@ -58,12 +58,12 @@ STATE = Layout(
 
 
 @compiled
-def as_view(observation: Floats) -> Record:
-    return observation.view(_VIEW_RECORD)[0]
+def as_view(observation: Floats) -> Struct:
+    return observation.view(_VIEW_DTYPE)[0]
 
 
 @compiled
-def observe(table: Record, seat: int, observation: Floats) -> None:
+def observe(table: Struct, seat: int, observation: Floats) -> None:
     blocks.clear(observation)
     view = as_view(observation)
     _show_own_cards(view, table, seat)
@@ -77,7 +77,7 @@ def observe(table: Record, seat: int, observation: Floats) -> None:
 
 
 @compiled
-def _show_own_cards(view: Record, table: Record, seat: int) -> None:
+def _show_own_cards(view: Struct, table: Struct, seat: int) -> None:
     hand = table.hands[seat]
     blocks.mark(view.hand, hand, CARDS)
     if holds_old_maid(table, seat):
@@ -89,7 +89,7 @@ def _show_own_cards(view: Record, table: Record, seat: int) -> None:
 
 
 @compiled
-def _show_play(view: Record, table: Record, seat: int) -> None:
+def _show_play(view: Struct, table: Struct, seat: int) -> None:
     blocks.copy(view.pairs, table.pairs, KINDS)
     view.phase[table.phase] = 1
     if table.raised_position != NONE:
@@ -99,7 +99,7 @@ def _show_play(view: Record, table: Record, seat: int) -> None:
 
 
 @compiled
-def _show_player(view: Record, place: int, table: Record, observer: int) -> None:
+def _show_player(view: Struct, place: int, table: Struct, observer: int) -> None:
     seat = seat_at(table, observer, place)
     view.hand_sizes[place] = bitset.size(table.hands[seat])
     view.offers[place] = table.offers[seat]
@@ -114,7 +114,7 @@ def _show_player(view: Record, place: int, table: Record, observer: int) -> None
     view.maid_odds[place] = table.maid_odds[observer, seat]
 
 
-def write_state(table: Record, state: Record) -> None:
+def write_state(table: Struct, state: Struct) -> None:
     """The hidden part of the state. The rest is what seat 0 sees."""
     for seat in range(table.players):
         state.hands[seat, bitset.members_of(table.hands[seat])] = 1

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.compiling import Record
-from cardnight.envs.engine.reading import TYPED_CARDS, Choices, Typed, from_menu
-from cardnight.envs.engine.wording import Wording
-from cardnight.envs.engine.words import counted, listed, the
+from cardnight.envs.compiled.compiling import Struct
+from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
+from cardnight.envs.language.vocabulary import counted, listed, the
+from cardnight.envs.language.wording import Wording
 from cardnight.envs.old_maid.table import NONE, RAISE_NONE, RAISING, card_names
 from cardnight.errors import InputError
 
@@ -37,7 +37,7 @@ class OldMaidWording(Wording):
             card_names(self.options)[card] for card in bitset.members_of(self.table.hands[seat])
         ]
 
-    def facts(self, view: Record, name_of: Callable[[int], str]) -> list[str]:
+    def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
         table = self.table
         lines = [f"You hold {listed([*map(the, self._hand(0))] or ['no card'])}."]
         for place in range(1, self.options.players):

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable
 
-from cardnight.table.games.presenter import Shown
+from cardnight.table.game.table_game import TableGame
+from cardnight.table.presenters.presenter import Shown
 from cardnight.table.terminal.screen import Screen
-from cardnight.table.turns import TableGame
 
 
 def step_through(game: TableGame, number: int, screen: Screen, ask: Callable[[], str]) -> None:

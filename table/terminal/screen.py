@@ -7,11 +7,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from cardnight.envs.engine.words import CARD_WORDS, counted
 from cardnight.envs.games import GAMES
-from cardnight.table.games import PRESENTERS
-from cardnight.table.games.presenter import Shown, Span
-from cardnight.table.records import Seat
+from cardnight.envs.language.vocabulary import CARD_WORDS, counted
+from cardnight.envs.records import Seat
+from cardnight.table.presenters import PRESENTERS
+from cardnight.table.presenters.presenter import Shown, Span
 from cardnight.table.terminal.typed import SUIT_SIGNS
 
 _WIDEST = 90

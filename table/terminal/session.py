@@ -12,16 +12,16 @@ from rich.console import Console
 
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
-from cardnight.table.games.presenter import Shown
-from cardnight.table.host import Host
-from cardnight.table.onlooker import NOBODY
-from cardnight.table.plan import PACES, Plan
-from cardnight.table.sitting import DEFAULT_PACE, HOST, Sitting, new_id
-from cardnight.table.store import Store
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.presenters.onlooker import NOBODY
+from cardnight.table.presenters.presenter import Shown
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import PACES, Plan
+from cardnight.table.sitting.sitting import DEFAULT_PACE, HOST, Sitting, new_id
+from cardnight.table.sitting.store import Store
 from cardnight.table.terminal.reviewing import replay, step_through
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.typed import read_move, unquoted
-from cardnight.table.turns import Waiting
 
 _RECALLED = 6  # Lines of the log, for someone who was not looking.
 _QUIT = ("quit", "q", "exit")
@@ -38,7 +38,7 @@ class _Leaving(Exception):
 
 
 def play_in_terminal(
-    host: Host,
+    organiser: Organiser,
     plan: Plan,
     save_to: Path | None = None,
     store: Store | None = None,
@@ -52,10 +52,12 @@ def play_in_terminal(
     terminal = None
     try:
         if plan.replay:
-            return replay(host.replay(plan.replay, plan.coach), screen, PACES[pace])
-        new_game = partial(host.new_game, plan.rules, plan.lineup, plan.name, None, plan.people)
+            return replay(organiser.replay(plan.replay, plan.coach), screen, PACES[pace])
+        new_game = partial(
+            organiser.new_game, plan.rules, plan.lineup, plan.name, None, plan.people
+        )
         if resumed:
-            new_game = partial(host.again, resumed.game.record())
+            new_game = partial(organiser.again, resumed.game.record())
         sitting = resumed or Sitting(new_id(), new_game())
         while True:
             terminal = _Terminal(sitting, screen, terminal.pace if terminal else pace, store)

@@ -1,10 +1,10 @@
 """What a person types in the terminal, read as a move."""
 
 from cardnight.envs.cards import SUIT_LETTERS
-from cardnight.envs.engine.reading import Typed, read
 from cardnight.envs.games import GAMES
+from cardnight.envs.language.parser import Typed, read
 from cardnight.errors import InputError
-from cardnight.table.games.presenter import Shown
+from cardnight.table.presenters.presenter import Shown
 
 SUIT_SIGNS = dict(zip(SUIT_LETTERS, "♣♦♥♠", strict=True))
 

@@ -11,27 +11,27 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from cardnight.envs.engine.options import one_of, whole_number
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.coach import Review
-from cardnight.table.games.presenter import Shown
-from cardnight.table.host import Host
-from cardnight.table.onlooker import NOBODY
-from cardnight.table.plan import PACES
-from cardnight.table.sitting import HOST
-from cardnight.table.turns import TableGame, Waiting
+from cardnight.table.coach.review import Review
+from cardnight.table.game.table_game import TableGame, Waiting
+from cardnight.table.presenters.onlooker import NOBODY
+from cardnight.table.presenters.presenter import Shown
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import PACES
+from cardnight.table.sitting.sitting import HOST
 from cardnight.table.web.guards import fields_of
 from cardnight.table.web.invitations import require_host
 from cardnight.table.web.open_game import OpenGame, thinkers
 from cardnight.table.web.room import GONE, Room
+from cardnight.validation import one_of, whole_number
 
 MAX_SCREENS = 50
 _SEND_SECONDS = 30  # A screen that takes nothing for so long is dropped, and has to come back.
 
 
 class GameApi:
-    def __init__(self, host: Host, room: Room) -> None:
-        self._host, self._room = host, room
+    def __init__(self, organiser: Organiser, room: Room) -> None:
+        self._organiser, self._room = organiser, room
 
     @asynccontextmanager
     async def _game(self, request: Request, joining: bool = False) -> AsyncIterator[OpenGame]:
@@ -68,7 +68,7 @@ class GameApi:
         version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
         async with self._game(request) as opened:
             # A shout is a race, and the table may well have moved while it was on its way.
-            if version != opened.game.version and not opened.game.is_shout(move):
+            if version != opened.game.version and not opened.game.shouting.is_shout(move):
                 news: Shown = {"refused": "The game has moved on.", "stale": True}
             else:
                 try:
@@ -129,7 +129,7 @@ class GameApi:
 
         def work(opened: OpenGame) -> None:
             whole_number("seat", seat, 0, len(opened.game.seats) - 1)
-            self._host.hand_over(opened.game, seat, key)
+            self._organiser.hand_over(opened.game, seat, key)
             opened.fault = None
 
         return await self._arrange(request, work)
@@ -150,7 +150,7 @@ class GameApi:
             if old.rematch and (dealt := self._room.at_hand(old.rematch)):
                 async with dealt.lock:
                     return JSONResponse(dealt.table(HOST))
-            game = await run_sync(self._host.again, old.game.record())
+            game = await run_sync(self._organiser.again, old.game.record())
             seating = {"pace": old.pace, "devices": dict(old.devices)}
             opened = await run_sync(lambda: self._room.add(game, old.setup, **seating))
             old.rematch = opened.id
@@ -163,7 +163,7 @@ class GameApi:
         async with self._game(request) as old:
             if not old.game.is_replay:
                 raise HTTPException(409, "Only a saved game can be played on.")
-            game = await run_sync(self._host.resume, old.game.record())
+            game = await run_sync(self._organiser.resume, old.game.record())
             opened = await run_sync(lambda: self._room.add(game, pace=old.pace))
             return JSONResponse(opened.table(HOST))
 
@@ -179,7 +179,7 @@ class GameApi:
         require_host(request)
         try:
             async with self._game(request) as opened:
-                await run_sync(self._room.close, opened)
+                await run_sync(self._room.end, opened.id)
                 opened.notify()
         except InputError:  # It is stored, but cannot be opened.
             await run_sync(self._room.end, request.path_params["id"])

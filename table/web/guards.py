@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cardnight.envs.records import json_object
 from cardnight.errors import InputError
-from cardnight.table.records import json_object
 
 LOOPBACK = "127.0.0.1"
 MAX_BODY_BYTES = 16_000

@@ -12,20 +12,22 @@ import uvicorn
 
 from cardnight.agents import agent_names, load_agent
 from cardnight.agents.loading import CHAMPION, SEARCH
-from cardnight.envs.engine.options import whole_number
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
-from cardnight.table.costs import chances_of
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
-from cardnight.table.records import GameRecord, Seat
-from cardnight.table.sitting import Sitting, new_id
-from cardnight.table.store import Store
+from cardnight.table.board import Board
+from cardnight.table.coach.costs import chances_of
+from cardnight.table.presenters.onlooker import Onlooker
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
+from cardnight.table.sitting.sitting import Sitting, new_id
+from cardnight.table.sitting.store import Store
 from cardnight.table.web.guards import LOOPBACK, is_every_address, is_loopback
 from cardnight.table.web.invitations import Keys, invitations
+from cardnight.table.web.lobby_api import WARM_UP
 from cardnight.table.web.network import reachable_urls, url_of
 from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
+from cardnight.validation import whole_number
 
 DEFAULT_PORT = 8808
 _ANY_PORT, _NEARBY_PORTS = 0, 10
@@ -74,7 +76,7 @@ def _directions(address: str, port: int, keys: Keys | None) -> list[str]:
 
 
 def serve(
-    host: Host,
+    organiser: Organiser,
     plan: Plan,
     address: str,
     port: int,
@@ -91,7 +93,7 @@ def serve(
         url += f"?key={keys.host}"
     if resumed:
         url += f"#game={room.open(resumed).id}"
-    app = new_app(host, plan, address, room, keys)
+    app = new_app(organiser, plan, address, room, keys)
     config = uvicorn.Config(
         app,
         log_level="warning",
@@ -100,7 +102,7 @@ def serve(
         timeout_graceful_shutdown=2,
         timeout_keep_alive=_IDLE_SECONDS,
     )
-    warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True)
+    warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True, name=WARM_UP)
     with contextlib.suppress(KeyboardInterrupt):
         print(f"The card table is at {url} (Ctrl-C closes it)", flush=True)
         for line in _directions(address, port, keys):
@@ -121,7 +123,7 @@ def _warm_up(first: Rules) -> None:
     everyone = [(name, game) for game in games for name in reversed(agent_names(game))]
     for name, game in sorted(everyone, key=lambda each: each[0] == SEARCH):  # It takes longest.
         rules = Rules(game, game.options())
-        board = GameRecord(rules, 0, (Seat("Anyone", "any"),) * rules.options.players).deal(True)
+        board = Board(rules, 0, Onlooker(("Anyone",) * rules.options.players, None, True))
         while len(board.legal) == 1:
             board.step(board.legal[0])
         agent, seen = load_agent(name, rules), board.observation()

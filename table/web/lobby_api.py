@@ -9,26 +9,33 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from cardnight.envs.engine.options import flag, one_of
-from cardnight.envs.engine.words import CARD_WORDS
+from cardnight.envs.compiled.disk_cache import waiting_for_compiler
+from cardnight.envs.language.vocabulary import CARD_WORDS
+from cardnight.envs.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.errors import InputError
-from cardnight.table.games.presenter import Shown
-from cardnight.table.host import DEFAULT_NAME, Host
-from cardnight.table.plan import PACES, Plan, start_screen
-from cardnight.table.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
-from cardnight.table.sitting import HOST
+from cardnight.table.presenters.presenter import Shown
+from cardnight.table.sitting.organiser import DEFAULT_NAME, Organiser
+from cardnight.table.sitting.plan import PACES, Plan, start_screen
+from cardnight.table.sitting.sitting import HOST
 from cardnight.table.web.guards import fields_of, limited_body
 from cardnight.table.web.invitations import Keys, invitations, require_host
 from cardnight.table.web.room import Room
+from cardnight.validation import flag, one_of
+
+WARM_UP = "warm-up"  # The thread that compiles ahead of need. Nobody is waiting for it.
 
 
 class LobbyApi:
-    def __init__(self, host: Host, plan: Plan, room: Room, address: str, keys: Keys | None) -> None:
-        self._host, self._plan, self._room = host, plan, room
+    def __init__(
+        self, organiser: Organiser, plan: Plan, room: Room, address: str, keys: Keys | None
+    ) -> None:
+        self._organiser, self._plan, self._room = organiser, plan, room
         self._address, self._keys = address, keys
 
     async def ping(self, _: Request) -> Response:
-        return JSONResponse({})
+        """Says whether any request is held up by the compiler, as happens on a first run."""
+        held_up = any(thread.name != WARM_UP for thread in waiting_for_compiler())
+        return JSONResponse({"compiling": held_up})
 
     def _links(self, request: Request) -> list[str]:
         port = request.scope["server"][1]
@@ -37,13 +44,14 @@ class LobbyApi:
     async def lobby(self, request: Request) -> Response:
         """What any visitor's page starts from."""
         visitor = request.state.visitor
-        games = (_listed(*each, visitor) for each in await run_sync(self._room.unfinished))
+        unfinished = await run_sync(self._room.unfinished)
+        games = (_listed(game_id, about, visitor) for game_id, about in unfinished)
         reply = {"host": visitor == HOST, "cards": CARD_WORDS, "paces": PACES}
         return JSONResponse(reply | {"pace": self._plan.pace, "games": list(filter(None, games))})
 
     async def setup(self, request: Request) -> Response:
         require_host(request)
-        screen = await run_sync(start_screen, self._host, self._plan)
+        screen = await run_sync(start_screen, self._organiser, self._plan)
         network = {"lan": self._keys is not None, "links": self._links(request)}
         return JSONResponse(screen | network | {"cards": CARD_WORDS})
 
@@ -70,7 +78,7 @@ class LobbyApi:
             raise InputError("to seat someone on another device, start the table with --lan")
         pace = one_of("pace", fields["pace"], list(PACES)) if "pace" in fields else self._plan.pace
         names = [person.get("name", "") for person in people]
-        game = await run_sync(self._host.new_game, rules, lineup, name, None, names)
+        game = await run_sync(self._organiser.new_game, rules, lineup, name, None, names)
         options, seats = rules.options.as_dict(), zip(game.people, elsewhere, strict=False)
         name = game.seats[game.people[0]].name if game.people else DEFAULT_NAME
         setup = {"game": rules.game.name, "options": options, "lineup": lineup, "name": name}
@@ -90,7 +98,7 @@ class LobbyApi:
         return await run_sync(self._replay, self._plan.replay, self._plan.coach)
 
     def _replay(self, record: GameRecord, *coach: str) -> Response:
-        opened = self._room.add(self._host.replay(record, *coach), pace=self._plan.pace)
+        opened = self._room.add(self._organiser.replay(record, *coach), pace=self._plan.pace)
         return JSONResponse(opened.table(HOST))
 
 

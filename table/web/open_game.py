@@ -14,12 +14,12 @@ from anyio.lowlevel import RunVar
 from anyio.to_thread import run_sync
 
 from cardnight.errors import AgentError
-from cardnight.table.games.presenter import Shown
-from cardnight.table.onlooker import NOBODY
-from cardnight.table.plan import PACES
-from cardnight.table.sitting import DEFAULT_PACE, HOST, Sitting
-from cardnight.table.store import OvertakenError, Store
-from cardnight.table.turns import Waiting
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.presenters.onlooker import NOBODY
+from cardnight.table.presenters.presenter import Shown
+from cardnight.table.sitting.plan import PACES
+from cardnight.table.sitting.sitting import DEFAULT_PACE, HOST, Sitting
+from cardnight.table.sitting.store import OvertakenError, Store
 
 T = TypeVar("T")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from cardnight.table.games.presenter import Shown
-from cardnight.table.sitting import Sitting, new_id
-from cardnight.table.store import Store, StoreError
-from cardnight.table.turns import TableGame, Waiting
+from cardnight.table.game.table_game import TableGame, Waiting
+from cardnight.table.presenters.presenter import Shown
+from cardnight.table.sitting.sitting import Sitting, new_id
+from cardnight.table.sitting.store import Store, StoreError
 from cardnight.table.web.open_game import OpenGame
 
 MAX_OPEN_GAMES = 100
@@ -77,9 +77,6 @@ class Room:
                 if sitting := self._store and self._store.load(game_id):
                     return self.open(sitting)
         raise HTTPException(404, GONE)
-
-    def close(self, opened: OpenGame) -> None:
-        self.end(opened.id)
 
     def end(self, game_id: str) -> None:
         """Close a game for good, whether or not it can still be opened."""

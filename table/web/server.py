@@ -12,16 +12,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cardnight.errors import AgentError, InputError
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
-from cardnight.table.store import OvertakenError
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
+from cardnight.table.sitting.store import OvertakenError
 from cardnight.table.web.game_api import GameApi
-from cardnight.table.web.guards import LOOPBACK, MAX_BODY_BYTES, OwnPagesOnly
+from cardnight.table.web.guards import LOOPBACK, OwnPagesOnly
 from cardnight.table.web.invitations import InvitedOnly, Keys
 from cardnight.table.web.lobby_api import LobbyApi
 from cardnight.table.web.room import Room
-
-__all__ = ["MAX_BODY_BYTES", "new_app"]
 
 _LONGEST_ERROR = 600
 _STATIC = Path(__file__).parent / "static"
@@ -29,7 +27,7 @@ _STATUS = {InputError: 400, ClientDisconnect: 400, OvertakenError: 409, AgentErr
 
 
 def new_app(
-    host: Host,
+    organiser: Organiser,
     plan: Plan,
     address: str = LOOPBACK,
     room: Room | None = None,
@@ -39,7 +37,7 @@ def new_app(
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     mimetypes.add_type("text/css", ".css")
     room = room or Room()
-    lobby, game = LobbyApi(host, plan, room, address, keys), GameApi(host, room)
+    lobby, game = LobbyApi(organiser, plan, room, address, keys), GameApi(organiser, room)
     routes = [
         Route("/", lambda _: FileResponse(_STATIC / "index.html")),
         Mount("/static", StaticFiles(directory=_STATIC)),

@@ -22,11 +22,11 @@ def determinize(seen, deals):
 
 
 def redealer_for(seen, env):
-    """It has found a deal that agrees with the history, or else it is `None`."""
     known = Known(env.game, seen)
     told, rng = round_in(seen["history"], known.table.deck_size), np.ones(1, np.uint64)
-    redealer = told and Redealer(known, told, load_agent("champion", env), 0.5, rng)
-    return redealer if redealer and redealer.find_a_deal() else None
+    redealer = Redealer(known, told, load_agent("champion", env), 0.5, rng)
+    assert redealer.find_a_deal()
+    return redealer
 
 
 def decisions(options, steps):
@@ -44,24 +44,28 @@ def decisions(options, steps):
 def test_a_sampled_table_looks_the_same_and_holds_the_whole_deck(options):
     env = crazy_eights_v0.env(**options)
     deck = sorted(ACTION_NAMES[card] for card in env.game.deck(env.options))
+    redealt = 0
     for number, seen in enumerate(decisions(options, 120)):
         tables = determinize(seen, 2)
-        if number % 5 == 0 and (redealer := redealer_for(seen, env)):
-            tables.records[1] = redealer.deal(1)[0][0]
+        if number % 5 == 0 and round_in(seen["history"], len(deck)):
+            tables.structs[1] = redealer_for(seen, env).deal(1)[0][0]
+            redealt += 1
         views, masks = tables.observe(tables.all, np.zeros(2, np.int64))
         assert (views == seen["observation"]).all()
         assert (masks == seen["action_mask"]).all()
         for whole in map(tables.describe, tables.all):
             held = [card for hand in whole["hands"] for card in hand]
             assert sorted(held + whole["stock"] + whole["discards"]) == deck
-        assert (tables.records["hands"].sum(axis=1) >= tables.records["in_hands"]).all()
+        assert (tables.structs["hands"].sum(axis=1) >= tables.structs["in_hands"]).all()
+    assert redealt > 20
 
 
 @pytest.mark.parametrize("options", [{}, {"special": True}])
 def test_two_players_rounds_can_be_dealt_again_from_the_history(options):
     env = crazy_eights_v0.env(**options)
-    found = [bool(redealer_for(seen, env)) for seen in decisions(options, 60)]
-    assert np.mean(found) > 0.9
+    size = len(env.game.deck(env.options))
+    whole = [seen for seen in decisions(options, 60) if round_in(seen["history"], size)]
+    assert len([redealer_for(seen, env) for seen in whole]) > 0.9 * len([*decisions(options, 60)])
 
 
 def test_a_history_weighs_each_hand_by_what_the_champion_would_have_played():
@@ -74,8 +78,8 @@ def test_a_history_weighs_each_hand_by_what_the_champion_would_have_played():
         chosen = 0.5 + 0.5 * (1 - OTHERS_DIFFER) if same else 0.5 * OTHERS_DIFFER
         weights[ACTION_NAMES.index(kept)] = chosen if seen["action_mask"].sum() > 1 else 1
     assert len(set(weights.values())) == 3
-    records, _ = redealer_for(env.last()[0], env).deal(15_000)
-    found = np.bincount(records["hands"][::3, 1].argmax(axis=1), minlength=52)[[*weights]]
+    structs, _ = redealer_for(env.last()[0], env).deal(15_000)
+    found = np.bincount(structs["hands"][::3, 1].argmax(axis=1), minlength=52)[[*weights]]
     expected = np.array([*weights.values()]) / sum(weights.values()) * 5000
     assert chisquare(found, expected).pvalue > 0.001
 

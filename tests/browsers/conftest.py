@@ -7,8 +7,8 @@ from helpers.browser import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device
 from helpers.card_table import NO_RUNS, eights, serving
 from playwright.sync_api import sync_playwright
 
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
 from cardnight.table.web import open_game
 from cardnight.table.web.room import Room
 
@@ -32,14 +32,14 @@ def room():
 
 
 @pytest.fixture(scope="module")
-def host():
-    return Host(0, NO_RUNS)
+def organiser():
+    return Organiser(0, NO_RUNS)
 
 
 @pytest.fixture
-def next_seed(host):
+def next_seed(organiser):
     """Fix the seed of the next game that the page starts, to keep that game short."""
-    return lambda seed: setattr(host, "_seeds", count(seed))
+    return lambda seed: setattr(organiser, "_seeds", count(seed))
 
 
 @pytest.fixture
@@ -48,8 +48,8 @@ def moments_last(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def address(host, room):
-    with serving(host, Plan(eights(), (None, "champion"), pace="instant"), room) as address:
+def address(organiser, room):
+    with serving(organiser, Plan(eights(), (None, "champion"), pace="instant"), room) as address:
         yield address
 
 

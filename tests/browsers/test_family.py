@@ -33,8 +33,8 @@ from helpers.card_table import NO_RUNS, assert_no_secret_in, at_table, cards_nam
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
-from cardnight.table.host import Host
-from cardnight.table.store import Store
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.store import Store
 
 PLAY = Path(__file__).parents[2] / "play.py"
 LAPTOP, OTHER_DEVICE = "192.168.77.1", "192.168.77.2"
@@ -147,7 +147,7 @@ def test_a_family_plays_on_three_devices_and_finishes_after_a_kill(
         while take_a_step(next(turns)) != "nothing":
             pass
         first = game_id(laptop)
-        record = Store(store, Host(0, NO_RUNS)).load(first).game.record()
+        record = Store(store, Organiser(0, NO_RUNS)).load(first).game.record()
         for seat, page in enumerate(pages):
             expect(page.locator(".result")).to_contain_text(re.compile("the match!|Old Maid!"))
             assert_sent_no_secret(page, record, [seat])

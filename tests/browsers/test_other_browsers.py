@@ -14,7 +14,7 @@ import pytest
 from helpers.browser import MOVE, program
 from helpers.card_table import NO_RUNS, eights, maid, new_game, play_out
 
-from cardnight.table.host import Host
+from cardnight.table.sitting.organiser import Organiser
 
 OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
 PATIENCE = 180
@@ -155,7 +155,7 @@ def test_a_fast_replay_runs_past_move_99(page, address, room):
     """
     rules = eights(players=3, free_draw=True, hand_size=9, max_steps=110)
     record = play_out(new_game(rules, "random", 1, seat=None)).record()
-    replay = Host(0, NO_RUNS).replay(record)
+    replay = Organiser(0, NO_RUNS).replay(record)
     replay.coach.disagreement = lambda *_: None
     assert len(record.moves) > 100
     page.open(f"{address}#game={room.add(replay).id}"), page.run(limit)

@@ -1,6 +1,7 @@
 """The page for one person, clicked through."""
 
 import re
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -30,12 +31,13 @@ from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
 from cardnight.agents import load_agent
-from cardnight.table.coach import Coach
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
-from cardnight.table.records import load_record
-from cardnight.table.store import Store
-from cardnight.table.turns import Waiting
+from cardnight.envs.records import load_record
+from cardnight.table.coach.coach import Coach
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
+from cardnight.table.sitting.store import Store
+from cardnight.table.web import lobby_api
 from cardnight.table.web.room import Room
 
 
@@ -264,13 +266,22 @@ def test_the_page_goes_straight_to_a_game_and_says_when_the_server_has_gone(desk
         desktop.goto(address)
         assert settled(desktop) == "person"
     expect(desktop.get_by_text("The table is not answering.")).to_be_visible()
-    with serving(Host(0, NO_RUNS), port=urlsplit(address).port):
+    with serving(Organiser(0, NO_RUNS), port=urlsplit(address).port):
         expect(desktop.get_by_role("dialog")).to_contain_text("That game is no longer open.")
         expect(desktop.get_by_text("The table is not answering.")).to_be_hidden()
         press(desktop, "OK")
         expect(desktop.get_by_role("button", name="Play", exact=True)).to_be_visible()
         desktop.goto("about:blank")
     forgive(desktop, "Failed to load")
+
+
+def test_the_page_says_when_it_is_waiting_for_the_compiler(desktop, address, monkeypatch):
+    waiting = [Thread(name=lobby_api.WARM_UP), Thread(name="a request")]
+    monkeypatch.setattr(lobby_api, "waiting_for_compiler", lambda: waiting)
+    desktop.goto(f"{address}#new")
+    expect(desktop.get_by_text("the game is being compiled")).to_be_visible()
+    waiting.pop()
+    expect(desktop.get_by_text("the game is being compiled")).to_be_hidden()
 
 
 def test_a_server_that_hangs_is_reported_until_it_answers_again(desktop, sit):
@@ -303,7 +314,7 @@ def test_the_start_screen_keeps_its_choices_over_a_reload_and_a_cut(desktop, add
 
 
 def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
-    room = Room(store=Store(tmp_path / "games.sqlite3", Host(0, NO_RUNS)))
+    room = Room(store=Store(tmp_path / "games.sqlite3", Organiser(0, NO_RUNS)))
     with serving(room=room, plan=Plan(eights(), (None, "greedy"), pace="instant")) as address:
         desktop.goto(address)
         press(desktop, "Play")
@@ -325,7 +336,7 @@ def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
 
 
 def test_the_page_says_when_games_are_not_stored(desktop, tmp_path):
-    with serving(room=Room(store=Store(tmp_path, Host(0, NO_RUNS)))) as address:
+    with serving(room=Room(store=Store(tmp_path, Organiser(0, NO_RUNS)))) as address:
         desktop.goto(address)
         press(desktop, "Play")
         expect(desktop.locator(".notice")).to_contain_text("Games cannot be stored in")

@@ -8,7 +8,7 @@ from helpers.card_table import at_table, eights, maid, new_game, next_move, play
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
-from cardnight.table.turns import Waiting
+from cardnight.table.game.table_game import Waiting
 
 OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
 SIZES = [
@@ -108,7 +108,7 @@ def test_a_badge_stays_on_its_own_card_in_a_hand_of_several_rows(page, sit):
 @pytest.mark.parametrize("name", ["two seats", "thirty cards", "twelve, taking", "a round's end"])
 def test_nothing_that_is_said_covers_a_name(page, sit, name):
     speak = """async () => {
-        const { speak } = await import("/static/tile.js");
+        const { speak } = await import("/static/felt/tile.js");
         for (const tile of document.querySelectorAll(".seat")) speak(tile, "Caught you!", "catch");
     }"""
     sit(page, TABLES[name]())

@@ -6,7 +6,7 @@ from helpers.card_table import at_table
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
-from cardnight.table.turns import Waiting
+from cardnight.table.game.table_game import Waiting
 
 
 @pytest.fixture(autouse=True)

@@ -20,9 +20,9 @@ from helpers.random_play import (
     examples,
     old_maid_options,
     random_moves,
-    record_of,
     seeds,
     started,
+    structs_of,
 )
 from helpers.rule_book import Round, points, rank
 from hypothesis import given
@@ -113,16 +113,16 @@ def test_a_forced_draw_is_remembered():
 @pytest.mark.parametrize(
     ("moves", "held"),
     [
-        ("draw pass", 3),
-        ("draw pass 5D 2D", 2),  # The diamond is taken to be one of the three.
-        ("draw pass 6H KH", 3),  # The heart is taken to be the card that was drawn.
-        ("draw KH 6H 9H", 0),  # No card is newer, so this heart was kept back.
+        ("draw pass", 5),
+        ("draw pass 5D 2D", 4),  # The diamond was one of the five.
+        ("draw pass 5D draw pass 6D draw pass 6H QH", 5),  # The heart may have come since.
+        ("draw pass 6H KH", 0),  # No card has come since, so this heart was kept back.
     ],
 )
 def test_a_draw_by_choice_is_a_hint_that_later_plays_correct(moves, held):
-    game = CrazyEights("2D 9H 3C", "5D 6H 4C", starter="5H", stock="KH", free_draw=True)
-    view = game.do(moves).view(0)
-    assert (view.drew_on[0].tolist(), view.lacks_suit.any()) == ([0, 0, held, 0], False)
+    hands = "2D 9H 3C 4S", "5D 6D 6H 4C"
+    view = CrazyEights(*hands, starter="5H", stock="KH QH", free_draw=True).do(moves).view(0)
+    assert (view.drew_on[0, "CDHS".index("H")], view.lacks_suit.any()) == (held, False)
 
 
 def test_drawing_on_proves_nothing_of_a_card_that_was_barred_from_finishing():
@@ -178,7 +178,7 @@ def test_many_tables_have_a_move_sum_to_zero_and_stay_in_their_spaces(setting, s
 def test_the_longest_rounds_and_highest_scores_stay_in_the_space(players):
     options = {"match": True, "target": 10_000, "free_draw": True, "draw": "until_playable"}
     batch = crazy_eights_v0.batch(16, seed=0, players=players, special=True, **options)
-    record_of(batch)["scores"][:, :players] = 9_999
+    structs_of(batch)["scores"][:, :players] = 9_999
     highest, ended = batch.observations.max(axis=0), 0
     for _ in range(5_000):
         batch.step(batch.random_actions())

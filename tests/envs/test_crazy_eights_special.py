@@ -2,7 +2,7 @@
 
 import pytest
 from helpers.deals import CrazyEights
-from helpers.random_play import record_of
+from helpers.random_play import structs_of
 
 from cardnight.envs.crazy_eights import piles
 
@@ -124,7 +124,7 @@ def test_a_penalty_is_cut_to_the_cards_there_are():
 def test_a_penalty_of_no_cards_is_still_taken_with_a_draw():
     special = ["draw_two", "last_card"]
     game = CrazyEights("2H 3C", "4C 6C", starter="5H", special=special)
-    table = record_of(game.env)[0]
+    table = structs_of(game.env)[0]
     while table.stock_size:  # No short script leaves one card in a hand and none in the stock.
         piles.add_to_hand(table, 1, piles.turn_up(table))
     game.do("2H pass catch")

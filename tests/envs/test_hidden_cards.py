@@ -10,9 +10,9 @@ from helpers.random_play import (
     examples,
     old_maid_options,
     random_moves,
-    record_of,
     seeds,
     started,
+    structs_of,
 )
 from hypothesis import given
 
@@ -57,14 +57,14 @@ def redeal_old_maid(table, observer, random):
 
 def check_redeals(game, options, seed, redeal):
     env, random = started(game, options, seed), Random(seed)
-    records = record_of(env)
+    structs = structs_of(env)
     for _ in random_moves(env, random, limit=60):
-        observer, real = random.randrange(options["players"]), records.copy()
+        observer, real = random.randrange(options["players"]), structs.copy()
         before = all_that_it_gets(env, observer)
-        redeal(records[0], observer, random)
-        records["rng"], records["deal_rng"] = random.getrandbits(64), random.getrandbits(64)
+        redeal(structs[0], observer, random)
+        structs["rng"], structs["deal_rng"] = random.getrandbits(64), random.getrandbits(64)
         assert all_that_it_gets(env, observer) == before
-        records[:] = real
+        structs[:] = real
 
 
 @examples(25)
@@ -145,9 +145,9 @@ def test_old_maid_deals_that_look_alike_give_a_seat_the_same(options, seed):
 @given(old_maid_options(), seeds)
 def test_old_maid_takes_that_look_alike_give_the_onlookers_the_same(options, seed):
     env, random = started(old_maid_v0, options, seed), Random(seed)
-    records = record_of(env)
+    structs = structs_of(env)
     while not is_over(env):
-        before, real, seen = env.describe(), records.copy(), {}
+        before, real, seen = env.describe(), structs.copy(), {}
         onlookers = set(range(options["players"])) - {before["offerer"], before["taker"]}
         onlooker = random.choice(sorted(onlookers))
         if sum(map(len, before["hands"])) == 3 or real["round_steps"] + 1 >= real["max_steps"]:
@@ -159,6 +159,6 @@ def test_old_maid_takes_that_look_alike_give_the_onlookers_the_same(options, see
             # Everyone sees where the hand went, and the suits of a pair.
             gets.append([(e.kind, e.seat) if e.kind == "pair" else e[:4] for e in history])
             assert seen.setdefault(looks, gets) == gets
-            records[:] = real
+            structs[:] = real
         env.agent_selection = f"player_{before['seat']}"
         env.step(random.choice(legal_actions(env)))

@@ -23,11 +23,11 @@ def test_rules_that_pay_within_a_round_are_stopped():
 
     game = crazy_eights_v0.GAME
     loops = kernels.build_kernels("paying", game.actions, game.start, step, game.observe)
-    records = game.new_table(game.options())
-    records["legal"] = 1
+    structs = game.new_table(game.options())
+    structs["legal"] = 1
     with pytest.raises(RuntimeError, match="paid a reward before the round's end"):
         loops.step_one.py_func(
-            records, 0, np.zeros(game.view.size, np.float32), np.zeros(61, np.int8)
+            structs, 0, np.zeros(game.view.size, np.float32), np.zeros(61, np.int8)
         )
 
 

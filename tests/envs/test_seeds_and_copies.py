@@ -14,8 +14,8 @@ from helpers.random_play import (
     each_game,
     each_setting,
     random_moves,
-    record_of,
     started,
+    structs_of,
 )
 from numpy.testing import assert_equal
 
@@ -204,7 +204,7 @@ def test_a_tables_cards_do_not_depend_on_the_size_of_the_batch(game):
 
 def test_every_card_is_as_likely_in_every_place():
     batch, tables = crazy_eights_v0.batch(5200, seed=0), 5200
-    stocks = record_of(batch)["stock"][:, :52]
+    stocks = structs_of(batch)["stock"][:, :52]
     counts = np.array([np.bincount(place, minlength=52) for place in stocks.T])
     chi_squared, freedom = ((counts - tables / 52) ** 2 / (tables / 52)).sum(), 51 * 52
     assert abs(chi_squared - freedom) < 4 * (2 * freedom) ** 0.5

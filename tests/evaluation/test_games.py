@@ -8,8 +8,9 @@ import pytest
 from helpers.commands import refusal, run, scores, succeed
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.records import load_record
 from cardnight.evaluation import Contest, Keep, Workers
-from cardnight.table.records import load_record
+from cardnight.table.board import Board
 
 OWN_AGENTS = """
 from cardnight.envs import crazy_eights_v0
@@ -71,7 +72,7 @@ def test_forfeits_change_nothing_for_legal_agents():
 
 
 def winners(record):
-    board = record.deal(open_hands=True)
+    board = Board.of(record, open_hands=True)
     board.fast_forward(record.moves)
     return [record.seats[seat].agent for seat in board.view()["result"]["winners"]]
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import httpx
 import uvicorn
 
-from cardnight.envs.engine.words import CARD_WORDS
 from cardnight.envs.games import GAMES, Rules
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
-from cardnight.table.turns import Waiting
+from cardnight.envs.language.vocabulary import CARD_WORDS
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
 from cardnight.table.web.launch import listen
 from cardnight.table.web.server import new_app
 
@@ -36,7 +36,7 @@ def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You", pe
     """The person sits at `seat`, or nowhere if that is None. Or several sit at `people`."""
     seats = people or [seat]
     lineup = [None if each in seats else agent for each in range(rules.options.players)]
-    return Host(seed, NO_RUNS).new_game(rules, lineup, name, deck, NAMES[: len(people)])
+    return Organiser(seed, NO_RUNS).new_game(rules, lineup, name, deck, NAMES[: len(people)])
 
 
 def at_table(deal, agent="heuristic", people=()):
@@ -110,10 +110,10 @@ def connect(address):
 
 
 @contextmanager
-def serving(host=None, plan=None, room=None, port=0, keys=None):
+def serving(organiser=None, plan=None, room=None, port=0, keys=None):
     """The address of a running server."""
     plan = plan or Plan(eights(), (None, "champion"))
-    app = new_app(host or Host(0, NO_RUNS), plan, room=room, keys=keys)
+    app = new_app(organiser or Organiser(0, NO_RUNS), plan, room=room, keys=keys)
     how = {"log_level": "critical", "lifespan": "off", "ws": "none", "timeout_graceful_shutdown": 0}
     server = uvicorn.Server(uvicorn.Config(app, **how))
     with listen("127.0.0.1", port) as listener:

@@ -28,6 +28,10 @@ def stacked(top, whole):
     return [*top, *(Counter(whole) - Counter(top)).elements()]
 
 
+def dealt(hands):
+    return [card for one_each in zip(*hands, strict=True) for card in one_each]
+
+
 def legal_actions(env):
     return env.observe(env.agent_selection)["action_mask"].nonzero()[0].tolist()
 
@@ -72,8 +76,7 @@ class CrazyEights(Script):
     def __init__(self, *hands, starter, stock="", seed=0, **options):
         hands = [hand.split() for hand in hands]
         options |= {"players": len(hands), "hand_size": len(hands[0])}
-        dealt = [card for one_each in zip(*hands, strict=True) for card in one_each]
-        top = dealt + starter.split() + stock.split()
+        top = dealt(hands) + starter.split() + stock.split()
         env = crazy_eights_v0.env(illegal="raise", **options)
         super().__init__(env, stacked(top, crazy_eights_deck(**options)), seed)
 

@@ -24,10 +24,11 @@ import numpy as np
 
 import cardnight
 from cardnight.agents import load_agent, rules_of
+from cardnight.aliases import RENAMED_ARGUMENTS
 from cardnight.envs import crazy_eights_v0
-from cardnight.table.host import Host
-from cardnight.table.records import load_record
-from cardnight.table.store import Store
+from cardnight.envs.records import load_record
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.store import Store
 from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
 from helpers.card_table import NO_RUNS, connect, serving
@@ -248,7 +249,7 @@ TABLES = {
 def visit(setup, seed=4):
     """A whole game over every route. Returns each request's status and reply, and the record."""
     replies, random = [], Random(seed)
-    with serving(Host(seed, NO_RUNS)) as address, connect(address) as client:
+    with serving(Organiser(seed, NO_RUNS)) as address, connect(address) as client:
 
         def ask(path, body=None):
             reply = client.get(path) if body is None else client.post(path, json=body)
@@ -280,7 +281,7 @@ def visit(setup, seed=4):
 
 def end_of_record(path):
     """The result that a saved game's last step shows."""
-    replay = Host(0, NO_RUNS).replay(load_record(path))
+    replay = Organiser(0, NO_RUNS).replay(load_record(path))
     review = replay.review(replay.finished_rounds)
     view = review.frame(review.steps)["view"]
     return [view["round"], view["scores"], view["hands"], view["result"]["winners"]]
@@ -299,11 +300,11 @@ FAMILY = {
 @contextmanager
 def table_on(path):
     """A table under --lan with this store: its keys, and a client for the host and the guest."""
-    host = Host(4, NO_RUNS)
-    with closing(Store(path, host)) as store:
+    organiser = Organiser(4, NO_RUNS)
+    with closing(Store(path, organiser)) as store:
         keys = Keys(store.secret("host"), store.secret("invitation"))
         with (
-            serving(host, room=Room(store=store), keys=keys) as address,
+            serving(organiser, room=Room(store=store), keys=keys) as address,
             connect(address) as mia,
             connect(address) as ben,
         ):
@@ -396,7 +397,8 @@ def assert_names_are_kept(path):
     for file in STORED.glob("*/arguments.json.gz"):
         for name, listed in json.loads(gzip.decompress(file.read_bytes())).get(path, {}).items():
             now = inspect.signature(resolve(module, name)).parameters
-            assert [*now][: len(listed.split())] == listed.split(), name
+            for old, new in zip(listed.split(), [*now, None], strict=False):
+                assert new in (old, RENAMED_ARGUMENTS.get(old, old)), f"{name} lost {old}"
 
 
 def save(path, data):

@@ -99,9 +99,9 @@ def random_moves(env, random, limit=10**6):
         yield action
 
 
-def record_of(env):
-    """The array of records that hold the whole tables of an AEC env or a batch."""
-    return env._tables.records
+def structs_of(env):
+    """The array of structs that hold the whole tables of an AEC env or a batch."""
+    return env._tables.structs
 
 
 def all_that_it_gets(env, seat):

@@ -13,12 +13,13 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 from helpers import pins
-from helpers.card_table import NO_RUNS, connect, serving
+from helpers.card_table import NO_RUNS, connect, eights, serving
 from helpers.pins import STORED, TABLES
 
+from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0
-from cardnight.table.host import Host
-from cardnight.table.records import load_record
+from cardnight.envs.records import load_record
+from cardnight.table.sitting.organiser import Organiser
 
 # Both releases call themselves 0.1.0. The first is commit 8a221b6.
 RELEASES = FIRST, SECOND = STORED / "0.1.0", STORED / "0a863b2"
@@ -114,7 +115,7 @@ def test_a_saved_game_opens_whole_and_plays_to_its_end(name):
     path = FIRST / f"{name}.game.json"
     record = load_record(path)
     assert len(record.moves) == len(json.loads(path.read_text())["moves"])
-    replay = Host(0, NO_RUNS).replay(record)
+    replay = Organiser(0, NO_RUNS).replay(record)
     *_, last = replay.review(replay.finished_rounds).frames()
     assert last["view"]["result"]["winners"]
 
@@ -180,3 +181,32 @@ def test_a_generator_can_still_be_given_as_luck():
     assert len(set(both(roll, sides=10**9))) == 1
     old, new = (each.tables(1).describe(0) for each in both(Imagination, view, mask))
     assert old == new
+
+
+def test_old_arguments_attributes_and_methods_do_what_they_did():
+    from cardnight.agents.playouts import play_out
+    from cardnight.table.host import Guest, Host
+    from cardnight.table.plan import Plan, start_screen
+    from cardnight.table.web.room import Room
+
+    host, rules = Host(0, NO_RUNS), eights(special=True)
+    assert isinstance(host.guests(rules.game)[host.invite("expert", rules)], Guest)
+    assert start_screen(host=host, plan=Plan(rules, ()))["games"]
+    game = host.new_game(rules, [None, "expert"])
+    host.stand_in(game, 0, "greedy")
+    assert (game.stand_ins, game.is_shout("call")) == ({0: "greedy"}, True)
+    board = game.record().deal(open_hands=False)
+    presenter, eyes, state = board.presenter, game.record().onlooker(), board.state
+    assert (presenter.dealing(state, eyes), eyes) == (board.dealing(), board.eyes)
+    assert presenter.refusal(state, 60) == "There is nobody to catch just now."
+    assert presenter.choice(state, 57) == {"label": "draw"}
+    assert board.step(move := board.legal[0]) == presenter.events(state, move, board.state, eyes)
+    room = Room()
+    room.close(opened := room.add(game))
+    assert opened.closed
+
+    agent, tables = load_agent("greedy", rules), crazy_eights_v0.batch(1)._tables
+    moves = tables.show_one(0)["action_mask"].nonzero()[0]
+    play_out(agent, records=tables.records, moves=moves, rng=agent.luck)
+    assert tables.describe(0)["phase"] == "over"
+    assert tables.kernels.first_illegal(tables.records, tables.all, moves) == 0

@@ -7,8 +7,8 @@ from helpers.deals import CrazyEights
 
 from cardnight.agents import load_agent
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.coach import Coach
-from cardnight.table.turns import Waiting
+from cardnight.table.coach.coach import Coach
+from cardnight.table.game.table_game import Waiting
 
 
 def test_a_hint_is_the_champions_preference_from_the_persons_view():

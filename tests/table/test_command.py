@@ -22,8 +22,8 @@ from cardnight.envs.games import GAMES
 from cardnight.errors import InputError
 from cardnight.table import command
 from cardnight.table.board import PRESENTERS
-from cardnight.table.host import Host
-from cardnight.table.plan import start_screen
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import start_screen
 from cardnight.table.web import launch
 
 PLAY = str(Path(__file__).parents[2] / "play.py")
@@ -39,30 +39,30 @@ def test_vs_a_run_goes_straight_to_a_game_under_its_rules(tmp_path):
     rules = eights(players=3, special="skip")
     weights = load_weights(SHIPPED_WEIGHTS / "crazy-eights.safetensors").weights
     save_weights(tmp_path / WEIGHTS_FILE, Trained(rules, weights), steps=1)
-    host = Host(0, NO_RUNS)
-    plan = command.plan_from(parsed("--vs", tmp_path, "--seat", 1), host)
-    assert (plan.rules, start_screen(host, plan)["straight_to"]) == (rules, "game")
-    game = host.new_game(plan.rules, plan.lineup)
+    organiser = Organiser(0, NO_RUNS)
+    plan = command.plan_from(parsed("--vs", tmp_path, "--seat", 1), organiser)
+    assert (plan.rules, start_screen(organiser, plan)["straight_to"]) == (rules, "game")
+    game = organiser.new_game(plan.rules, plan.lineup)
     assert [seat.agent for seat in game.seats] == [tmp_path.name, None, tmp_path.name]
-    changed = command.plan_from(parsed("--vs", tmp_path, "--players", 5), host)
+    changed = command.plan_from(parsed("--vs", tmp_path, "--players", 5), organiser)
     assert changed.rules == eights(players=5, special="skip")
 
 
 def test_the_default_is_the_start_screen_with_the_champion():
-    plan = command.plan_from(parsed(), Host(0, NO_RUNS))
+    plan = command.plan_from(parsed(), Organiser(0, NO_RUNS))
     assert (plan.lineup, plan.skip_start_screen) == ((None, "champion"), False)
     watching = command.plan_from(
-        parsed("--watch", "--players", 3, "--vs", "random", "greedy"), Host()
+        parsed("--watch", "--players", 3, "--vs", "random", "greedy"), Organiser()
     )
     assert watching.lineup == ("random", "greedy", "random")
 
 
 def test_people_get_a_table_that_is_large_enough():
-    host = Host(0, NO_RUNS)
+    organiser = Organiser(0, NO_RUNS)
     plan = command.plan_from(
-        parsed("--lan", "--people", "Mum", "Mia", "Ben", "--vs", "expert"), host
+        parsed("--lan", "--people", "Mum", "Mia", "Ben", "--vs", "expert"), organiser
     )
-    chosen = start_screen(host, plan)["chosen"]
+    chosen = start_screen(organiser, plan)["chosen"]
     assert (chosen["options"]["players"], chosen["lineup"]) == (4, (None, None, None, "expert"))
     assert [tuple(each.values()) for each in chosen["people"]] == [
         ("Mum", False),
@@ -77,10 +77,10 @@ def test_every_run_is_listed_under_a_name_of_its_own(tmp_path):
     for file in map(tmp_path.joinpath, files + given):
         file.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(SHIPPED_WEIGHTS / "crazy-eights.safetensors", file)
-    host = Host(0, tmp_path / "runs")
+    organiser = Organiser(0, tmp_path / "runs")
     for file in given:
-        host.invite(str(tmp_path / file), eights())
-    assert {guest.name for guest in host.guests(eights().game).values() if guest.own} == {
+        organiser.add_agent(str(tmp_path / file), eights())
+    assert {each.name for each in organiser.agents(eights().game).values() if each.own} == {
         *("a", "b", "best.safetensors", "b/best.safetensors"),
         *("sweep/seed-1", "other/seed-1", "runs/expert"),
     }

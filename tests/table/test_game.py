@@ -6,8 +6,9 @@ from helpers.deals import CrazyEights
 
 from cardnight.errors import AgentError, IllegalMoveError, InputError
 from cardnight.table import turns as game_module
-from cardnight.table.onlooker import Onlooker
-from cardnight.table.turns import Waiting
+from cardnight.table.board import Board
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.presenters.onlooker import Onlooker
 
 TABLES = [
     eights(players=2),
@@ -92,15 +93,11 @@ def test_the_last_card_to_move_leaves_all_where_the_view_has_them(rules):
 
 
 def test_one_step_can_be_told_to_each_onlooker():
-    board = (
-        at_table(CrazyEights("3C 4C", "5C 6C", starter="9H", stock="KS"))
-        .record()
-        .deal(open_hands=False)
-    )
-    before, draw = board.state, board.rules.game.action_names.index("draw")
+    game = at_table(CrazyEights("3C 4C", "5C 6C", starter="9H", stock="KS"))
+    board, draw = Board.of(game.record(), False), game.rules.game.action_names.index("draw")
     assert texts(board.step(draw)) == ["You draw the king of spades."]
     fox = Onlooker(("Mia", "Fox"), me=1, open_hands=False)
-    (told,) = board.presenter.events(before, draw, board.state, fox)
+    (told,) = board.last_step(fox)
     assert (told["text"], told["after"]["hands"]) == (
         "Mia draws a card.",
         [[None] * 3, ["5C", "6C"]],

@@ -8,8 +8,8 @@ import pytest
 from helpers.card_table import NO_RUNS, at_table, connect, eights, new_game, play_out, serving
 from helpers.deals import CrazyEights
 
-from cardnight.table.host import Host
-from cardnight.table.turns import Waiting
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.sitting.organiser import Organiser
 from cardnight.table.web import open_game
 from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
@@ -22,7 +22,7 @@ HANDS = ["3H 4H 7S", "5H 6H 9S", "TH QH KS", "2H 2D 2C"]
 @pytest.fixture(scope="module")
 def lan():
     room = Room()
-    with serving(Host(0, NO_RUNS), room=room, keys=KEYS) as address, ExitStack() as clients:
+    with serving(Organiser(0, NO_RUNS), room=room, keys=KEYS) as address, ExitStack() as clients:
 
         def visitor(query=""):
             client = clients.enter_context(connect(address))

@@ -14,10 +14,11 @@ from helpers.card_table import (
 from helpers.deals import CrazyEights
 
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.host import Host
-from cardnight.table.onlooker import NOBODY
-from cardnight.table.sitting import HOST, Sitting
-from cardnight.table.turns import Waiting
+from cardnight.table.board import Board
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.presenters.onlooker import NOBODY
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.sitting import HOST, Sitting
 
 MIA, BEN, MUM = 0, 1, 2
 SEED = 918_273_645
@@ -50,7 +51,7 @@ def test_each_is_shown_only_what_the_env_shows_that_seat(rules, seat):
 def test_the_check_for_secrets_notices_one():
     game = new_game(eights(players=4), "random", SEED, people=(MIA, BEN))
     tables = watch(game, MIA)
-    hidden = game.record().deal(open_hands=True).view()["hands"][BEN][0]
+    hidden = Board.of(game.record(), open_hands=True).view()["hands"][BEN][0]
     for where in ({"events": [{"cards": [hidden]}]}, {"anything": hidden}):
         with pytest.raises(AssertionError):
             assert_no_secret_in([tables[0] | where, *tables], game.record(), [MIA])
@@ -132,18 +133,18 @@ def test_at_a_shared_screen_a_shout_is_from_whoever_can_make_it():
 
 
 def test_a_seat_is_handed_to_an_agent_and_back():
-    host, game = Host(0, NO_RUNS), new_game(eights(players=3), people=(MIA, BEN))
-    host.hand_over(game, MIA, "expert")
+    organiser, game = Organiser(0, NO_RUNS), new_game(eights(players=3), people=(MIA, BEN))
+    organiser.hand_over(game, MIA, "expert")
     assert (game.waiting, game.view(MIA)["prompt"]) == (Waiting.AGENT, "expert is playing for you")
     with pytest.raises(IllegalMoveError, match="expert is playing for you"):
         game.play("draw", seat=MIA)
-    host.hand_over(game, BEN, "expert")
+    organiser.hand_over(game, BEN, "expert")
     game.go_on()
     assert {card for hand in game.view(NOBODY)["hands"] for card in hand} == {None}
-    host.hand_over(game, BEN, None)
+    organiser.hand_over(game, BEN, None)
     assert game.view(MIA)["log"][-1] == "Ben has the seat back."
     with pytest.raises(InputError, match="needs one"):
-        host.hand_over(game, 2, None)
+        organiser.hand_over(game, 2, None)
     assert [seat.agent for seat in play_out(game).record().seats] == [None, None, "heuristic"]
 
 

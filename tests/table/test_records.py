@@ -7,10 +7,10 @@ import pytest
 from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game, next_move, play_out
 from helpers.deals import CrazyEights
 
+from cardnight.envs.records import MAX_MOVES, MAX_RECORD_BYTES, load_record, read_record
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.host import Host
-from cardnight.table.records import MAX_MOVES, MAX_RECORD_BYTES, load_record, read_record
-from cardnight.table.turns import Waiting
+from cardnight.table.game.table_game import Waiting
+from cardnight.table.sitting.organiser import Organiser
 
 # Released files must stay readable: never edit this one.
 VERSION_1 = {
@@ -118,7 +118,7 @@ VERSION_1 = {
 
 
 def replayed(record):
-    return Host(0, NO_RUNS).replay(read_record(record.to_json().encode()))
+    return Organiser(0, NO_RUNS).replay(read_record(record.to_json().encode()))
 
 
 def last_frame(replay):
@@ -156,17 +156,17 @@ def test_the_replay_of_an_unfinished_game_makes_no_moves():
 
 
 def test_a_version_1_record_still_replays():
-    replay = Host(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1).encode()))
+    replay = Organiser(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1).encode()))
     assert last_frame(replay)["result"]["detail"] == "You score 19 points."
 
 
 def test_a_version_1_record_is_played_on_from_where_it_stops():
     unfinished = read_record(json.dumps(VERSION_1 | {"moves": VERSION_1["moves"][:51]}).encode())
-    game = Host(0, NO_RUNS).resume(unfinished)
+    game = Organiser(0, NO_RUNS).resume(unfinished)
     assert game.view()["hands"][0] == last_frame(replayed(unfinished))["hands"][0]
     assert play_out(game).record().moves[:51] == unfinished.moves
     with pytest.raises(InputError, match="finished"):
-        Host(0, NO_RUNS).resume(game.record())
+        Organiser(0, NO_RUNS).resume(game.record())
 
 
 def test_only_a_record_with_several_people_needs_version_2():
@@ -176,9 +176,11 @@ def test_only_a_record_with_several_people_needs_version_2():
 
 def test_the_agent_in_a_record_is_only_a_label():
     seats = [{"name": "A", "agent": "no_such_module:factory"}, {"name": "B", "agent": "../run"}]
-    replay = Host(0, NO_RUNS).replay(read_record(json.dumps(VERSION_1 | {"seats": seats}).encode()))
+    replay = Organiser(0, NO_RUNS).replay(
+        read_record(json.dumps(VERSION_1 | {"seats": seats}).encode())
+    )
     assert last_frame(replay)["result"]
-    game = Host(0, NO_RUNS).resume(replace(replay.record(), moves=()))
+    game = Organiser(0, NO_RUNS).resume(replace(replay.record(), moves=()))
     assert game.view()["log"][-1] == "../run is not here, so champion plays in its place."
     assert play_out(game).finished
 

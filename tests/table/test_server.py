@@ -11,8 +11,8 @@ from helpers.deals import CrazyEights
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
-from cardnight.table.host import Host
-from cardnight.table.records import MAX_RECORD_BYTES, read_record
+from cardnight.envs.records import MAX_RECORD_BYTES, read_record
+from cardnight.table.sitting.organiser import Organiser
 from cardnight.table.web.guards import OwnPagesOnly
 from cardnight.table.web.room import IDLE_SECONDS, Room
 from cardnight.table.web.server import MAX_BODY_BYTES
@@ -40,7 +40,7 @@ def room():
 
 @pytest.fixture(scope="module")
 def client(runs, room):
-    with serving(Host(SEED, runs), room=room) as address, connect(address) as client:
+    with serving(Organiser(SEED, runs), room=room) as address, connect(address) as client:
         yield client
 
 
@@ -220,7 +220,10 @@ def test_only_the_static_folder_is_served(client):
 
 def test_open_games_have_a_limit_and_only_an_abandoned_one_makes_way():
     now = [0]
-    with serving(Host(0, NO_RUNS), room=Room(2, lambda: now[0])) as url, connect(url) as client:
+    with (
+        serving(Organiser(0, NO_RUNS), room=Room(2, lambda: now[0])) as url,
+        connect(url) as client,
+    ):
         active, abandoned = start(client), start(client)
         reply = client.post("/api/games", json=TWO)
         assert (reply.status_code, "2 games are open" in reply.text) == (429, True)

@@ -18,9 +18,9 @@ from helpers.card_table import (
 )
 
 from cardnight.table import store as store_module
-from cardnight.table.host import Host
-from cardnight.table.sitting import Sitting, new_id
-from cardnight.table.store import OvertakenError, Store
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.sitting import Sitting, new_id
+from cardnight.table.sitting.store import OvertakenError, Store
 from cardnight.table.web.room import Room
 
 TWO = {"game": "crazy-eights", "lineup": [None, "heuristic"]}
@@ -35,7 +35,7 @@ def path(tmp_path):
 def opened(path):
     """Opens the store anew, as a restart would."""
     stores = []
-    yield lambda: stores.append(Store(path, Host(0, NO_RUNS))) or stores[-1]
+    yield lambda: stores.append(Store(path, Organiser(0, NO_RUNS))) or stores[-1]
     for store in stores:
         store.close()
 
@@ -72,7 +72,7 @@ def test_a_game_comes_back_as_each_person_saw_it(opened, rules):
 
 def test_a_stand_in_and_the_secrets_come_back(opened):
     game = new_game(eights(), people=(0, 1))
-    Host(0, NO_RUNS).hand_over(game, 0, "expert")
+    Organiser(0, NO_RUNS).hand_over(game, 0, "expert")
     back = opened().load(kept(opened(), game).id).game
     assert (back.stand_ins, back.view(0)) == ({0: "expert"}, game.view(0))
     assert opened().secret("host") == opened().secret("host") != opened().secret("invitation")

@@ -11,10 +11,10 @@ import pytest
 from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game
 from helpers.deals import CrazyEights
 
+from cardnight.envs.records import load_record
 from cardnight.errors import InputError
-from cardnight.table.host import Host
-from cardnight.table.plan import Plan
-from cardnight.table.records import load_record
+from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.sitting.plan import Plan
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.session import play_in_terminal
 from cardnight.table.terminal.typed import Typed, read_move
@@ -28,11 +28,11 @@ def sit(monkeypatch, capsys):
     """Play a game with these lines as the input, and give what was printed."""
 
     def play(game, *lines, replay=None, save_to=None):
-        host = Host(0, NO_RUNS)
-        host.new_game = lambda *_: game
+        organiser = Organiser(0, NO_RUNS)
+        organiser.new_game = lambda *_: game
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
         monkeypatch.delenv("FORCE_COLOR", raising=False)
-        play_in_terminal(host, Plan(game.rules, (), replay=replay), save_to)
+        play_in_terminal(organiser, Plan(game.rules, (), replay=replay), save_to)
         return capsys.readouterr().out
 
     return play

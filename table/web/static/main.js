@@ -1,18 +1,18 @@
 // Chooses the screen from the address, so that a reload resumes and each tab has its own game.
 
-import { Offline, Refusal, get, post, watchServer } from "./api.js";
+import { Offline, Refusal, get, post, watchServer } from "./server/api.js";
 import { learnCardWords } from "./art/cards.js";
 import { ask, el, part, tell } from "./dom.js";
 import { keepFocus } from "./focus.js";
 import { styled } from "./games/list.js";
-import { learnPaces, pace } from "./pace.js";
-import { Playing } from "./playing.js";
-import { Reviewing } from "./reviewing.js";
-import { startScreen } from "./start.js";
-import { joinScreen } from "./unfinished.js";
+import { learnPaces, pace } from "./felt/pace.js";
+import { Playing } from "./screens/playing.js";
+import { Reviewing } from "./screens/reviewing.js";
+import { startScreen } from "./screens/start.js";
+import { joinScreen } from "./screens/unfinished.js";
 
-/** @import { Lobby } from "./replies.js" */
-/** @import { Go, Screen } from "./screens.js" */
+/** @import { Lobby } from "./server/replies.js" */
+/** @import { Go, Screen } from "./screens/screens.js" */
 
 const root = part(document, "#screen");
 /** @type {Screen | null} */

@@ -3,9 +3,9 @@
 import { cardArt, suitArt } from "../art/cards.js";
 import { drawing, line, moved, shape } from "../art/shapes.js";
 import { counted, el } from "../dom.js";
-import { isLegal, mover, stillCard } from "../middle.js";
+import { isLegal, mover, stillCard } from "../felt/middle.js";
 
-/** @import { Choice, View } from "../replies.js" */
+/** @import { Choice, View } from "../server/replies.js" */
 /** @import { Game } from "./game.js" */
 
 /**

@@ -1,8 +1,8 @@
 // What a game gives the page. These are only types: the browser never loads this file.
 
 /** @import { Child } from "../dom.js" */
-/** @import { Sitting } from "../middle.js" */
-/** @import { Card, Options, Place, View } from "../replies.js" */
+/** @import { Sitting } from "../felt/middle.js" */
+/** @import { Card, Options, Place, View } from "../server/replies.js" */
 
 /**
  * @template {View} [V=View] The game's own view.

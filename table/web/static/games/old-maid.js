@@ -2,9 +2,9 @@
 
 import { cardArt, cardWords, icon } from "../art/cards.js";
 import { counted, el } from "../dom.js";
-import { isLegal, mover, stillCard } from "../middle.js";
+import { isLegal, mover, stillCard } from "../felt/middle.js";
 
-/** @import { Card, View } from "../replies.js" */
+/** @import { Card, View } from "../server/replies.js" */
 /** @import { Game } from "./game.js" */
 
 /**

@@ -1,0 +1,13 @@
+"""An agent's name as a saved game or a screen shows it."""
+
+from pathlib import Path
+
+from cardnight.agents.weights_file import WEIGHTS_FILE
+from cardnight.envs.records import MAX_AGENT_LENGTH, UNPRINTABLE
+
+
+def label_of(name: str, longest: int = MAX_AGENT_LENGTH, parts: int = 1) -> str:
+    """An agent's name, or the last `parts` of its path, cut to what a seat can hold."""
+    path = Path(name).absolute()
+    path = path.parent if path.name == WEIGHTS_FILE else path  # Every run has that name.
+    return UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:longest]).strip() or "run"

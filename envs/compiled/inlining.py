@@ -1,0 +1,73 @@
+"""Compiling a function that only compiled code calls, with as little work as will do.
+
+Left to itself, Numba compiles such a function again for each kind of caller and each constant
+argument, and optimises it to machine code that nothing calls, since every caller inlines it.
+This uses private parts of Numba, hence its upper bound in pyproject.toml.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from numba import typeof, types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, fold_arguments
+
+_NEVER_CALLED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _ForLinking(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that is optimised only as a part of each kernel that it is linked into."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Unless each function is simplified first, a large kernel takes ten times as long."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def inlined(function: Callable[..., Any], options: dict[str, Any], field: str | None = None) -> Any:
+    """The function's Numba type. It is `False` if its first argument lacks any `field` named."""
+
+    @cache
+    def signature_for(kinds: tuple[Any, ...]) -> Any:
+        context, flags = cpu_target.target_context, compiler.Flags()
+        cpu_target.options.parse_as_flags(flags, options | _NEVER_CALLED)
+        flags.no_compile = True
+        body = function if field is None or field in kinds[0].fields else _false[len(kinds)]
+        library = _ForLinking(context.codegen(), function.__qualname__)
+        result = compiler.compile_extra(
+            cpu_target.typing_context, context, body, kinds, None, flags, {}, library
+        )
+        context.insert_user_function(function, result.fndesc, [library])
+        return result.signature.replace(pysig=inspect.signature(function))
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, given: Any, named: Any) -> Any:
+            kinds = fold_arguments(
+                inspect.signature(function),
+                given,
+                named,
+                lambda _index, _parameter, kind: types.unliteral(kind),
+                lambda _index, _parameter, default: typeof(default),
+                None,
+            )
+            return signature_for(kinds)
+
+    return types.Function(Template)
+
+
+_false = {1: lambda a: False, 2: lambda a, b: False}

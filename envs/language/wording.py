@@ -1,0 +1,48 @@
+"""A game's words for its rules, for the table as one seat sees it, and for the moves."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from cardnight.envs.compiled.compiling import Struct
+from cardnight.envs.language.parser import Choices, Typed
+
+
+class Wording(ABC):
+    """The card table and `text` both speak through this. It tells no hidden card."""
+
+    how_to_play: ClassVar[tuple[str, ...]]
+
+    def __init__(self, options: Any, table: Struct) -> None:
+        self.options, self.table = options, table
+
+    @abstractmethod
+    def rules_in_force(self) -> list[str]:
+        """A line for each rule beyond `how_to_play`."""
+
+    @abstractmethod
+    def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
+        """A line for each thing that the observer sees. `name_of` names a place."""
+
+    @abstractmethod
+    def prompt(self, name_of: Callable[[int], str]) -> str:
+        """What the seat to act is asked to do."""
+
+    @abstractmethod
+    def choice(self, action: int) -> dict[str, Any]:
+        """A legal move's `label`, with its `card` in the hand or its `position` in the fan."""
+
+    @staticmethod
+    @abstractmethod
+    def read_move(text: str, choices: Choices) -> Typed | None:
+        """The move that these plain words name, if any."""
+
+    @staticmethod
+    def advice(choices: Choices) -> str:
+        """For someone whose words named no move."""
+        return "Type a menu number, or help."
+
+    @staticmethod
+    def retold(sentence: str) -> str:
+        """An event's sentence, in the terms of the moves' labels."""
+        return sentence

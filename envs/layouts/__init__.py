@@ -1,0 +1,1 @@
+"""The flat arrays that an agent is given, with a name for each part."""

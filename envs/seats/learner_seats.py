@@ -1,0 +1,257 @@
+"""One seat at each of many tables, against agents: the core of every single-agent API."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardnight.envs import api
+from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
+from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.engine import episode
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.kernels import CALLER, NO_MOVE, REFUSED, WAITING
+from cardnight.envs.engine.options import Options
+from cardnight.envs.engine.seeds import Purpose, derive_seed, generators
+from cardnight.envs.engine.tables import Tables
+from cardnight.envs.seats.array_pool import ArrayPool
+from cardnight.envs.seats.seating import Player, Seating
+
+# Given a generator and a number of tables: the agent for each table and each place to the left
+# of the learner, as an array that broadcasts to tables × places.
+ChooseOpponents = Callable[[np.random.Generator, int], Ints]
+
+
+class Outcome(NamedTuple):
+    rewards: Floats
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+
+
+class LearnerSeats:
+    """The seat is drawn anew for each episode.
+
+    An episode can end before its seat has moved. Dealing again would bias the results, so the
+    seat is offered the game's idle action, which pays what happened.
+    """
+
+    def __init__(
+        self, game: Game, options: Sequence[Options], count: int, illegal: str, skip_forced: bool
+    ) -> None:
+        self.game = game
+        self.tables = Tables(game, options, count)
+        self.seating = Seating(self.tables, [], skip_forced)
+        self.seats = np.zeros(count, np.int64)
+        self.ended = np.zeros(count, bool)  # The seat has been told, and the table awaits a deal.
+        self._referee = api.Referee(illegal)
+        self._choose: ChooseOpponents | None = None
+        self._own_generators: dict[int, np.random.Generator] = {}
+        self._pool = ArrayPool()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Some picklers hand arrays back read-only.
+        self.seats, self.ended = self.seats.copy(), self.ended.copy()
+
+    @property
+    def is_seeded(self) -> bool:
+        return self._choose is not None
+
+    def reset(self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents) -> None:
+        """Deal at every table. With no seed, the generators go on from where they are."""
+        self.prepare(seed, opponents, choose)
+        self.deal(self.tables.all)
+
+    def prepare(
+        self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents
+    ) -> None:
+        """`reset`, but for the dealing."""
+        if seed is not None or not self.is_seeded:
+            self.tables.seed(seed, Purpose.DEALS)
+            self._generator = _seat_generator(seed)
+            self._own_generators, self.seating.rngs = {}, None
+        self.seating.agents = list(opponents)
+        self._choose = choose
+
+    def seed_each(self, seeds: Mapping[int, int]) -> None:
+        """Give each of these tables the generators that a single table has with its seed."""
+        seating, tables, alone = self.seating, self.tables, np.zeros(1)
+        if seeds and seating.rngs is None:
+            shared = [int(agent.rng[0]) for agent in seating.agents]
+            rows = [generators(seed, Purpose.AGENTS, tables.all).ravel() for seed in shared]
+            seating.rngs = np.array(rows)
+        for index, seed in seeds.items():
+            assert seating.rngs is not None
+            tables.structs["deal_rng"][index] = generators(seed, Purpose.DEALS, alone)
+            self._own_generators[index] = _seat_generator(seed)
+            for number, rngs in enumerate(seating.rngs):
+                agents_seed = derive_seed(seed, Purpose.AGENTS, number)
+                rngs[index] = generators(agents_seed, Purpose.AGENTS, alone).item()
+
+    def deal(self, indices: Ints) -> None:
+        self._start(indices)
+        self.seating.play_on(indices)
+
+    def _start(self, indices: Ints) -> None:
+        assert self._choose is not None
+        players = self.tables.structs["players"][indices]
+        seats = self._draw_seats(indices, players)
+        chosen = self._choose(self._generator, len(indices))
+        chosen = np.ascontiguousarray(chosen, np.int64).reshape(-1, chosen.shape[-1])
+        _take_seats(indices, players, seats, chosen, self.seats, self.seating.lineups, self.ended)
+        self.seating.start(indices)
+
+    def _draw_seats(self, indices: Ints, players: Ints) -> Ints:
+        if len(indices) == 1 and not self._own_generators:  # The same draw, in far less time.
+            return np.array([self._generator.integers(players.item())])
+        seats = self._generator.integers(players)
+        for row, index in enumerate(indices.tolist() if self._own_generators else ()):
+            if index in self._own_generators:
+                seats[row] = self._own_generators[index].integers(players[row])
+        return seats
+
+    def observe(self, indices: Ints) -> tuple[Floats, Masks]:
+        """The seats' views and masks. Where the game is over, the mask has the idle action."""
+        return self._observe(indices, np.zeros_like(self.ended))
+
+    def _observe(self, indices: Ints, told: Flags) -> tuple[Floats, Masks]:
+        empty = self._pool.empty if indices is self.tables.all else np.empty
+        views, masks = self.tables.observe(indices, self.seats[indices], empty)
+        _offer_idle(self.tables.structs["status"], told, indices, masks, self.game.idle_action)
+        return views, masks
+
+    def show(self, indices: Ints) -> tuple[Any, Masks]:
+        """`observe`, as an API hands it out. With a history, the observations are a dict."""
+        tables = self.tables
+        views, masks = tables.in_api_form(*self._observe(indices, self.ended))
+        if not tables.history_length:
+            return views, masks
+        histories = tables.histories(indices, self.seats[indices])
+        return {"observation": views, "history": histories}, masks
+
+    def step(self, actions: Any) -> Outcome:
+        """Move at every table, and play on to the seat's next move. Nothing is dealt again.
+
+        A table that has `ended` ignores its action, and does not end a second time.
+        """
+        tables, seating, count = self.tables, self.seating, len(self.seats)
+        moves, legal = tables.moves_for(actions), tables.structs["legal"]
+        self.game.require_in_space(moves, menu=False)
+        outcome = Outcome(np.empty(count, np.float32), *np.empty((3, count), bool))
+        if _mark_illegal(legal, self.game.idle_action, self.ended, moves, outcome.illegal):
+            self._forfeit(outcome.illegal.nonzero()[0], tables.moves_for(actions))
+        seating.play(tables.all, moves)
+        _settle(tables.structs["status"], self.seats, seating.earned, self.ended, *outcome[:3])
+        return outcome
+
+    def _forfeit(self, indices: Ints, moves: Ints) -> None:
+        structs, legal = self.tables.structs, self.tables.legal_moves()
+        for index in indices:
+            where = f"for player_{self.seats[index]}" + f" at table {index}" * (len(structs) > 1)
+            self._referee.object_to(self.game.illegal_move(moves[index], legal[index], where))
+            structs[index].seat = self.seats[index]
+            episode.forfeit(structs[index])
+            self.seating.earned[index] = structs[index].rewards
+
+    # At a single table, NumPy's calls would take ten times as long as the game does.
+
+    def deal_one(self) -> tuple[Any, Masks]:
+        """The observation and the mask."""
+        self._start(self.tables.all)
+        return self.step_one(NO_MOVE)[:2]
+
+    def step_one(self, move: int) -> tuple[Any, Masks, float, int, bool]:
+        """The observation, the mask, the reward, the table's status, and whether it forfeited."""
+        tables, seating, seat = self.tables, self.seating, self.seats.item()
+        (view, mask), (policy, parameters, rngs) = tables.new_view(), seating.inline()
+        action, illegal = move, False
+        while True:
+            status, reward = tables.game.kernels.step_seat(
+                tables.structs,
+                action,
+                seat,
+                seating.lineups,
+                seating.skip_forced,
+                seating.earned,
+                policy,
+                parameters,
+                rngs,
+                view,
+                mask,
+            )
+            if status != REFUSED and status != WAITING:
+                break
+            if status == WAITING:
+                seating.play_on(tables.all)
+            elif illegal := not tables.legal_moves().item() >> move & 1:
+                self._forfeit(tables.all, np.array([move]))
+            action = NO_MOVE
+        if reward and move != NO_MOVE:
+            seating.earned.fill(0)
+        if status != episode.PLAYING:
+            self.ended[0], mask[self.game.idle_action] = move != NO_MOVE, move == NO_MOVE
+        if not (tables.on_menu or tables.history_length):
+            return view, mask, reward, status, illegal
+        seen = tables.as_observation(seat, view, mask)
+        mask = seen.pop("action_mask")
+        return seen if len(seen) > 1 else seen["observation"], mask, reward, status, illegal
+
+
+def _seat_generator(seed: int | None) -> np.random.Generator:
+    return np.random.default_rng(derive_seed(seed, Purpose.SEATS))
+
+
+@kernel
+def _take_seats(
+    indices: Ints,
+    players: Ints,
+    drawn: Ints,
+    chosen: Ints,
+    seats: Ints,
+    lineups: Ints,
+    ended: Flags,
+) -> None:
+    for row, index in enumerate(indices):
+        seats[index], ended[index] = drawn[row], False
+        agents = chosen[min(row, len(chosen) - 1)]
+        for place in range(players[row]):
+            agent = agents[min(place, len(agents)) - 1] if place else CALLER
+            lineups[index, (drawn[row] + place) % players[row]] = agent
+
+
+@kernel
+def _offer_idle(status: Ints, told: Flags, indices: Ints, masks: Masks, idle: int) -> None:
+    for row, index in enumerate(indices):
+        if status[index] != episode.PLAYING and not told[index]:
+            masks[row, idle] = 1
+
+
+@kernel
+def _mark_illegal(legal: Ints, idle: int, ended: Flags, moves: Ints, illegal: Flags) -> bool:
+    """Returns whether any is. The moves that are not to be made are struck out."""
+    found = False
+    for index, move in enumerate(moves):
+        playable = bitset.has(legal[index], move)
+        illegal[index] = not (playable or ended[index] or (not legal[index] and move == idle))
+        moves[index] = move if playable else NO_MOVE
+        found |= illegal[index]
+    return found
+
+
+@kernel
+def _settle(
+    status: Ints,
+    seats: Ints,
+    earned: Array,
+    ended: Flags,
+    rewards: Floats,
+    terminated: Flags,
+    truncated: Flags,
+) -> None:
+    for index, seat in enumerate(seats):
+        rewards[index], earned[index, seat] = earned[index, seat], 0
+        terminated[index] = status[index] == episode.TERMINATED and not ended[index]
+        truncated[index] = status[index] == episode.TRUNCATED and not ended[index]
+        ended[index] = status[index] != episode.PLAYING

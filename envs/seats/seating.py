@@ -1,0 +1,150 @@
+"""Tables with agents in their seats, whose moves are asked for in batches."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.policies import NO_PARAMETERS
+from cardnight.envs.engine import episode
+from cardnight.envs.engine.kernels import CALLER, NO_MOVE
+from cardnight.envs.engine.tables import Tables
+from cardnight.errors import AgentError, InputError, blamed_on
+
+_NOBODY = 0, NO_PARAMETERS, np.zeros(0, np.uint64)
+
+
+class Player(Protocol):
+    """It may also be like an `Agent` with a `compiled_policy`, a `history`, or that `remembers`."""
+
+    name: str
+
+    def act_batch(self, observations: Floats, masks: Masks) -> Any: ...
+
+
+class Seating:
+    """`lineups[table, seat]` is an index into `agents`, or `CALLER` for a seat left open.
+
+    No agent is asked about a step with one legal move. `earned` adds up each seat's rewards.
+    """
+
+    forfeits = False  # A wrong move then ends its game, which goes in `forfeited`, and is no error.
+    rngs: Array | None = None  # Agents × tables, if the built-in agents have one for each table.
+
+    def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
+        self.tables = tables
+        self.agents: list[Any] = list(agents)
+        self.skip_forced = skip_forced  # For the open seats too.
+        self.earned = np.zeros(tables.structs["rewards"].shape)
+        self.lineups = np.full(self.earned.shape, CALLER, np.int64)
+        self.forfeited: list[int] = []
+        self._players: dict[tuple[int, int], Any] = {}  # By table and seat, if agents remember.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Some picklers hand arrays back read-only.
+        self.earned, self.lineups = self.earned.copy(), self.lineups.copy()
+        self.rngs = None if self.rngs is None else self.rngs.copy()
+
+    def deal(self, indices: Ints) -> None:
+        """Start episodes, and play on."""
+        self.start(indices)
+        self.play_on(indices)
+
+    def start(self, indices: Ints) -> None:
+        for agent in self.agents:
+            self.tables.remember(getattr(agent, "history", 0))
+        self.tables.start(indices)
+        self.earned[indices] = 0
+        for number, agent in enumerate(self.agents):
+            if getattr(agent, "remembers", False):
+                self._seat_new_players(number, indices)
+
+    def _seat_new_players(self, number: int, indices: Ints) -> None:
+        agent, players = self.agents[number], self.tables.structs["players"]
+        for index in indices.tolist():
+            for seat in np.flatnonzero(self.lineups[index, : players[index]] == number).tolist():
+                with blamed_on(agent.name):
+                    self._players[index, seat] = agent.new_game()
+
+    def play_on(self, indices: Ints) -> None:
+        """Play until an open seat is to move or the episode is over."""
+        self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
+
+    def inline(self) -> tuple[int, Floats, Array]:
+        """A lone compiled agent moves inside the kernel: its policy and its generators."""
+        agents = self.agents
+        if len(agents) == 1 and (policy := getattr(agents[0], "compiled_policy", None)):
+            return policy[0], policy[1], agents[0].rng if self.rngs is None else self.rngs[0]
+        return _NOBODY
+
+    def play(self, indices: Ints, actions: Ints) -> None:
+        """Make these legal moves, and play on."""
+        if (inline := self.inline()) is not _NOBODY:
+            self._advance(indices.copy(), actions.copy(), *inline)
+            return
+        while len(indices):
+            indices, actions = self.play_once(indices, actions)
+
+    def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        """Make the moves. Returns the tables where an agent is next, and what it chose."""
+        to_move = actions.copy()
+        self._advance(indices, to_move, *_NOBODY)
+        asked = to_move != CALLER
+        indices, to_move = indices[asked], to_move[asked]
+        actions = np.empty(len(indices), np.int64)
+        for number in np.bincount(to_move).nonzero()[0].tolist():
+            rows = to_move == number
+            actions[rows] = self._ask(number, indices[rows])
+        return self._without_offenders(indices, actions) if self.forfeits else (indices, actions)
+
+    def _without_offenders(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        while (row := self.tables.first_illegal(indices, actions)) is not None:
+            table = self.tables.structs[indices[row]]
+            episode.forfeit(table)
+            self.earned[indices[row]] += table.rewards
+            self.forfeited.append(int(indices[row]))
+            indices, actions = np.delete(indices, row), np.delete(actions, row)
+        return indices, actions
+
+    def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
+        tables, first, waiting = self.tables, 0, len(queue)
+        while waiting:
+            first, waiting = tables.game.kernels.advance(
+                tables.structs,
+                queue,
+                actions,
+                first,
+                waiting,
+                self.lineups,
+                self.skip_forced,
+                self.earned,
+                *inline,
+            )
+            if waiting:
+                tables.collect(queue[first : first + 1])
+
+    def _ask(self, number: int, indices: Ints) -> Ints:
+        tables, agent = self.tables, self.agents[number]
+        seats = tables.seats_to_act(indices)
+        observations, masks = tables.observe(indices, seats)
+        length = getattr(agent, "history", 0)
+        seen = observations, masks, *([tables.recall(indices, seats, length)] if length else [])
+        with blamed_on(agent.name):
+            if getattr(agent, "remembers", False):
+                players = [self._players[at] for at in zip(indices, seats, strict=True)]
+                answer = agent.ask_players(players, *seen)
+            elif self.rngs is not None and (policy := getattr(agent, "compiled_policy", None)):
+                rngs = self.rngs[number, indices]
+                answer = policy.choose(observations, masks, rngs)
+                self.rngs[number, indices] = rngs
+            else:
+                answer = agent.act_batch(*seen)
+        try:
+            actions = tables.game.checked_actions(answer, len(indices))
+            if not self.forfeits:
+                tables.require_legal(indices, actions)
+        except InputError as error:
+            raise AgentError(f"{agent.name} made a wrong move: {error}") from None
+        return actions

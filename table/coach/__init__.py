@@ -1,0 +1,1 @@
+"""Advice for people: hints during a round, and the review after it."""

@@ -1,0 +1,103 @@
+"""The coach: which move it would make, and what each other move costs."""
+
+import threading
+from operator import itemgetter
+from typing import Any
+
+from cardnight.agents import Agent
+from cardnight.envs.language.vocabulary import counted
+from cardnight.errors import blamed_on
+from cardnight.table.board import Board
+from cardnight.table.coach.costs import chances_of
+from cardnight.table.presenters.presenter import Shown
+
+_ANSWERS_KEPT = 500
+
+
+class Coach:
+    """An agent's opinion, formed from what the seat to act has seen and from nothing else."""
+
+    def __init__(self, name: str, agent: Agent) -> None:
+        self.name, self._agent = name, agent
+        self._lock = threading.Lock()
+        # An agent may answer by chance, and the review must say what the hint said.
+        self._answers: dict[Any, list[float]] = {}
+
+    def preferences(self, board: Board) -> list[Shown]:
+        """The legal moves with their `share`, the favourite first."""
+        legal = board.legal
+        if len(legal) == 1 or board.rules.options.pure_chance:
+            shares = dict.fromkeys(legal, 1 / len(legal))
+        else:
+            shares = dict(enumerate(self._liking(board)))
+        ranked = sorted(legal, key=lambda action: -shares[action])
+        return [board.choice(action) | {"share": round(shares[action], 4)} for action in ranked]
+
+    def _liking(self, board: Board) -> list[float]:
+        agent, seen = self._agent, board.observation(self._agent.history)
+        key = len(board.moves), seen["observation"].tobytes()
+        with self._lock, blamed_on(self.name):
+            if key not in self._answers:
+                player = board.player_of(agent)  # Never one that is playing.
+                self._answers[key] = player.preferences(seen).tolist()
+                if len(self._answers) > _ANSWERS_KEPT:
+                    del self._answers[next(iter(self._answers))]
+            return self._answers[key]
+
+    def _advice(self, board: Board) -> list[Shown]:
+        """`preferences`, with what each move costs beside the favourite, in points of chance."""
+        moves = self.preferences(board)
+        if len(moves) == 1 or board.rules.options.pure_chance:
+            return moves
+        actions = [board.rules.game.action_names.index(move["move"]) for move in moves]
+        chances = chances_of(board.rules, board.observation(), actions)
+        for move, cost in zip(moves, chances.costs, strict=True):
+            move |= {"cost": cost, "verdict": _verdict(cost)}
+        moves[0]["verdict"] = f"wins about {chances.of_first:.0%}"
+        return moves
+
+    def hint(self, board: Board) -> Shown:
+        best, *others = moves = self._advice(board)
+        if not others:
+            return {"text": f"There is only one move: {best['label']}.", "moves": moves}
+        if board.rules.options.pure_chance:
+            text = "This game is pure chance: one card is as good as another."
+            return {"text": text, "moves": moves}
+        lines = [f"Coach {self.name} would {best['label']}."]
+        if alike := sum(move["cost"] == 0 for move in others):
+            lines.append(
+                f"{counted(alike, 'other move')} {'is' if alike == 1 else 'are'} about as good."
+            )
+        if (worst := max(others, key=itemgetter("cost")))["cost"] > 0:
+            lines.append(f"To {worst['label']} would cost {_of_chance(worst['cost'])}.")
+        return {"text": " ".join(lines), "moves": moves}
+
+    def disagreement(self, board: Board, action: int) -> Shown | None:
+        """What the hint says in place of `action`, if that is something else, and what it cost."""
+        name = board.choice(action)["move"]
+        if board.rules.options.pure_chance or self.preferences(board)[0]["move"] == name:
+            return None
+        moves = self._advice(board)
+        cost = next(move["cost"] for move in moves if move["move"] == name)
+        text = (
+            f"{board.presenter.deed(board.state, action, board.eyes)}. "
+            f"Coach {self.name} would {moves[0]['label']}. "
+            + (f"The move {cost_in_words(cost)}." if cost else "The two are about as good.")
+        )
+        return {"text": text, "played": name, "moves": moves, "cost": cost}
+
+
+def _points(points: float) -> str:
+    return counted(max(round(abs(points)), 1), "point")
+
+
+def _of_chance(points: float) -> str:
+    return f"about {_points(points)} of winning chance"
+
+
+def cost_in_words(points: float) -> str:
+    return f"{'cost' if points > 0 else 'gained'} {_of_chance(points)}"
+
+
+def _verdict(points: float) -> str:
+    return f"{_points(points)} {'worse' if points > 0 else 'better'}" if points else "about as good"

@@ -1,0 +1,41 @@
+"""What each move is worth to the seat that has the choice, by playouts over what it knows."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cardnight.agents import load_agent
+from cardnight.agents.loading import CHAMPION
+from cardnight.agents.playouts import try_moves
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.games import Rules
+
+# The work is counted and not timed, so that a hint and the review give the same figures.
+_DECISIONS, _MOST_DEALS, _WAVE = 30_000, 4000, 16
+_CLEAR = 2.5  # Standard errors. A round has dozens of comparisons.
+
+
+class Chances(NamedTuple):
+    of_first: float
+    costs: list[float]  # In points, beside the first move; 0 where they cannot be told apart.
+
+
+def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) -> Chances:
+    view = seen["observation"]
+    rng = generators(zlib.crc32(view.tobytes()), Purpose.AGENTS, np.zeros(1))[0]
+    determinizer = ROSTERS[rules.game].determinizer(view, seen["action_mask"], rng)
+    champion, waves, decisions = load_agent(CHAMPION, rules, 0), list[Array](), 0
+    while decisions < _DECISIONS and len(waves) * _WAVE < _MOST_DEALS:
+        worlds = determinizer.tables(_WAVE).structs
+        wave, made = try_moves(champion, worlds, np.array(moves), rng, determinizer.worth)
+        waves.append(wave)
+        decisions += made
+    results = np.vstack(waves)
+    gaps = 100 * (results[:, :1] - results)
+    means, errors = gaps.mean(axis=0), gaps.std(axis=0) / np.sqrt(len(gaps))
+    clear = abs(means) > np.maximum(_CLEAR * errors, 0.5)
+    return Chances(float(results[:, 0].mean()), np.where(clear, means.round(1), 0).tolist())

@@ -1,0 +1,31 @@
+"""What each person at a table has been told."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+
+from cardnight.table.presenters.onlooker import Onlooker
+from cardnight.table.presenters.presenter import Shown
+
+LOG_LINES = 40
+_STEPS_KEPT = 32  # A screen that is further behind is given only the log.
+
+
+class Audience:
+    """Onlookers by their seats, each with a log and the latest events."""
+
+    def __init__(self, eyes: Mapping[int, Onlooker]) -> None:
+        self.eyes = eyes
+        self.logs = {seat: deque[str](maxlen=LOG_LINES) for seat in eyes}
+        self._news: deque[tuple[int, dict[int, list[Shown]]]] = deque(maxlen=_STEPS_KEPT)
+
+    def tell(self, version: int, events_for: Callable[[Onlooker], list[Shown]]) -> None:
+        told = {seat: events_for(eyes) for seat, eyes in self.eyes.items()}
+        self._news.append((version, told))
+        for seat, events in told.items():
+            self.logs[seat].extend(each["text"] for each in events if each["text"])
+
+    def since(self, version: int, seat: int) -> list[Shown]:
+        """The events after that version, or none if some of them are forgotten."""
+        if self._news[0][0] > version + 1:
+            return []
+        return [each for at, told in self._news if at > version for each in told[seat]]

@@ -1,0 +1,102 @@
+"""Calling "Last card!" and catching those who forget: who has spoken, and when that counts."""
+
+import random
+from collections.abc import Sequence
+
+from cardnight.errors import IllegalMoveError
+from cardnight.table.board import Board
+
+
+class Shouting:
+    """A shout is a call or a catch. People shout when they think of it, but the rules take a shout
+    only in a step of its own, so one that comes a little early is kept until that step.
+
+    In a game without such a rule, no shout is ever open.
+    """
+
+    def __init__(self, board: Board, seed: int) -> None:
+        self._board, self._shouts = board, board.presenter.shouts
+        self._attention = random.Random(f"lapses {seed}")
+        self.forget()
+
+    def forget(self) -> None:
+        self._called = False
+        self._catchers: list[int] = []  # The quickest first.
+
+    @property
+    def open(self) -> int | None:
+        """The shout that the rules would take now, as an action."""
+        return self._shouts.open(self._board.state) if self._shouts else None
+
+    @property
+    def call_is_open(self) -> bool:
+        return self._shouts is not None and self.open == self._shouts.call
+
+    @property
+    def catch_is_open(self) -> bool:
+        return self._shouts is not None and self.open == self._shouts.catch
+
+    @property
+    def silence(self) -> int:
+        """The action of a seat that does not shout."""
+        assert self._board.presenter.pass_move is not None
+        return self._board.presenter.pass_move
+
+    def is_shout(self, move: object) -> bool:
+        shouts, names = self._shouts, self._board.rules.game.action_names
+        return shouts is not None and move in (names[shouts.call], names[shouts.catch])
+
+    def shouter(self, move: object, seats: Sequence[int], playing: Sequence[int]) -> int | None:
+        """Which of the `seats` at one screen shouted, if not the one whose turn it is."""
+        board, shouts = self._board, self._shouts
+        if not (shouts and self.is_shout(move)):
+            return None
+        others = [seat for seat in seats if seat != board.turn and seat in playing]
+        if move == board.rules.game.action_names[shouts.call]:  # It may be a second press.
+            due = board.turn in seats and (self.open or shouts.may_call_early(board.state))
+            others = [seat for seat in others if shouts.is_safe(board.state, seat) and not due]
+        return next(iter(others), None)
+
+    def hear(self, action: int, seat: int, is_choosing: bool) -> str:
+        """Keep a person's shout, or refuse it. Repeating one is no fault. Returns its words."""
+        board, shouts, is_open = self._board, self._shouts, self.open == action
+        assert shouts
+        if action == shouts.call:
+            self._called |= (on_time := is_open and seat == board.seat)
+            early = is_choosing and self.call_early()
+            allowed = on_time or early or shouts.is_safe(board.state, seat)
+        elif shouts.may_catch_early(board.state, seat) or (is_open and seat != board.turn):
+            allowed = True
+            if seat not in self._catchers:
+                self._catchers.append(seat)
+        else:
+            allowed = board.moves[-1:] == [action]
+        if not allowed:
+            raise IllegalMoveError(shouts.refusal(board.state, action, seat))
+        return shouts.says[action]
+
+    def call_early(self) -> bool:
+        """Keep a call for the move that is about to be made, if that move will need one."""
+        allowed = self._shouts is not None and self._shouts.may_call_early(self._board.state)
+        self._called |= allowed
+        return allowed
+
+    def require_none_open(self, action: int, seat: int) -> None:
+        """The player whose turn it is makes no other move until the shouting is over."""
+        if self._shouts and self.open and seat == self._board.turn:
+            raise IllegalMoveError(self._shouts.refusal(self._board.state, action, seat))
+
+    def kept_move(self) -> int | None:
+        """The next action, if the shouts that have been kept decide it."""
+        if self.call_is_open and self._called:
+            return self.open
+        if self.catch_is_open and self._catchers:
+            # The seats before that of the first to speak did not notice in time.
+            return self.open if self._board.seat == self._catchers[0] else self.silence
+        return None
+
+    def lapses(self, agent_name: str) -> bool:
+        """Whether this agent misses the open shout, as the easier ones sometimes do."""
+        if not (self._shouts and (shout := self.open)):
+            return False
+        return self._attention.random() < self._shouts.lapses.get(agent_name, {}).get(shout, 0)

@@ -1,0 +1,281 @@
+"""One game at the card table, wherever it is shown: whose move it is, and what a person may do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
+
+from cardnight.agents import Agent
+from cardnight.envs.records import MAX_MOVES, GameRecord, Seat
+from cardnight.errors import AgentError, IllegalMoveError, InputError, blamed_on, unknown
+from cardnight.table.board import Board
+from cardnight.table.coach.coach import Coach
+from cardnight.table.coach.review import Review
+from cardnight.table.game.audience import LOG_LINES, Audience
+from cardnight.table.game.shouting import Shouting
+from cardnight.table.presenters.onlooker import NOBODY, Onlooker
+from cardnight.table.presenters.presenter import Presenter, Shown, event
+
+
+class Waiting(StrEnum):
+    """What the table waits for. Call `go_on` for `AGENT`, `PASS` and `MOMENT`."""
+
+    PERSON = "person"
+    AGENT = "agent"
+    PASS = "pass"  # The person can only pass.
+    MOMENT = "moment"  # People have a moment to call or to catch, if they think of it.
+    NEXT_ROUND = "next_round"
+    NOTHING = "nothing"
+    OTHER = "other"  # How `PERSON` and `PASS` look to the others, who must not tell them apart.
+
+
+class TableGame:
+    """Every method that moves returns its events. A refused move changes nothing.
+
+    A `seat` is the person who acts or is spoken to, or `NOBODY` for one who holds no cards. Left
+    out, it is `me`: the person, if there is just one.
+
+    A game with no agents that is not `live` is a replay: it can only be reviewed.
+    """
+
+    def __init__(
+        self, start: GameRecord, agents: Mapping[int, Agent], coach: Coach, live: bool = False
+    ) -> None:
+        self.rules, self.seats, self.people = start.rules, start.seats, start.people
+        self._start, self._agents, self.coach = start, dict(agents), coach
+        self._board = Board.of(start, open_hands=False)
+        self.presenter: Presenter = self._board.presenter
+        self.me = self._board.eyes.me
+        self.is_replay = not (agents or live)
+        self.stand_ins: dict[int, str] = {}  # The agents that play for people, by seat.
+        self.version = 0  # Counts changes, so that a screen can tell a stale move.
+        eyes = {seat: Onlooker.of(start, seat) for seat in (*self.people, NOBODY)}
+        self._audience = Audience(eyes)
+        self._audience.tell(0, self._board.dealing)
+        self.opening = [] if start.moves else self.events_since(-1)
+        self.shouting = Shouting(self._board, start.seed)
+        self.turns_ended = 0
+        self._reviews: dict[int, Review] = {}
+        self._catch_up(start.moves)
+
+    def _catch_up(self, moves: Sequence[int]) -> None:
+        """Make a record's moves. To play on, the last ones are told again, for the log."""
+        quiet = moves if self.is_replay else moves[:-LOG_LINES]
+        deals = self._board.fast_forward(quiet)
+        self._round_starts = [0, *(made for made in deals if made < len(moves))]
+        self.version = 0 if self.is_replay else len(quiet) + len(deals)
+        for action in moves[len(quiet) :]:
+            if self._board.round_over:
+                self.next_round()
+            self._step(action)
+
+    @property
+    def waiting(self) -> Waiting:
+        board = self._board
+        if board.over or self.is_replay:
+            return Waiting.NOTHING
+        if board.round_over:
+            return Waiting.NEXT_ROUND
+        if self.shouting.open and self.playing:
+            return Waiting.MOMENT
+        if board.seat in self._agents:
+            return Waiting.AGENT
+        return Waiting.PASS if board.legal == [self.presenter.pass_move] else Waiting.PERSON
+
+    @property
+    def finished(self) -> bool:
+        """Whether it was played to its end, as a replay's game may not have been."""
+        return self._board.over
+
+    @property
+    def turn(self) -> int | None:
+        return self._board.turn
+
+    @property
+    def person_to_act(self) -> int | None:
+        """The person whose turn it is, unless it is the others' moment to catch them."""
+        return self.turn if self.turn in self.playing and not self.shouting.catch_is_open else None
+
+    @property
+    def thinks_slowly(self) -> bool:
+        """Whether `go_on` will take a noticeable time."""
+        return self.waiting is Waiting.AGENT and self._agents[self._board.seat].slow
+
+    @property
+    def playing(self) -> list[int]:
+        """The people whose seats no agent has taken over."""
+        return [seat for seat in self.people if seat not in self._agents]
+
+    def _or_me(self, seat: int | None) -> int:
+        return next(each for each in (seat, self.me, NOBODY) if each is not None)
+
+    # What each one is shown
+
+    def view(self, seat: int | None = None) -> Shown:
+        """All that the person may know."""
+        board, waiting, seat = self._board, self.waiting, self._or_me(seat)
+        if waiting in (Waiting.PERSON, Waiting.PASS) and seat != board.seat:
+            waiting = Waiting.OTHER
+        choices = board.legal if waiting is Waiting.PERSON else []
+        view = board.view(self._audience.eyes[seat])
+        if seat in self.stand_ins and view["prompt"]:
+            view["prompt"] = f"{self.stand_ins[seat]} is playing for you"
+        return {
+            **view,
+            "version": self.version,
+            "waiting": waiting.value,
+            "choices": [board.choice(action) for action in choices],
+            "log": list(self._audience.logs[seat]),
+        }
+
+    def events_since(self, version: int, seat: int | None = None) -> list[Shown]:
+        return self._audience.since(version, self._or_me(seat))
+
+    def rules_in_words(self) -> list[str]:
+        return [*self.presenter.wording.how_to_play, *self.presenter.rules_in_force()]
+
+    def announce(self, text: str) -> None:
+        self.version += 1
+        self._audience.tell(self.version, lambda _: [event("notice", None, text)])
+
+    # What a person does
+
+    def play(self, move: str, calling: bool = False, seat: int | None = None) -> list[Shown]:
+        """Make a move by its name. With `calling`, the call is made as the card goes down."""
+        names, board, seat = self.rules.game.action_names, self._board, self._or_me(seat)
+        if move not in names:
+            raise unknown("move", move, names)
+        action, version = names.index(move), self.version
+        self._require_playing(seat)
+        is_choosing = self.waiting is Waiting.PERSON and seat == board.seat
+        if self.shouting.is_shout(move):
+            says = self.shouting.hear(action, seat, is_choosing)
+            self._settle_shouts()
+            return self.events_since(version, seat) or [event("ready", seat, says=says)]
+        self.shouting.require_none_open(action, seat)
+        if (self.waiting, seat) != (Waiting.PASS, board.seat) or action not in board.legal:
+            self._require_turn(seat)
+        if action not in board.legal:
+            raise IllegalMoveError(self.rules.game.why_illegal(self.presenter.table, action))
+        if calling and is_choosing:
+            self.shouting.call_early()
+        self._step(action)
+        self._settle_shouts()
+        return self.events_since(version, seat)
+
+    def _require_playing(self, seat: int) -> None:
+        if self.waiting in (Waiting.NOTHING, Waiting.NEXT_ROUND):
+            raise IllegalMoveError("The round is over.")
+        if seat in self.stand_ins:
+            raise IllegalMoveError(f"{self.stand_ins[seat]} is playing for you.")
+        if seat not in self.people:
+            raise IllegalMoveError("It is not your turn.")
+
+    def _require_turn(self, seat: int) -> None:
+        self._require_playing(seat)
+        if seat != self._board.seat or self.waiting is Waiting.MOMENT:
+            raise IllegalMoveError("It is not your turn.")
+        if self.waiting is Waiting.PASS:
+            raise IllegalMoveError("You have nothing to play, so your turn passes.")
+
+    def next_round(self) -> list[Shown]:
+        if self.waiting is not Waiting.NEXT_ROUND:
+            raise IllegalMoveError("There is no new round to deal now.")
+        self.version += 1
+        self._round_starts.append(len(self._board.moves))
+        self._board.next_round()
+        self._audience.tell(self.version, self._board.dealing)
+        return self.events_since(self.version - 1)
+
+    def hand_over(self, seat: int, agent: Agent | None, label: str = "") -> None:
+        """Let an agent play a seat from now on or, with `None`, its person again."""
+        name = self.seats[seat].name
+        if agent is None and seat not in self.people:
+            raise InputError(f"{name}'s seat is an agent's, and needs one")
+        if agent is None:
+            self._agents.pop(seat, None)
+            self.stand_ins.pop(seat, None)
+            return self.announce(f"{name} has the seat back.")
+        self._agents[seat] = agent
+        if seat in self.people:
+            self.stand_ins[seat] = label
+        else:
+            self.seats = (*self.seats[:seat], Seat(name, label), *self.seats[seat + 1 :])
+        self.announce(f"{label} plays for {name}.")
+
+    # What happens by itself
+
+    def go_on(self) -> list[Shown]:
+        """Make the next move that is not a person's to choose, or let a moment go by."""
+        if self.waiting not in (Waiting.AGENT, Waiting.PASS, Waiting.MOMENT):
+            raise IllegalMoveError("The table is waiting for you.")
+        version, shouting = self.version, self.shouting
+        was_open, was_call = shouting.open, shouting.call_is_open
+        self._step(self._unprompted_move())
+        # After the moment to call, any other people have theirs to catch, before any agent.
+        if was_open and not (was_call and set(self.playing) - {self.turn}):
+            while shouting.open:
+                self._step(self._unprompted_move())
+        self._settle_shouts()
+        return self.events_since(version)
+
+    def _settle_shouts(self) -> None:
+        """Make the steps that need no waiting: an agent's call, and what people have shouted."""
+        shouting = self.shouting
+        is_agents = shouting.call_is_open and self._board.seat in self._agents
+        if is_agents and shouting.kept_move() is None:
+            self._step(self._unprompted_move())
+        while (action := shouting.kept_move()) is not None:
+            self._step(action)
+
+    def _unprompted_move(self) -> int:
+        board = self._board
+        if board.seat not in self._agents:
+            return self.shouting.silence
+        if len(board.legal) == 1:
+            return board.legal[0]
+        agent = self._agents[board.seat]
+        if self.shouting.lapses(agent.name):
+            return self.shouting.silence
+        with blamed_on(agent.name):
+            if agent.remembers:
+                agent = self._agents[board.seat] = board.player_of(agent)
+            action = agent.act(board.observation(agent.history))
+        if action not in board.legal:
+            raise AgentError(f"{agent.name} made a wrong move: action {action} is illegal")
+        return action
+
+    def _step(self, action: int) -> None:
+        board, turn, shout = self._board, self.turn, self.shouting.open
+        board.make(action)
+        self.version += 1
+        if len(board.moves) == MAX_MOVES:
+            board.cut_off()
+        self._audience.tell(self.version, board.last_step)
+        self.turns_ended += self.turn != turn
+        if self.turn != turn or (shout and not self.shouting.open):
+            self.shouting.forget()
+
+    # Looking back
+
+    def hint(self, seat: int | None = None) -> Shown:
+        self._require_turn(self._or_me(seat))
+        return self.coach.hint(self._board)
+
+    def record(self) -> GameRecord:
+        """The game so far. Its seed tells every card, those of rounds to come included."""
+        return replace(self._start, seats=self.seats, moves=tuple(self._board.moves))
+
+    @property
+    def finished_rounds(self) -> int:
+        return len(self._round_starts) - (not self._board.round_over and not self.is_replay)
+
+    def review(self, number: int, seat: int | None = None) -> Review:
+        """A finished round, counted from 1."""
+        if not 1 <= number <= self.finished_rounds:
+            raise IllegalMoveError(f"Round {number} has not been played to its end.")
+        seat = self._or_me(seat)
+        if seat not in self._reviews or self._reviews[seat].round != number:
+            first, last = [*self._round_starts, len(self._board.moves)][number - 1 : number + 1]
+            span = range(first, last)
+            self._reviews[seat] = Review(self.record(), number, span, self.coach, seat)
+        return self._reviews[seat]

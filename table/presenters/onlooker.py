@@ -1,0 +1,60 @@
+"""Whom the card table speaks to, and what they may see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from cardnight.envs.engine.events import EVERYONE, MOST_SEATS
+from cardnight.envs.records import GameRecord, Seat, people_among
+
+NOBODY = MOST_SEATS  # No table has this seat, so it sees only what lies face up.
+
+
+def person_among(seats: Sequence[Seat], players: int) -> int | None:
+    """The person's seat, or `None` if there are none or several."""
+    people = people_among(seats, players)
+    return people[0] if len(people) == 1 else None
+
+
+@dataclass(frozen=True)
+class Onlooker:
+    """Whom the table is shown to: the person in seat `me`, or nobody in particular."""
+
+    names: tuple[str, ...]
+    me: int | None
+    open_hands: bool
+
+    @classmethod
+    def of(cls, record: GameRecord, seat: int | None = None, open_hands: bool = False) -> Self:
+        """By default the game's one person, if it has just one. With none, no hand is hidden."""
+        me = person_among(record.seats, record.rules.options.players) if seat is None else seat
+        names = tuple(each.name for each in record.seats)
+        return cls(names, None if me == NOBODY else me, open_hands or not record.people)
+
+    @property
+    def observer(self) -> int:
+        """Whose share of the events they get."""
+        return EVERYONE if self.open_hands else NOBODY if self.me is None else self.me
+
+    def hands(self, hands: list[list[str]]) -> list[list[str | None]]:
+        return [self.shown(hand, seat) for seat, hand in enumerate(hands)]
+
+    def sees(self, *seats: int) -> bool:
+        """Whether they may see what any of these seats holds."""
+        return self.open_hands or self.me in seats
+
+    def shown(self, cards: list[str], *holders: int) -> list[str | None]:
+        return [card if self.sees(*holders) else None for card in cards]
+
+    def name(self, seat: int) -> str:
+        return "you" if seat == self.me else self.names[seat]
+
+    def whose(self, seat: int) -> str:
+        return "Your" if seat == self.me else f"{self.names[seat]}'s"
+
+    def does(self, seat: int, verb: str) -> str:
+        """The start of a sentence: "You play", or "Fox plays"."""
+        if seat == self.me:
+            return f"You {verb}"
+        plain = f"{verb}es" if verb.endswith(("s", "ch", "o")) else f"{verb}s"
+        return f"{self.names[seat]} {({'are': 'is', 'have': 'has'}).get(verb, plain)}"

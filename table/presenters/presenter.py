@@ -1,0 +1,171 @@
+"""What a game gives the card table: its words and its picture. The rules stay in `envs`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from itertools import groupby
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from cardnight.envs.compiled.compiling import Struct
+from cardnight.envs.engine.events import EVERYONE, Event
+from cardnight.envs.games import Rules
+from cardnight.table.presenters.onlooker import Onlooker
+
+# The whole table as `describe()` gives it, hidden cards included. It never leaves the server.
+State = dict[str, Any]
+# Data that is fit for one onlooker's eyes, and ready for JSON.
+Shown = dict[str, Any]
+# A seat's number, or the name of a place in the game's middle.
+Place = int | str
+
+_BEATS = 0.5
+
+
+def event(kind: str, seat: int | None, text: str = "", **details: Any) -> Shown:
+    """Something that happened. `text` goes in the log, and `says` in a speech bubble."""
+    return {"kind": kind, "seat": seat, "text": text, **details}
+
+
+def moving(cards: Sequence[str | None], source: Place, target: Place) -> Shown:
+    """Cards on their way across the table. One that is face down is `None`."""
+    return {"cards": list(cards), "source": source, "target": target}
+
+
+class Span(NamedTuple):
+    """Text for a terminal, in one of rich's styles. In "card" and "suit" it is the name of one."""
+
+    text: str
+    style: str = ""
+
+
+class Shouts(Protocol):
+    """A call and a catch, which a person has to think of unprompted. Silence is `pass_move`."""
+
+    call: int
+    catch: int
+    says: Mapping[int, str]
+    lapses: Mapping[str, Mapping[int, float]]  # How often an agent keeps silent, by its name.
+
+    def open(self, state: State) -> int | None:
+        """The one that the seat to act may make now."""
+
+    def may_call_early(self, state: State) -> bool:
+        """Whether the seat to act may call now for the move that it is about to make."""
+
+    def may_catch_early(self, state: State, seat: int) -> bool:
+        """Whether someone else is about to call, or to forget to."""
+
+    def is_safe(self, state: State, seat: int) -> bool:
+        """Whether the seat's call is behind it, and it can no longer be caught."""
+
+    def refusal(self, state: State, action: int, seat: int) -> str:
+        """Why this is not the moment for a shout, or why a moment is not one for this move."""
+
+
+class Presenter(ABC):
+    """Turns a table, and the events that its rules report, into what an onlooker is shown."""
+
+    # The options that the start screen offers, and friendly names for them and their choices.
+    titles: ClassVar[Mapping[str, str]]
+    explanations: ClassVar[Mapping[str, str]] = {}  # Of those choices that need one.
+    levels: ClassVar[Mapping[str, str]]  # How hard each of the game's own agents is.
+    placing: ClassVar[tuple[str, ...]]  # The keys of `middle` that say where cards lie.
+    # How long cards take to move and be looked at, in agents' moves, where it is not `_BEATS`.
+    beats: ClassVar[Mapping[str, float]]
+    pass_move: ClassVar[int | None] = None  # Made for a person who has no other.
+    shouts: Shouts | None = None
+
+    def __init__(self, rules: Rules, table: Struct) -> None:
+        self.rules = rules
+        self.table = table
+        self.wording = rules.game.wording(rules.options, table)
+
+    # The table as it stands
+
+    def rules_in_force(self) -> list[str]:
+        return self.wording.rules_in_force()
+
+    @abstractmethod
+    def whose_turn(self, state: State) -> int: ...
+
+    @abstractmethod
+    def middle(self, state: State, eyes: Onlooker) -> Shown:
+        """What lies between the players."""
+
+    @abstractmethod
+    def prompt(self, state: State, eyes: Onlooker) -> str:
+        """What the table is waiting for."""
+
+    def deed(self, state: State, action: int, eyes: Onlooker) -> str:
+        """A move by the seat to act, as the coach speaks of it."""
+        return f"{eyes.does(state['seat'], 'choose')} to {self.wording.choice(action)['label']}"
+
+    @abstractmethod
+    def result(self, state: State, eyes: Onlooker) -> Shown | None:
+        """A finished round's `headline`, `detail` and `winners`, or `None` if it was cut off."""
+
+    # What happened
+
+    @abstractmethod
+    def together(self, event: Event) -> object:
+        """Events in a row for which this is the same are told as one."""
+
+    @abstractmethod
+    def narrate(self, state: State, events: list[Event], eyes: Onlooker) -> list[Shown]:
+        """Tell of events that go together, as the onlooker saw them. `state` is from before."""
+
+    @abstractmethod
+    def follow(self, state: State, event: Event) -> None:
+        """Move the cards in `state` as the event says."""
+
+    def as_round_ended(self, before: State, action: int, after: State) -> State:
+        """The table after the last step, leaving out any new deal."""
+        if not self._reported(EVERYONE, deal=True):
+            return after
+        state = deepcopy(before)
+        for each in self._reported(EVERYONE, deal=False):
+            self.follow(state, each)
+        return state
+
+    def _reported(self, observer: int, deal: bool) -> list[Event]:
+        events = self.rules.game.last_step(self.table, self.rules.options, observer)
+        cut = next((at for at, each in enumerate(events) if each.kind == "round"), len(events))
+        return events[cut:] if deal else events[:cut]
+
+    def tell(self, state: State, eyes: Onlooker, deal: bool) -> list[Shown]:
+        """The events of the last step up to any new deal or, with `deal`, those of that deal.
+
+        `state` is the table before the step, or after the deal.
+        """
+        state, told, whole = deepcopy(state), [], iter(self._reported(EVERYONE, deal))
+        for _, group in groupby(self._reported(eyes.observer, deal), self.together):
+            seen = list(group)
+            news = self.narrate(state, seen, eyes)
+            for _ in seen:
+                self.follow(state, next(whole))
+            for each in news:
+                if "cards" in each or each["kind"] == "deal":
+                    each["after"] = self._placed(state, eyes) | each.get("after", {})
+                    each["beats"] = self.beats.get(each["kind"], _BEATS)
+                if each["kind"] == "deal":
+                    each["hands"] = each["after"]["hands"]
+            told += news
+        return told
+
+    def _placed(self, state: State, eyes: Onlooker) -> Shown:
+        middle = self.middle(state, eyes)
+        return {"hands": eyes.hands(state["hands"])} | {key: middle[key] for key in self.placing}
+
+    def in_order(self, cards: Iterable[Any]) -> list[str]:
+        """As the engine sorts a hand."""
+        return sorted(cards, key=self.rules.game.card_names(self.rules.options).index)
+
+    # In a terminal
+
+    commands: Mapping[str, str]  # What can be typed, and what it does.
+    marks_playable: ClassVar[bool]
+    empty_hand: ClassVar[str]
+
+    @staticmethod
+    @abstractmethod
+    def middle_line(view: Shown) -> list[Span]: ...

@@ -1,0 +1,221 @@
+"""The agents that can take a seat, and setting a game up with them."""
+
+import secrets
+import threading
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from cardnight.agents import agent_names, find_runs, load_agent, rules_of
+from cardnight.agents.labels import label_of
+from cardnight.agents.loading import CHAMPION
+from cardnight.agents.weights_file import RUNS_FOLDER
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.games import Rules
+from cardnight.envs.language.vocabulary import counted
+from cardnight.envs.records import GameRecord, Seat
+from cardnight.errors import InputError, blamed_on
+from cardnight.storage import typed_path
+from cardnight.table.coach.coach import Coach
+from cardnight.table.game.table_game import TableGame
+from cardnight.table.presenters import PRESENTERS
+from cardnight.validation import one_of
+
+DEFAULT_AGENT = CHAMPION
+DEFAULT_NAME = "You"
+MAX_RUNS = 50
+ANIMALS = (
+    *("Fox", "Owl", "Frog", "Cat", "Bear", "Rabbit"),
+    *("Pig", "Panda", "Lion", "Mouse", "Penguin", "Koala"),
+)
+LEVELS = {"random": "Easiest", CHAMPION: "Very hard"} | {
+    name: level for presenter in PRESENTERS.values() for name, level in presenter.levels.items()
+}
+_SEED_BITS = 53  # Any JSON reader keeps such a number exact.
+
+
+@dataclass(frozen=True)
+class ListedAgent:
+    """An agent that can take a seat. A page sees its `key` and never its `source`."""
+
+    key: str
+    name: str
+    source: str | Path
+    own: bool = False
+    trained: Rules | None = None
+
+
+class Organiser:
+    """Knows the agents that come with the package, the user's runs, and those it was given."""
+
+    def __init__(self, seed: int | None = None, runs: Path = RUNS_FOLDER) -> None:
+        if seed is not None:
+            derive_seed(seed)  # Refuse a bad seed now.
+        self._seeds = None if seed is None else count(seed)
+        self._runs = runs
+        self._given: dict[Game, dict[str, ListedAgent]] = {}
+        self._lock = threading.Lock()
+
+    def add_agent(self, agent: str, rules: Rules) -> str:
+        """Add an agent from the command line, where it may be any path or module. Gives its key."""
+        load_agent(agent, rules)
+        if agent in agent_names(rules.game):
+            return agent
+        others = [listed for listed in self._known(rules.game).values() if listed.source != agent]
+        given = self._given.setdefault(rules.game, {})
+        key = f"given:{len(given) + 1}"
+        given[key] = ListedAgent(key, _label(agent, others), agent, True, rules_of(agent))
+        return key
+
+    def agents(self, game: Game) -> dict[str, ListedAgent]:
+        """Everyone who can play this game, easiest first. Runs are looked for afresh."""
+        listing = self._known(game)
+        given = {typed_path(listed.source).resolve() for listed in listing.values() if listed.own}
+        for run in find_runs(self._runs, in_sweeps=True)[:MAX_RUNS]:
+            try:
+                trained = rules_of(run)
+            except (InputError, OSError):
+                continue  # One damaged run must not keep the others from the table.
+            if trained and trained.game is game and run.resolve() not in given:
+                parts = len(run.relative_to(self._runs).parts)
+                key = f"run:{label_of(str(run), parts=parts)}"
+                listing[key] = ListedAgent(
+                    key, _label(run, listing.values(), parts), run, True, trained
+                )
+        return listing
+
+    def _known(self, game: Game) -> dict[str, ListedAgent]:
+        built_in = {name: ListedAgent(name, name, name) for name in agent_names(game)}
+        return built_in | self._given.get(game, {})
+
+    def _listed(self, game: Game, key: object) -> ListedAgent:
+        listing = self._known(game)
+        if not isinstance(key, str) or key not in listing:
+            listing = self.agents(game)
+        return listing[one_of("agent", key, list(listing))]
+
+    def key_of(self, game: Game, label: str) -> str:
+        """The key of the listed agent with this label, or of `champion`: no label is loaded."""
+        for find in (self._known, self.agents):
+            if key := next((key for key, each in find(game).items() if each.name == label), None):
+                return key
+        return DEFAULT_AGENT
+
+    def new_game(
+        self,
+        rules: Rules,
+        lineup: Sequence[object],
+        name: str = DEFAULT_NAME,
+        deck: Sequence[str] | None = None,
+        names: Sequence[object] = (),
+    ) -> TableGame:
+        """`lineup` has an agent's key for each seat, or `None` for a person.
+
+        One person is called `name`. Several have `names`, in the order of their seats.
+        """
+        if len(lineup) != rules.options.players:
+            raise InputError(f"name {rules.options.players} seats, not {len(lineup)}")
+        seated = {
+            seat: self._listed(rules.game, key)
+            for seat, key in enumerate(lineup)
+            if key is not None
+        }
+        several = len(lineup) - len(seated)
+        people = seats_for(names or ([name] if several == 1 else [""] * several))
+        if len(people) != several:
+            raise InputError(f"the lineup has {counted(several, 'seat')} for {len(people)} people")
+        taken = {person.name for person in people}
+        animals = iter(animal for animal in ANIMALS if animal not in taken)
+        seats = tuple(
+            Seat(next(animals), seated[seat].name) if seat in seated else people.pop(0)
+            for seat in range(len(lineup))
+        )
+        with self._lock:
+            seed = secrets.randbits(_SEED_BITS) if self._seeds is None else next(self._seeds)
+        return self._seat(GameRecord(rules, seed, seats, deck=deck), seated)
+
+    def _seat(self, start: GameRecord, seated: Mapping[int, ListedAgent]) -> TableGame:
+        # An agent's seed is far from the deal's, so that it cannot tell the cards.
+        agents = {
+            listed: load_agent(
+                listed.source, start.rules, derive_seed(start.seed, Purpose.AGENTS, n)
+            )
+            for n, listed in enumerate(dict.fromkeys(seated.values()))
+        }
+        # Someone who plays against their own agent wants to know what that agent thinks.
+        own = [listed for listed in seated.values() if listed.own and start.people]
+        coach = _coach(
+            own[0] if own else self._listed(start.rules.game, DEFAULT_AGENT), start.rules
+        )
+        players = {}
+        for seat, listed in seated.items():
+            with blamed_on(listed.name):  # In a game under way, the table catches a player up.
+                players[seat] = agents[listed] if start.moves else agents[listed].new_game()
+        return TableGame(start, players, coach, live=True)
+
+    def _lineup(self, record: GameRecord) -> list[str | None]:
+        return [seat.agent and self.key_of(record.rules.game, seat.agent) for seat in record.seats]
+
+    def again(self, record: GameRecord) -> TableGame:
+        """A new deal for the same players."""
+        names = [record.seats[seat].name for seat in record.people]
+        return self.new_game(record.rules, self._lineup(record), names=names)
+
+    def play_on(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
+        """The game where the record stops. `champion` stands in for an agent who is not here."""
+        for agent in invited:
+            self.add_agent(agent, record.rules)
+        lineup = enumerate(self._lineup(record))
+        seated = {seat: self._listed(record.rules.game, key) for seat, key in lineup if key}
+        game = self._seat(record, seated)
+        for seat, listed in seated.items():
+            if (label := record.seats[seat].agent) != listed.name and not game.finished:
+                game.announce(f"{label} is not here, so {listed.name} plays in its place.")
+        return game
+
+    def resume(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
+        """`play_on`, for a user who takes the game to be unfinished."""
+        if (game := self.play_on(record, invited)).finished:
+            raise InputError("that game is finished, so it can only be replayed")
+        return game
+
+    def hand_over(self, game: TableGame, seat: int, key: object) -> None:
+        """Give a seat to the agent with this key or, with `None`, back to its person."""
+        if key is None:
+            return game.hand_over(seat, None)
+        listed = self._listed(game.rules.game, key)
+        seed = derive_seed(game.record().seed, Purpose.AGENTS, len(game.seats) + seat)
+        game.hand_over(seat, load_agent(listed.source, game.rules, seed), listed.name)
+
+    def replay(self, record: GameRecord, coach: str = DEFAULT_AGENT) -> TableGame:
+        """`coach` is a listed agent's key. No agent that a record names is loaded."""
+        return TableGame(record, {}, _coach(self._known(record.rules.game)[coach], record.rules))
+
+
+def seats_for(names: Sequence[Any]) -> list[Seat]:
+    """Seats for people. Among several, one who gives no name gets a number."""
+    seats = []
+    for number, name in enumerate(names, 1):
+        if isinstance(name, str):
+            name = unicodedata.normalize("NFC", name.strip())
+        if len(names) > 1 and name in ("", DEFAULT_NAME):
+            name = f"Player {number}"
+        if (seat := Seat(name, None)) in seats:
+            raise InputError(f"two people are called {name}: give one of them another name")
+        seats.append(seat)
+    return seats
+
+
+def _label(source: str | Path, others: Collection[ListedAgent], parts: int = 1) -> str:
+    """As little of a path as tells it from the others."""
+    taken = {listed.name for listed in others}
+    labels = [label_of(str(source), parts=more) for more in range(parts, parts + 4)]
+    return next((label for label in labels if label not in taken), labels[0])
+
+
+def _coach(listed: ListedAgent, rules: Rules) -> Coach:
+    return Coach(listed.name, load_agent(listed.source, rules, 0))

@@ -1,0 +1,205 @@
+// Draws one view of the table: the seats, the middle, the hand and the log. It knows no rule.
+
+import { el, once, setClasses, update } from "../dom.js";
+import { fit } from "./fit.js";
+import { GAMES } from "../games/list.js";
+import { Hand } from "./hand.js";
+import { resultPicture, resultWords } from "./result.js";
+import { newTile, showTile, speak } from "./tile.js";
+
+/** @import { Game } from "../games/game.js" */
+/** @import { OnMove } from "./middle.js" */
+/** @import { Advice, Card, Place, Table, View } from "../server/replies.js" */
+
+const MOST_BADGES = 4;
+const LOG_LINES = 60;
+const REFUSAL_MS = 3000;
+
+export class Felt {
+  #refusing = 0;
+
+  /**
+   * `onMove` is called for a button on the felt, and `onCard` for a card of the hand, legal or not.
+   * @param {Table} table @param {OnMove | null} [onMove] @param {OnMove | null} [onCard]
+   */
+  constructor(table, onMove = null, onCard = null) {
+    this.table = table;
+    /** @type {View} */
+    this.view = table.view;
+    /** @type {Game} */
+    this.game = GAMES[table.view.game];
+    this.onMove = onMove;
+    this.onclick = onCard && once(({ currentTarget: card }) => onCard(card.dataset.card, card));
+    this.bottom = table.here[0] ?? 0;
+    this.tiles = table.seats.map(newTile);
+    this.hand = new Hand();
+    this.seats = el("div.seats");
+    this.own = el("div.own");
+    this.middle = el("div.middle");
+    this.prompt = el("p.prompt", { role: "status", tabindex: -1 });
+    this.picture = el("div.picture");
+    this.words = el("div.words", { role: "status", tabindex: -1 });
+    this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
+
+    // These are for the screen to fill.
+    this.notice = el("div.notice", { role: "alert" });
+    this.curtain = el("div.curtain");
+    this.afterwards = el("div.row");
+    this.actions = el("div.actions");
+    this.aside = el("aside.log", {}, el("div", { role: "log" }, this.log));
+
+    this.result = el(
+      "div.result.paper",
+      {},
+      this.picture,
+      el("div", {}, this.words, this.afterwards),
+    );
+    this.holding = el("div.holding", {}, this.hand.element, this.curtain);
+    this.element = el(
+      "section.felt",
+      { "aria-label": "The table", "data-game": table.view.game },
+      [this.notice, this.seats, this.middle, this.result],
+      [el("div.mine", {}, this.own, this.prompt), this.holding],
+    );
+    this.parts = [this.element, this.actions, this.aside];
+    const resized = new ResizeObserver(() => (fit(this.element), this.#scrollLog()));
+    for (const box of [this.seats, this.middle, this.holding]) resized.observe(box);
+  }
+
+  /** @param {View} view */
+  show(view) {
+    const { table, game, tiles } = this;
+    const { result, hands } = (this.view = view);
+    this.bottom = view.me ?? table.curtain ?? this.bottom;
+    const open = !hands.flat().includes(null) && (!result || Boolean(result.points));
+    setClasses(this.element, { open, "my-move": Boolean(view.choices?.length) });
+    this.advise(null);
+
+    // When the round is over, the seat at the bottom joins the others.
+    const [own, ...others] = tiles.map((_, n) => tiles[(this.bottom + n) % tiles.length]);
+    seatIn(this.seats, result ? [own, ...others] : others);
+    seatIn(this.own, result ? [] : [own]);
+    for (const box of [this.middle, this.own, this.holding]) box.hidden = Boolean(result);
+    this.result.hidden = !result;
+    tiles.forEach((tile, seat) => {
+      const held = tile === own && !result ? null : open ? "faces" : result ? null : "backs";
+      showTile(tile, table.seats[seat], view, game.seat?.(view, seat) ?? {}, held);
+    });
+
+    const cards = result ? [] : hands[this.bottom];
+    this.hand.show(
+      view,
+      cards,
+      game.hand(view, this.bottom),
+      view.me === null ? null : this.onclick,
+    );
+    update(this.middle, result ? [] : game.middle(view, this));
+    update(this.picture, result && resultPicture(result, table.seats, game.result(view)));
+    update(this.words, result && resultWords(result, view, table.seats));
+    this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
+    this.element.style.setProperty("--cards", String(Math.sqrt(cards.length)));
+    this.say(view.prompt);
+    fit(this.element);
+  }
+
+  /** @param {string} text The line above the hand. @param {"" | "refusal" | "coach"} [tone] */
+  say(text, tone = "") {
+    clearTimeout(this.#refusing);
+    if (this.prompt.textContent !== text) this.prompt.textContent = text;
+    this.prompt.dataset.tone = tone;
+  }
+
+  /** @param {string} why @param {Element} [element] */
+  refuse(why, element) {
+    this.say(why, "refusal");
+    this.#refusing = setTimeout(() => this.say(this.view.prompt), REFUSAL_MS);
+    element?.classList.add("shaking");
+    setTimeout(() => element?.classList.remove("shaking"), 400);
+  }
+
+  /**
+   * Show what each move costs beside the coach's own, and which one was `played`.
+   * @param {Advice | null} advice
+   */
+  advise(advice) {
+    const whole = this.element.parentElement ?? this.element;
+    for (const badge of whole.querySelectorAll(".share")) badge.remove();
+    if (!advice) return;
+    this.say(advice.text, "coach");
+    const owner = this.#area(this.view.turn ?? this.bottom);
+    for (const [rank, { move, card, cost }] of advice.moves.entries()) {
+      // A badge on every card of a big hand would hide the cards.
+      if (rank >= MOST_BADGES && cost !== 0 && move !== advice.played) continue;
+      const target = card
+        ? owner.querySelector(`[data-card="${card}"]`)
+        : whole.querySelector(`[data-move="${move}"]`);
+      const kind = move === advice.played ? ".played" : rank === 0 ? ".best" : "";
+      const points = cost
+        ? `${cost > 0 ? "−" : "+"}${Math.max(Math.round(Math.abs(cost)), 1)}`
+        : "≈";
+      target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : points));
+    }
+  }
+
+  /** @param {number} seat @param {string} words @param {string} kind */
+  bubble(seat, words, kind) {
+    speak(this.tiles[seat], words, kind);
+  }
+
+  /** @param {...string} lines */
+  write(...lines) {
+    this.log.append(...lines.map((line) => el("li", {}, line)));
+    while (this.log.children.length > LOG_LINES) this.log.children[0].remove();
+    this.#scrollLog();
+  }
+
+  /**
+   * Make sure that the log ends in these lines. If it does, a screen reader hears nothing twice.
+   * @param {string[]} lines
+   */
+  endLogWith(lines) {
+    const written = [...this.log.children].slice(-lines.length).map((each) => each.textContent);
+    if (written.join("\n") === lines.join("\n")) return;
+    this.log.replaceChildren();
+    this.write(...lines);
+  }
+
+  #scrollLog() {
+    this.log.scrollTop = this.log.scrollHeight;
+  }
+
+  #area(place) {
+    if (typeof place === "string") return this.middle.querySelector(`.${place}`) ?? this.middle;
+    return place === this.bottom ? this.hand.element : this.tiles[place];
+  }
+
+  /**
+   * The cards on show in a place. A small seat leaves out its face-down ones.
+   * @param {Place} place
+   */
+  cardsIn(place) {
+    /** @type {NodeListOf<HTMLElement>} */
+    const cards = this.#area(place).querySelectorAll(".card");
+    return [...cards].filter((card) => card.offsetParent);
+  }
+
+  /**
+   * The element that stands for a card in a place, or the nearest thing to it.
+   * @type {(place: Place, card?: Card, position?: number) => HTMLElement}
+   */
+  find(place, card = null, position = -1) {
+    const cards = this.cardsIn(place);
+    const holder = this.game.holder?.(this.view, place) ?? null;
+    if (holder !== null) return cards[position] ?? this.find(holder, card);
+    const nearest =
+      cards.at(-1) ?? this.tiles[place]?.querySelector(".portrait") ?? this.#area(place);
+    return cards.findLast((each) => each.dataset.card === card) ?? nearest;
+  }
+}
+
+/** @param {Element} box @param {Element[]} tiles */
+function seatIn(box, tiles) {
+  const same =
+    tiles.length === box.children.length && tiles.every((tile, n) => tile === box.children[n]);
+  if (!same) box.replaceChildren(...tiles);
+}

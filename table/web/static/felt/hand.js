@@ -1,0 +1,42 @@
+// The hand at the bottom of the table.
+
+import { cardArt, cardWords } from "../art/cards.js";
+import { el, setClasses } from "../dom.js";
+
+/** @import { HandLook } from "../games/game.js" */
+/** @import { Card, View } from "../server/replies.js" */
+
+export class Hand {
+  #cards = new Map();
+  element = el("div.hand.spread", { role: "group" });
+
+  /**
+   * A card that stays keeps its element, and so its focus. With no `onclick`, it is only a picture.
+   * @param {View} view @param {Card[]} cards @param {HandLook} look @param {Function | null} onclick
+   */
+  show(view, cards, look, onclick) {
+    const kept = new Map();
+    cards.forEach((card, place) => {
+      const key = `${card} ${place - cards.indexOf(card)} ${Boolean(onclick)}`;
+      const element = this.#cards.get(key) ?? newCard(card, onclick);
+      const legal = Boolean(view.choices?.some((choice) => choice.card === card));
+      const { classes, notes } = card ? look.card(card, legal, place) : { classes: {}, notes: [] };
+      element.setAttribute("aria-label", [cardWords(card), ...notes.filter(Boolean)].join(", "));
+      setClasses(element, { legal, ...classes });
+      kept.set(key, element);
+    });
+    for (const [key, element] of this.#cards) if (!kept.has(key)) element.remove();
+    [...kept.values()].forEach((element, place) => {
+      const there = this.element.children[place] ?? null;
+      if (there !== element) this.element.insertBefore(element, there);
+    });
+    this.#cards = kept;
+    this.element.setAttribute("aria-label", onclick ? "Your hand" : "Hand");
+    setClasses(this.element, { pictures: Boolean(look.pictures) });
+  }
+}
+
+function newCard(card, onclick) {
+  const [tag, role] = onclick ? ["button", { type: "button", onclick }] : ["span", { role: "img" }];
+  return el(`${tag}.card`, { ...role, "data-card": card }, cardArt(card));
+}

@@ -1,0 +1,43 @@
+// What lies between the players: the parts for a game's own picture.
+
+import { cardArt, cardWords } from "../art/cards.js";
+import { el, once } from "../dom.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Card, Table, View } from "../server/replies.js" */
+
+/**
+ * @typedef {(move: string, element: Element) => void} OnMove
+ * @typedef {{table: Table, bottom: number, onMove: OnMove | null}} Sitting Who sits where, and
+ *   what a touch does.
+ */
+
+/** @type {(view: View, move: string) => boolean} */
+export const isLegal = (view, move) => (view.choices ?? []).some((choice) => choice.move === move);
+
+/** @type {(card: Card, small?: boolean) => HTMLElement} */
+export const stillCard = (card, small = false) =>
+  el(
+    "span.card",
+    { role: "img", "aria-label": cardWords(card), "data-card": card },
+    cardArt(card, small),
+  );
+
+/**
+ * Something on the felt that makes a move: a button for a player, and a picture for a watcher.
+ * A double click counts twice if its `kind` has the class `repeats`.
+ * @type {(kind: string, move: string, label: string, view: View, sitting: Sitting,
+ *   ...content: Child[]) => HTMLElement}
+ */
+export function mover(kind, move, label, view, { onMove }, ...content) {
+  const legal = isLegal(view, move) ? ".legal" : "";
+  const named = { "aria-label": label, "data-move": move };
+  if (!onMove || view.me === null) return el(`span.${kind}`, { ...named, role: "img" }, content);
+  const press = (event) => onMove(move, event.currentTarget);
+  const onclick = kind.includes(".repeats") ? press : once(press);
+  return el(
+    `button.${kind}${legal}`,
+    { ...named, type: "button", "data-key": move, onclick },
+    content,
+  );
+}

@@ -1,0 +1,33 @@
+// How a round ended: a face and a card for those who cannot read, and the words for those who can.
+
+import { portrait } from "../art/animals.js";
+import { el } from "../dom.js";
+import { stillCard } from "./middle.js";
+
+/** @import { Card, Result, Seat, View } from "../server/replies.js" */
+
+/** @type {(result: Result, seats: Seat[], look: {seat?: number, card?: Card}) => HTMLElement[]} */
+export const resultPicture = ({ winners }, seats, { seat, card }) =>
+  winners.length && seat !== undefined && card
+    ? [
+        el(
+          "span.portrait",
+          { role: "img", "aria-label": seats[seat].name },
+          portrait(seats[seat], seat),
+        ),
+        stillCard(card),
+      ]
+    : [];
+
+/** @param {Result} result @param {View} view @param {Seat[]} seats */
+export function resultWords({ headline, detail }, { target, scores }, seats) {
+  const totals = (target ? (scores ?? []) : [])
+    .map((score, seat) => ({ score, name: seats[seat].name }))
+    .sort((one, other) => other.score - one.score)
+    .map(({ score, name }) => el("li", {}, el("span", {}, name), " ", el("b", {}, String(score))));
+  return [
+    el("h2", {}, headline),
+    el("p", {}, detail),
+    totals.length > 0 && el("ol.totals", { "aria-label": "Totals" }, totals),
+  ];
+}

@@ -1,0 +1,78 @@
+// One seat on the felt: a face, a name, a score, and the cards that it holds.
+
+import { portrait } from "../art/animals.js";
+import { cardArt, icon } from "../art/cards.js";
+import { button, counted, el, part, setClasses, update } from "../dom.js";
+import { stillCard } from "./middle.js";
+
+/** @import { SeatLook } from "../games/game.js" */
+/** @import { Seat, View } from "../server/replies.js" */
+
+const MOST_BACKS = 7;
+const BUBBLE_MS = 1900;
+export const DEVICE_WORDS = { free: "not joined", away: "away", there: "" };
+
+/** @param {Seat} seat @param {number} number */
+export const newTile = (seat, number) =>
+  el(
+    "div.seat",
+    { role: "group", "aria-label": seat.name, "data-seat": number },
+    el(
+      "div.sitter",
+      {},
+      el("span.portrait", {}, portrait(seat, number), el("b.size", { role: "img" })),
+      el("span.held.spread"),
+      el("span.who", {}, el("b", {}, seat.name), el("span.standing")),
+    ),
+  );
+
+/**
+ * `held` is how the cards are shown, if they are not in the hand at the bottom.
+ * @param {HTMLElement} tile @param {Seat} seat @param {View} view
+ * @param {Partial<SeatLook>} look @param {"faces" | "backs" | null} held
+ */
+export function showTile(tile, seat, view, { classes, badge }, held) {
+  const number = Number(tile.dataset.seat);
+  const cards = view.hands[number];
+  const size = part(tile, ".size");
+  update(size, badge ? icon(badge.picture) : document.createTextNode(String(cards.length)));
+  size.setAttribute("aria-label", badge ? badge.label : counted(cards.length, "card"));
+  const winner = view.result?.winners.length === 1 && view.result.winners[0] === number;
+  const absent = seat.device && !seat.stand_in ? DEVICE_WORDS[seat.device] : "";
+  setClasses(tile, { ...classes, winner, absent: Boolean(absent), faces: held === "faces" });
+  tile.setAttribute("aria-current", String(view.turn === number));
+
+  const points = view.result?.points?.[number] ?? [];
+  const sum = String(points.reduce((total, each) => total + each, 0));
+  const adding = points.length > 1 && el("span", {}, `${points.join(" + ")} = `);
+  update(
+    part(tile, ".standing"),
+    points.length > 0
+      ? el("span.sum", {}, adding, el("b", {}, sum))
+      : el("small", {}, seat.stand_in ?? seat.agent ?? absent),
+    view.target && !view.result ? el("span.score", {}, `${view.scores?.[number]} pts`) : null,
+  );
+  const shown = {
+    faces: () => cards.map((card) => stillCard(card, true)),
+    backs: () => cards.slice(0, MOST_BACKS).map(() => el("span.card", {}, cardArt(null))),
+  };
+  update(part(tile, ".held"), held && shown[held]());
+}
+
+/** @type {(seats: Seat[], number: number, words: string, onclick: Function, look: object) => HTMLElement} */
+export function personButton(seats, number, words, onclick, look) {
+  const element = button(`I am ${seats[number].name}${words}`, onclick, look);
+  element.prepend(el("span.portrait", {}, portrait(seats[number], number)));
+  return element;
+}
+
+/** @param {HTMLElement} tile @param {string} words @param {string} kind */
+export function speak(tile, words, kind) {
+  tile.querySelector(".bubble")?.remove();
+  const bubble = el("span.bubble", { "data-kind": kind }, words);
+  part(tile, ".sitter").append(bubble);
+  const { left, right } = bubble.getBoundingClientRect();
+  const edge = document.documentElement.clientWidth;
+  bubble.style.marginLeft = `${Math.max(0, 4 - left) - Math.max(0, right + 4 - edge)}px`;
+  setTimeout(() => bubble.remove(), BUBBLE_MS);
+}

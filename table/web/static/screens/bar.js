@@ -1,0 +1,32 @@
+// The bar beside the table: the way out, the title, and the rules.
+
+import { ask, el, iconButton } from "../dom.js";
+import { GAMES } from "../games/list.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Table } from "../server/replies.js" */
+
+/**
+ * `onReading` is told when the rules are opened and closed.
+ * @param {Table} table @param {Element} subtitle @param {Child[]} controls The way out is first.
+ * @param {(reading: boolean) => void} [onReading]
+ */
+export function topBar(table, subtitle, [wayOut, ...others], onReading) {
+  const lines = table.rules.map((line) => el("li", {}, line));
+  const keys = `Keys: the arrows choose, Enter plays, ${GAMES[table.view.game].keysLine}`;
+  const rules = [el("ul.lines", {}, lines), el("p.aside", {}, keys)];
+  const showRules = async () => {
+    onReading?.(true);
+    await ask(`${table.title}: the rules`, rules, ["OK"]);
+    onReading?.(false);
+  };
+  document.title = `${table.title} · cardnight`;
+  return el(
+    "header.bar",
+    {},
+    wayOut,
+    el("h1", {}, table.title, subtitle),
+    others,
+    iconButton("Rules", "help", showRules),
+  );
+}

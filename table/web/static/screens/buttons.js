@@ -1,0 +1,107 @@
+// The buttons of a game in progress: beside the felt, on the curtain, and under a result.
+
+import { post, recordOf } from "../server/api.js";
+import { button, el, once, update } from "../dom.js";
+import { personButton } from "../felt/tile.js";
+import { saveRecord } from "./unfinished.js";
+
+/** @import { Felt } from "../felt/felt.js" */
+/** @import { View } from "../server/replies.js" */
+/** @import { Go } from "./screens.js" */
+
+const LATE_TAP_MS = 800;
+
+export class Buttons {
+  paused = false;
+  #heldBack = 0;
+
+  /**
+   * @param {Felt} felt @param {Go} go
+   * @param {{move(move: string): void, hint(): void, pause(on: boolean): void, seats(): void}} on
+   */
+  constructor(felt, go, on) {
+    this.felt = felt;
+    this.go = go;
+    this.on = on;
+  }
+
+  /** A button that turns up under a finger must not take a tap that was meant for a card. */
+  holdBack() {
+    clearTimeout(this.#heldBack);
+    this.#heldBack = setTimeout(() => ((this.#heldBack = 0), this.show()), LATE_TAP_MS);
+  }
+
+  show(view = this.felt.view) {
+    const { felt } = this;
+    const { seats, here, curtain } = felt.table;
+    const watched = seats.every((seat) => seat.agent !== null);
+    const begin = once(() => this.on.move("begin turn"));
+    const look = { kind: "gold", disabled: this.#heldBack > 0 };
+    update(felt.actions, here.length ? this.#moves(view) : watched && this.#pausing(view));
+    update(felt.afterwards, view.result && this.#afterRound(view));
+    update(
+      felt.curtain,
+      curtain !== null && personButton(seats, curtain, ": show my cards", begin, look),
+    );
+  }
+
+  showNotice() {
+    const { fault, unsaved, host } = this.felt.table;
+    const cures = [
+      button("Try again", () => this.on.move("go on")),
+      button("Change agent", this.on.seats),
+    ];
+    update(
+      this.felt.notice,
+      fault && el("p", {}, `The game has stopped. ${fault}`),
+      fault && host && cures,
+      unsaved && el("p", {}, `${unsaved} You can play on.`),
+    );
+  }
+
+  /** They stay when the round ends, so that a late tap lands on nothing else. @param {View} view */
+  #moves(view) {
+    const buttons = this.felt.game
+      .actions(view)
+      .filter((action) => action !== false)
+      .map(({ label, move, disabled, ...look }) => {
+        const all = { "data-move": move, disabled: disabled || Boolean(view.result), ...look };
+        const press = once(() => this.on.move(move));
+        return button(label, press, all);
+      });
+    const hint = { picture: "hint", "data-move": "hint", disabled: !view.choices?.length };
+    return [...buttons, button("Hint", this.on.hint, hint)];
+  }
+
+  /** @param {View} view */
+  #pausing({ result }) {
+    const toggle = () => {
+      this.on.pause((this.paused = !this.paused));
+      this.show();
+    };
+    const [label, picture] = this.paused ? ["Go on", "play"] : ["Pause", "pause"];
+    const step = { picture: "forward", disabled: !this.paused || Boolean(result) };
+    return [
+      button(label, toggle, { picture, "data-key": "pause" }),
+      button("One move", () => this.on.move("go on"), step),
+    ];
+  }
+
+  /** @param {View} view */
+  #afterRound({ waiting }) {
+    const { felt, go } = this;
+    const { id, host, title } = felt.table;
+    const press = (label, picture, onclick, kind) =>
+      button(label, once(onclick), { picture, kind, disabled: this.#heldBack > 0 });
+    const review = press("Review", "eye", () => go.review(felt.table, felt.view.round, 0));
+    if (waiting === "next_round")
+      return [press("Next round", "play", () => this.on.move("next round"), "gold"), review];
+    const again = async () => go.table(await post(`games/${id}/again`));
+    const save = async () => saveRecord(title, await recordOf(id));
+    return [
+      host && press("Play again", "again", again, "gold"),
+      review,
+      host && press("Save", "save", save),
+    ];
+  }
+}

@@ -1,0 +1,18 @@
+// How the screens fit together. These are only types: the browser never loads this file.
+
+/** @import { Chosen, Table } from "../server/replies.js" */
+
+/** @typedef {{element: HTMLElement, open(): void, close?(): void, resume?(): void}} Screen
+ *   `resume` is called when a lost server is back. */
+
+/**
+ * @typedef {object} Go The ways from one screen to another.
+ * @property {() => Promise<void>} start
+ * @property {(chosen: Chosen) => Promise<void>} newGame
+ * @property {(file?: File) => Promise<void>} replay Without a file, the command line's record.
+ * @property {(table: Table) => void} table
+ * @property {(id: string) => Promise<void>} game
+ * @property {(table: Table, round: number, step: number, running?: boolean) => void} review
+ */
+
+export {};

@@ -1,0 +1,96 @@
+// The host's dialog: the invitation, and who plays each seat.
+
+import { get, post } from "../server/api.js";
+import { portrait } from "../art/animals.js";
+import { ask, button, el, update } from "../dom.js";
+import { agentMenu } from "./lineup.js";
+import { DEVICE_WORDS } from "../felt/tile.js";
+
+/** @import { Seat, Setup, Table } from "../server/replies.js" */
+
+/** @param {Table} table */
+const hasFreeSeat = (table) => table.seats.some((seat) => seat.device === "free" && !seat.stand_in);
+
+export class Seating {
+  #content = el("div.seating");
+  /** @type {Setup | null} */
+  #setup = null;
+  #link = 0;
+  #uninvited = false; // It opened by itself, and so closes by itself.
+
+  /** @param {Table} table */
+  constructor(table) {
+    this.table = table;
+  }
+
+  inviteIfNeeded() {
+    if (this.table.host && !this.table.finished && hasFreeSeat(this.table)) this.open(true);
+  }
+
+  async open(uninvited = false) {
+    this.#setup = await get("setup"); // The machine may be on another network by now.
+    if (this.#content.isConnected) return;
+    this.#uninvited = uninvited;
+    const closed = ask("Who is playing", this.#content, ["OK"]);
+    this.show(this.table);
+    await closed;
+  }
+
+  /** @param {Table} table */
+  show(table) {
+    const setup = this.#setup;
+    this.table = table;
+    if (!setup || !this.#content.isConnected) return;
+    if (this.#uninvited && !hasFreeSeat(table)) return this.#content.closest("dialog")?.close();
+    const rows = table.seats.map((seat, number) => this.#row(seat, number, setup));
+    const invitation = table.seats.some((seat) => seat.device) && this.#invitation(setup);
+    update(this.#content, el("div.invitation", {}, invitation), el("ol", {}, rows));
+  }
+
+  /** @param {Setup} setup */
+  #invitation({ lan, links }) {
+    if (!lan) return el("p", {}, "For other devices to join, start the table with --lan.");
+    if (links.length === 0) return el("p", {}, "This machine is on no network.");
+    const another = () => ((this.#link = (this.#link + 1) % links.length), this.show(this.table));
+    const link = links[(this.#link %= links.length)];
+    return [
+      el("img", { src: `/api/invitation/${this.#link}`, alt: "The link as a QR code" }),
+      el("p", {}, "Scan the code, or open ", el("a", { href: link, target: "_blank" }, link)),
+      links.length > 1 && button("Try another address", another),
+    ];
+  }
+
+  /** @param {Seat} seat @param {number} number @param {Setup} setup */
+  #row(seat, number, { games, lan }) {
+    const path = `games/${this.table.id}/seats/${number}`;
+    const agents = games.find((game) => game.name === this.table.view.game)?.agents ?? [];
+    const playing = seat.stand_in ?? seat.agent;
+    const key = agents.find((agent) => agent.name === playing)?.key;
+    const own = el(
+      "option",
+      { value: "", disabled: seat.agent !== null, selected: !key },
+      seat.agent ?? seat.name,
+    );
+    const handOver = ({ target }) => post(`${path}/agent`, { agent: target.value || null });
+    const where = seat.device ? DEVICE_WORDS[seat.device] || "joined" : "at this screen";
+    const { here } = this.table;
+    const movable = seat.device ? seat.device !== "free" : here.length > 1 && here.includes(number);
+    const free = button(seat.device ? "Free the seat" : "To a device", () => post(`${path}/free`), {
+      "data-key": `free ${number}`,
+    });
+    return el(
+      "li",
+      {},
+      el("span.portrait", {}, portrait(seat, number)),
+      el("span.who", {}, el("b", {}, seat.name), seat.agent === null && el("small", {}, where)),
+      lan && movable && free,
+      agentMenu(
+        `Who plays for ${seat.name}`,
+        agents,
+        key,
+        [(seat.agent === null || !key) && own],
+        handOver,
+      ),
+    );
+  }
+}

@@ -1,0 +1,254 @@
+// The start screen. Its options, limits and agents all come from the server.
+
+import { Refusal } from "../server/api.js";
+import { cardArt } from "../art/cards.js";
+import { button, el, fill, remembered } from "../dom.js";
+import { GAMES } from "../games/list.js";
+import { isPerson, newPerson, playersPaper } from "./lineup.js";
+import { unfinishedPaper } from "./unfinished.js";
+
+/** @import { Sitter } from "./lineup.js" */
+/** @import { Field, Lobby, Offer, Options, Setup } from "../server/replies.js" */
+/** @import { Go } from "./screens.js" */
+
+const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
+
+// The server may offer a game that the page has no file for yet.
+/** @param {Offer} game */
+const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null] };
+
+/** @type {(game: Offer, setup: Setup) => {options: Options, lineup: Sitter[]}} */
+function formFor(game, { chosen, default_agent }) {
+  const others = Array(game.defaults.players - 1).fill(default_agent);
+  if (chosen.game !== game.name)
+    return { options: structuredClone(game.defaults), lineup: [newPerson(), ...others] };
+  const people = chosen.people.map(({ name, elsewhere }) => newPerson(name, elsewhere));
+  const lineup = chosen.lineup.map((key) => key ?? people.shift() ?? newPerson());
+  return { options: structuredClone(chosen.options), lineup };
+}
+
+const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
+
+/** @param {Setup} setup @param {Lobby} lobby @param {Go} go */
+export function startScreen(setup, lobby, go) {
+  // The choices are kept for as long as the command line asks for the same.
+  const flags = JSON.stringify([setup.chosen, setup.games.map((game) => game.defaults)]);
+  const last = JSON.parse(remembered("choices") ?? "null");
+  const kept = last?.flags === flags ? last : { game: setup.chosen.game };
+  /** @type {Record<string, ReturnType<typeof formFor>>} */
+  const forms =
+    kept.forms ?? Object.fromEntries(setup.games.map((game) => [game.name, formFor(game, setup)]));
+  let game = setup.games.find((each) => each.name === kept.game) ?? setup.games[0];
+  let starting = false;
+  const keep = () => remembered("choices", JSON.stringify({ flags, game: game.name, forms }));
+  const onsubmit = (event) => (event.preventDefault(), begin(withPerson(form().lineup)));
+  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput: keep }));
+  const problem = el("p.problem", { role: "alert" });
+  const unfinished = lobby.games.length > 0 && unfinishedPaper(lobby, go);
+
+  const form = () => forms[game.name];
+  /** @param {Field} field */
+  const offered = ({ needs }) => !needs || form().options[needs.option] === needs.value;
+  const changing = (change) => (event) => {
+    change(event.target);
+    keep();
+    draw();
+  };
+
+  async function attempt(action) {
+    if (starting) return;
+    starting = true;
+    problem.textContent = "";
+    const patience = el("p.patience", { role: "status" }, "Setting the table…");
+    const waiting = setTimeout(() => problem.after(patience), PATIENCE_MS);
+    try {
+      await action();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problem.textContent = error.message;
+    } finally {
+      starting = false;
+      clearTimeout(waiting);
+      patience.remove();
+    }
+  }
+
+  function begin(lineup) {
+    const options = { ...form().options, players: lineup.length };
+    for (const field of game.options) if (!offered(field)) delete options[field.name];
+    const people = lineup
+      .filter(isPerson)
+      .map((each) => ({ ...each, name: each.name.trim() || "You" }));
+    const keys = lineup.map((each) => (isPerson(each) ? null : each));
+    attempt(() => go.newGame({ game: game.name, options, lineup: keys, people }));
+  }
+
+  function openRecord(input) {
+    const [file] = input.files;
+    attempt(() => {
+      const limit = setup.limits.record;
+      if (file.size > limit)
+        throw new Refusal(
+          `That file is larger than the limit of ${limit.toLocaleString("en")} bytes.`,
+        );
+      return go.replay(file);
+    }).finally(() => (input.value = ""));
+  }
+
+  function pick(group, value, checked, onpick, ...content) {
+    const input = el("input", {
+      type: "radio",
+      name: group,
+      checked,
+      "data-key": `${group} ${value}`,
+      onchange: changing(onpick),
+    });
+    return el("label.pick", {}, input, content);
+  }
+
+  function tickBox(key, title, help, checked, onchange) {
+    const input = el("input", {
+      type: "checkbox",
+      checked,
+      "data-key": key,
+      onchange: changing((box) => onchange(box.checked)),
+    });
+    return el(
+      "label.rule",
+      {},
+      input,
+      el("span", {}, el("b", {}, title), " ", el("small", {}, help)),
+    );
+  }
+
+  /** @param {Offer} each */
+  function gamePick(each) {
+    const cover = el(
+      "span.cover",
+      {},
+      coverOf(each).cards.map((card) => cardArt(card)),
+    );
+    return pick(
+      "game",
+      each.name,
+      each === game,
+      () => (game = each),
+      cover,
+      el("b", {}, each.title),
+    );
+  }
+
+  /** @param {Field} field */
+  function ruleSet(field, options) {
+    const all = field.choices.map((choice) => choice.name);
+    const on = options[field.name];
+    const set = (names) => (options[field.name] = names);
+    const boxes = field.choices.map(({ name, title, help }) =>
+      tickBox(name, title, help, on.includes(name), (ticked) =>
+        set(ticked ? [...on, name] : on.filter((each) => each !== name)),
+      ),
+    );
+    const everything = tickBox("all", "All of them", "", on.length === all.length, (ticked) =>
+      set(ticked ? all : []),
+    );
+    return el("fieldset", {}, el("legend", {}, field.title), everything, boxes);
+  }
+
+  function pickSet({ name: group, title, choices, cards = {} }, value, set) {
+    const picks = choices.map(({ name, title }) =>
+      pick(
+        group,
+        name,
+        value === name,
+        () => set(name),
+        name in cards && cardArt(cards[name]),
+        title,
+      ),
+    );
+    return el("fieldset", {}, el("legend", {}, title), el("div.picks", {}, picks));
+  }
+
+  /** @param {Field} field */
+  function optionField(field) {
+    const { options } = form();
+    const value = options[field.name];
+    const set = (to) => (options[field.name] = to);
+    const picks = coverOf(game).picks?.[field.name];
+    if (picks || field.kind === "str") return pickSet({ ...field, ...picks }, value, set);
+    if (field.kind === "set") return ruleSet(field, options);
+    if (field.kind === "bool") return tickBox(field.name, field.title, field.help, value, set);
+    const oninput = ({ target }) =>
+      set(target.value === "" ? game.defaults[field.name] : Number(target.value));
+    const input = el("input", {
+      type: "number",
+      min: field.low,
+      max: field.high,
+      value,
+      "data-key": field.name,
+      oninput,
+    });
+    return el(
+      "label.rule",
+      {},
+      input,
+      el("span", {}, el("b", {}, field.title), " ", el("small", {}, field.help)),
+    );
+  }
+
+  function draw() {
+    // A run may have been deleted since the last game.
+    const known = (key) => isPerson(key) || game.agents.some((agent) => agent.key === key);
+    form().lineup = form().lineup.map((key) => (known(key) ? key : setup.default_agent));
+    const { lineup, options } = form();
+    const watch = () =>
+      element.reportValidity() &&
+      begin(lineup.map((each) => (isPerson(each) ? setup.default_agent : each)));
+    const file = el("input", {
+      type: "file",
+      accept: ".json,application/json",
+      hidden: true,
+      onchange: (event) => openRecord(event.target),
+    });
+    const aside = coverOf(game).aside?.(options);
+    fill(
+      element,
+      el("h1", {}, "cardnight"),
+      unfinished,
+      el("div.games", { role: "radiogroup", "aria-label": "Game" }, setup.games.map(gamePick)),
+      el(
+        "div.columns",
+        {},
+        playersPaper(lineup, game, setup, changing),
+        el(
+          "section.paper.rules",
+          {},
+          el("h2", {}, "Rules"),
+          game.options.filter(offered).map(optionField),
+          aside && el("p.aside", {}, aside),
+        ),
+        el(
+          "section.paper",
+          {},
+          el("h2", {}, "How to play"),
+          el(
+            "ul.lines",
+            {},
+            game.how_to_play.map((line) => el("li", {}, line)),
+          ),
+        ),
+      ),
+      el(
+        "div.go",
+        {},
+        problem,
+        button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
+        button("Watch", watch, { picture: "eye" }),
+        button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
+        file,
+      ),
+    );
+  }
+
+  draw();
+  return { element, open: () => (document.title = "cardnight"), resume: go.start };
+}

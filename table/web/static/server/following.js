@@ -1,0 +1,80 @@
+// The line to one game on the server: tables come down it, and moves go up it in order.
+
+import { Offline, get, listen, post } from "./api.js";
+import { sleep } from "../dom.js";
+
+/** @import { Table } from "./replies.js" */
+
+const RETRY_SECONDS = 1;
+
+export class Following {
+  #stop = () => {};
+  #attempt = 0;
+  #paused = false;
+  #sending = Promise.resolve();
+  #unanswered = 0;
+  #confirmed = 0; // The version after this screen's last move.
+
+  /** @param {Table} table @param {(table: Table) => void} onTable */
+  constructor(table, onTable) {
+    this.latest = table;
+    this.onTable = onTable;
+  }
+
+  /** Whether a move from this screen has yet to come back down the line. */
+  get isBehind() {
+    return this.#unanswered > 0 || this.latest.view.version < this.#confirmed;
+  }
+
+  /** A game goes on only while some screen follows it that is in sight and not `paused`. */
+  follow(paused = this.#paused, since = `since=${this.latest.view.version}`) {
+    this.close();
+    this.#paused = paused;
+    if (document.hidden) return;
+    const onTable = (table) => this.onTable((this.latest = table));
+    const query = paused ? `${since}&paused` : since;
+    this.#stop = listen(this.latest.id, query, onTable, () => this.#retry());
+  }
+
+  /** After a break, go straight to where the game is now. */
+  rejoin() {
+    [this.#sending, this.#unanswered, this.#confirmed] = [Promise.resolve(), 0, 0];
+    this.follow(this.#paused, "");
+  }
+
+  close() {
+    this.#attempt += 1;
+    this.#stop();
+  }
+
+  async #retry() {
+    const attempt = this.#attempt;
+    await sleep(RETRY_SECONDS);
+    try {
+      // A stream does not say why it was refused, and this does.
+      if (attempt === this.#attempt) await get(`games/${this.latest.id}`);
+    } catch (error) {
+      if (error instanceof Offline || attempt !== this.#attempt) return;
+      throw error;
+    }
+    if (attempt === this.#attempt) this.rejoin();
+  }
+
+  /**
+   * A move is meant for the table as it is now, or as this screen's earlier moves will leave it.
+   * @param {string} move
+   */
+  send(move) {
+    const { id, view } = this.latest;
+    this.#unanswered += 1;
+    const reply = this.#sending.then(async () => {
+      const version = Math.max(view.version, this.#confirmed);
+      const table = await post(`games/${id}/moves`, { move, version });
+      if (!table.refused) this.#confirmed = table.view.version;
+      return table;
+    });
+    const answered = () => void (this.#unanswered = Math.max(0, this.#unanswered - 1));
+    this.#sending = reply.then(answered, answered);
+    return this.#sending.then(() => reply);
+  }
+}
