@@ -13,7 +13,7 @@ SCRIPTS := $(wildcard benchmarks examples)
 linked = scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
     ln -s "$(CURDIR)" cardnight &&
 mypy = $(linked) "$(CURDIR)/$(PY)" -m mypy --config-file cardnight/pyproject.toml \
-    --cache-dir "$(CURDIR)/.mypy_cache" $(2) $(addprefix cardnight/,$(1))
+    --cache-dir "$(CURDIR)/.mypy_cache/$@" $(2) $(addprefix cardnight/,$(1))
 
 .PHONY: help train evaluate play lint lint-platforms lint-page
 .PHONY: test test-browsers test-wheel test-examples test-rllib test-cluster examples
@@ -29,7 +29,7 @@ help:
 	@echo "make lint-page      ESLint and tsc on the page (needs Node)"
 	@echo "make test-browsers  the page in Chromium, Firefox and WebKit, and on a network (Linux)"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
-	@echo "make test-examples  the tutorial, and the examples in a short form"
+	@echo "make test-examples  the tutorial and the examples, for one update each"
 	@echo "make examples       the examples in full"
 	@echo "make test-rllib     the RLlib adapter and example (Linux)"
 	@echo "make test-cluster   sweeps and evaluations on a Ray cluster (Linux)"
@@ -47,10 +47,13 @@ lint: .venv/dev.stamp
 	$(call mypy,$(TYPED) $(SCRIPTS))
 	$(linked) "$(CURDIR)/.venv/$(BIN)/lint-imports" --no-cache --no-logo cardnight/pyproject.toml
 
-# A call that Windows or macOS lacks is a type error there.
+# A call that Windows or macOS lacks is a type error there. Only Python's own library is read.
+STDLIB_ONLY := --no-site-packages --ignore-missing-imports --no-warn-unused-ignores \
+    --no-warn-return-any --allow-subclassing-any --allow-untyped-decorators \
+    --disable-error-code valid-type --disable-error-code index
 lint-platforms: .venv/dev.stamp
-	$(call mypy,$(TYPED),--platform win32 --no-warn-unused-ignores)
-	$(call mypy,$(TYPED),--platform darwin --no-warn-unused-ignores)
+	$(call mypy,$(TYPED),--platform win32 $(STDLIB_ONLY))
+	$(call mypy,$(TYPED),--platform darwin $(STDLIB_ONLY))
 
 lint-page: node_modules/.package-lock.json
 	npm run --silent lint
@@ -68,7 +71,7 @@ test-rllib: .venv-rllib/rllib.stamp
 	.ci/offline .venv-rllib/bin/python -m pytest tests/examples/rllib $(ARGS)
 
 examples:
-	CARDNIGHT_FULL_EXAMPLES=1 $(MAKE) test-examples test-rllib ARGS="-s -k 'learns or readme'"
+	CARDNIGHT_FULL_EXAMPLES=1 $(MAKE) test-examples test-rllib ARGS="-s -k 'in_full or tutorial'"
 
 test-cluster: .venv-extras/extras.stamp
 	.ci/offline .venv-extras/bin/python -m pytest tests/cluster $(ARGS)
@@ -88,12 +91,18 @@ node_modules/.package-lock.json: package.json package-lock.json
 	$(PY) $(INSTALL) -c constraints.txt -e ".[dev]"
 	@touch $@ .venv/plain.stamp
 
-.venv-extras/extras.stamp: $(PINS) | .venv-extras/pyvenv.cfg
-	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[dev,notebook,openspiel,ray,supersuit,tianshou,torchrl]"
+# These two hold only what .venv lacks, and borrow the rest from it.
+borrow = $(PY) -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[-1]!r})")' \
+    > "$$($(@D)/$(BIN)/python -c 'import site; print(site.getsitepackages()[-1])')/dev.pth"
+
+.venv-extras/extras.stamp: .venv/dev.stamp
+	$(PYTHON) -m venv --without-pip $(@D) && $(borrow)
+	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[notebook,openspiel,ray,supersuit,tianshou,torchrl]"
 	@touch $@
 
 # RLlib asks for one older Gymnasium, so that pin is left out.
-.venv-rllib/rllib.stamp: $(PINS) | .venv-rllib/pyvenv.cfg
+.venv-rllib/rllib.stamp: .venv/dev.stamp
+	$(PYTHON) -m venv --without-pip $(@D) && $(borrow)
 	grep -v '^gymnasium==' constraints.txt > $(@D)/constraints.txt
-	$(@D)/$(BIN)/python $(INSTALL) -c $(@D)/constraints.txt -e ".[dev,rllib]"
+	$(@D)/$(BIN)/python $(INSTALL) -c $(@D)/constraints.txt -e ".[rllib]"
 	@touch $@

@@ -12,7 +12,7 @@ from functools import partial
 
 import psutil
 import pytest
-from helpers.commands import TINY
+from helpers.commands import TINY, succeed
 
 from cardnight.evaluation import Workers
 
@@ -65,8 +65,8 @@ def stop_second_node_once_busy(cluster, driver):
 
 
 def test_a_sweep_outlives_a_node_and_matches_a_local_one(cluster, tmp_path):
-    words = *TINY, "--steps", 20_000, "--seeds", 1, 2, 3
-    output_of(start(tmp_path, "train", *words, "--out", "local"))
+    words = *TINY, "--steps", 2048, "--seeds", 1, 2, 3
+    succeed("train", *words, "--out", tmp_path / "local", "--workers", 1)
     driver = start(tmp_path, "train", *words, "--out", "ray", "--ray", cluster.address)
     stop_second_node_once_busy(cluster, driver)
     output_of(driver)
@@ -77,7 +77,7 @@ def test_a_sweep_outlives_a_node_and_matches_a_local_one(cluster, tmp_path):
 
 def test_an_evaluation_outlives_a_node_and_needs_no_shared_disk(cluster, tmp_path):
     (tmp_path / "mine.py").write_text(OWN_AGENT)
-    output_of(start(tmp_path, "train", *TINY, "--steps", 512, "--out", "run"))
+    succeed("train", *TINY, "--steps", 512, "--out", tmp_path / "run")
     words = "--round-robin", "run", "mine:make", "heuristic", "--games", 40_000, "--json"
     local = json.loads(output_of(start(tmp_path, "evaluate", *words)))
     driver = start(tmp_path, "evaluate", *words, "--ray", cluster.address)

@@ -1,31 +1,20 @@
-"""The examples that need only the plain install. They run in this process, to save the imports."""
+"""The examples that need only the plain install."""
 
-import runpy
-import sys
 from importlib import import_module
 
 import pytest
-from helpers.examples import EXAMPLES, PAR, win_rate_in
+from helpers.examples import EXAMPLES, assert_it_updates
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
 
 
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(name, *arguments):
-        monkeypatch.setattr(sys, "argv", [name, *arguments])
-        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
-        return win_rate_in(capsys.readouterr().out)
-
-    return run
-
-
-@pytest.mark.parametrize("name", ["pettingzoo_loop.py", "maskable_ppo.py", "single_file_ppo.py"])
-def test_a_learner_runs_and_is_below_par_before_it_has_learned(name, run):
-    assert run(name, "--steps", "1", "--games", "1000").high < PAR
+@pytest.mark.parametrize(
+    ("name", "steps"),
+    [("pettingzoo_loop.py", 200), ("maskable_ppo.py", 1), ("single_file_ppo.py", 16_384)],
+)
+def test_a_learner_makes_an_update(name, steps, empty_folder):
+    assert_it_updates(name, steps)
 
 
 def test_the_bot_beats_random(monkeypatch):

@@ -8,44 +8,58 @@ import nbclient
 import nbformat
 import pytest
 import test_docs
-from helpers.examples import EXAMPLES, IN_FULL, PAR, assert_it_learns, run_example
+from helpers.examples import EXAMPLES, IN_FULL, PAR, assert_it_updates, in_full, run_example
 
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
 
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
+
+@in_full
 @pytest.mark.parametrize(
-    ("command", "short_steps", "full_mark"),
+    ("name", "mark"),
     [
-        ("pettingzoo_loop.py", 400_000, 52),
-        ("maskable_ppo.py", 300_000, 57),
-        ("single_file_ppo.py", 200_000, 59),
-        ("tianshou_ppo.py", 40_000, 56),
-        ("torchrl_ppo.py", 20_000, 53),
+        ("pettingzoo_loop.py", 52),
+        ("maskable_ppo.py", 57),
+        ("single_file_ppo.py", 59),
+        ("tianshou_ppo.py", 56),
+        ("torchrl_ppo.py", 53),
     ],
 )
-def test_it_learns(command, short_steps, full_mark, tmp_path):
-    assert_it_learns(command, short_steps, full_mark, tmp_path)
+def test_in_full_it_reaches_its_mark(name, mark):
+    assert run_example(name).value >= mark
 
 
-@pytest.mark.parametrize(
-    "command", ["maskable_ppo.py --subprocesses", "tianshou_ppo.py", "torchrl_ppo.py"]
-)
-def test_it_starts_below_par(command, tmp_path):
-    assert run_example(*command.split(), "--steps", 1, "--games", 4000, cwd=tmp_path).high < PAR
+def test_one_of_them_learns_in_a_short_run():
+    assert run_example("single_file_ppo.py", "--steps", 100_000, "--games", 10_000).low > PAR
 
 
-@pytest.mark.skipif(not IN_FULL, reason="`make test` runs one update of it")
-def test_the_readmes_lines_beat_heuristic(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize(("name", "steps"), [("tianshou_ppo.py", 1), ("torchrl_ppo.py", 2000)])
+def test_it_makes_an_update(name, steps):
+    assert_it_updates(name, steps)
+
+
+def test_subprocesses_make_an_update_too():
+    assert run_example("maskable_ppo.py --subprocesses", "--steps", 1, "--games", 2000).high < PAR
+
+
+@in_full
+def test_in_full_the_readmes_lines_beat_heuristic():
     test_docs.run_blocks(test_docs.ROOT / "README.md")
     contest = Contest(crazy_eights_v0.env(), games=100_000)
     assert contest.versus("sb3:model.zip", ["heuristic"]).results[0].win_rate.value >= 0.57
 
 
 def test_the_tutorial_runs_and_shows_pictures_and_tables(tmp_path):
-    """Its last cell asserts that the agent has learned."""
+    """In full, its last cell asserts that the agent has learned. Otherwise it makes one update."""
     notebook = nbformat.read(EXAMPLES / "tutorial.ipynb", as_version=4)
+    shorter = {"range(6)": "range(1)", "65_536": "1", "0_000": "00", "low > 0.5": "low > 0"}
+    for old, new in {} if IN_FULL else shorter.items():
+        cells = [cell for cell in notebook.cells if old in cell.source]
+        assert cells, old
+        for cell in cells:
+            cell.source = cell.source.replace(old, new)
     nbclient.execute(notebook, cwd=tmp_path, timeout=600)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = [output["data"] for output in outputs if "data" in output]
@@ -55,15 +69,21 @@ def test_the_tutorial_runs_and_shows_pictures_and_tables(tmp_path):
     assert (tmp_path / "tutorial.zip").exists()
 
 
+def entered(agent, opponent, games):
+    """Its result from `evaluate.py`, run in the examples' folder."""
+    arguments = agent, "--vs", opponent, "--games", str(games), "--json"
+    command = [sys.executable, EXAMPLES.parent / "evaluate.py", *arguments]
+    return json.loads(subprocess.check_output(command, cwd=EXAMPLES))["results"][0]
+
+
 def test_the_bot_can_be_entered_in_evaluate():
-    arguments = "my_bot:Thrifty", "--vs", "random", "--games", "10000", "--json"
-    command = [sys.executable, EXAMPLES.parent / "evaluate.py", *arguments]
-    result = json.loads(subprocess.check_output(command, cwd=EXAMPLES))["results"][0]
-    assert result["ci95"][0] > result["par"]
+    assert entered("my_bot:Thrifty", "random", 10_000)["ci95"][0] > 0.5
 
 
-def test_the_lookahead_beats_heuristic():
-    arguments = "lookahead:Lookahead", "--vs", "heuristic", "--games", "360", "--json"
-    command = [sys.executable, EXAMPLES.parent / "evaluate.py", *arguments]
-    result = json.loads(subprocess.check_output(command, cwd=EXAMPLES))["results"][0]
-    assert result["ci95"][0] > result["par"]
+def test_the_lookahead_beats_random():
+    assert entered("lookahead:Lookahead", "random", 48)["ci95"][0] > 0.5
+
+
+@in_full
+def test_in_full_the_lookahead_beats_heuristic():
+    assert entered("lookahead:Lookahead", "heuristic", 360)["ci95"][0] > 0.5

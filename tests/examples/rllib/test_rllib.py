@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import ray
 import test_docstrings
-from helpers.examples import PAR, assert_it_learns, run_example
+from helpers import pins
+from helpers.examples import assert_it_updates, in_full, run_example
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.env.multi_agent_env_runner import MultiAgentEnvRunner
@@ -129,12 +130,13 @@ def test_a_wrong_step_is_refused():
         env.step({agent: seen["action_mask"].argmin()})
 
 
-def test_the_example_starts_below_par(tmp_path):
-    assert run_example("rllib_ppo.py", "--steps", 0, "--games", 4000, cwd=tmp_path).high < PAR
+def test_the_example_makes_an_update(empty_folder):
+    assert_it_updates("rllib_ppo.py", 2000)
 
 
-def test_the_example_learns(tmp_path):
-    assert_it_learns("rllib_ppo.py", 20_000, 56, tmp_path)
+@in_full
+def test_in_full_the_example_reaches_its_mark(empty_folder):
+    assert run_example("rllib_ppo.py").value >= 56
 
 
 @each_table
@@ -148,6 +150,7 @@ def test_on_the_menu_rllibs_own_check_makes_no_illegal_move(table):
 def test_the_env_is_documented_and_keeps_its_released_path():
     test_docstrings.test_a_public_call_is_documented(RLlibEnv)
     assert import_module("cardnight.rllib").RLlibEnv is RLlibEnv
+    pins.assert_names_are_kept("cardnight.integrations.rllib")
 
 
 def test_a_history_joins_the_observation():
