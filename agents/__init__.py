@@ -1,4 +1,4 @@
-"""Whatever picks a move: rule bots, trained networks and search."""
+"""The agents, which pick moves: rule bots, trained networks and search."""
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.loading import agent_names, bot_names, load_agent, rules_of

@@ -1,4 +1,4 @@
-"""What every agent offers, and the checks on what it is given."""
+"""The `Agent` base class, and the validation of an agent's input."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -22,7 +22,7 @@ _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 class Agent:
     """Picks moves from a seat's observation and mask, and from nothing else.
 
-    `load_agent` makes one. A subclass passes on its `name`, `game` and `seed`, and writes `choose`.
+    Get one from `load_agent`. A subclass passes on `name`, `game` and `seed`, and defines `choose`.
 
     >>> batch = crazy_eights_v0.batch(8, seed=0)
     >>> agent = load_agent("heuristic", batch)
@@ -30,9 +30,9 @@ class Agent:
     """
 
     slow = False  # Takes a noticeable part of a second over each move.
-    menu = False  # `choose` and `weigh` are given menus, and answer in their terms.
-    history = 0  # They are also given `histories` of so many events.
-    remembers = False  # It plays each game and seat through a `new_game()` of its own.
+    menu = False  # `choose` and `weigh` are given menus, and their actions are menu indices.
+    history = 0  # If above 0, `choose` and `weigh` also get `histories` of this many events.
+    remembers = False  # Keeps state, so each seat of each game needs its own `new_game()`.
     _also_reads_menus = False
     _tries = 256
 
@@ -50,7 +50,7 @@ class Agent:
         self.rng: Array = self.rng.copy()
 
     def reseed(self, seed: int | None) -> None:
-        """Start the agent's random choices afresh from `seed`.
+        """Restart the agent's random number generator from `seed`.
 
         >>> agent.reseed(1)
         """
@@ -69,14 +69,14 @@ class Agent:
         return None
 
     def new_game(self) -> "Agent":
-        """The player for one seat of one game. An agent that remembers nothing is its own.
+        """The player object for one seat of one game. A stateless agent returns itself.
 
         >>> action = agent.new_game().act(seen)
         """
         return self
 
     def ask_players(self, players: Sequence["Agent"], *seen: Array) -> Ints:
-        """One move from each of its `players`, for a row each of what is `seen`, as by `act_batch`.
+        """One move from each of `players`. `seen` is `act_batch`'s arrays, with a row per player.
 
         >>> actions = agent.ask_players([agent.new_game()] * 8, batch.observations, batch.masks)
         """
@@ -84,14 +84,14 @@ class Agent:
         return np.concatenate([player.act_batch(*row) for player, *row in rows])
 
     def act(self, observation: Mapping[str, Array]) -> int:
-        """The move for an `observation`: a dict of "observation", "action_mask", any "history".
+        """The action for an `observation`: a dict of "observation", "action_mask", maybe "history".
 
         >>> action = agent.act(seen)
         """
         return int(self._move(*self._checked_one(observation))[0])
 
     def act_batch(self, observations: Any, masks: Any, histories: Any = None) -> Ints:
-        """One move for each row of `observations`, `masks` and, if it reads them, `histories`.
+        """An action for each row of `observations` and `masks`. Some agents also read `histories`.
 
         >>> batch.step(agent.act_batch(batch.observations, batch.masks))
         """
@@ -114,7 +114,7 @@ class Agent:
             raise InputError(f"{self.name} remembers: ask its new_game(), one for each seat")
 
     def require_game(self, game: Game) -> None:
-        """Refuse a `game` that it does not play.
+        """Raise an `InputError` unless the agent plays `game`.
 
         >>> agent.require_game(crazy_eights_v0.GAME)
         """
@@ -125,7 +125,7 @@ class Agent:
         return self.menu and observations.shape[1] != self.game.menu.size
 
     def preferences(self, observation: Mapping[str, Array]) -> Floats:
-        """How much it likes each action, given an `observation`: shares that sum to one.
+        """The agent's preference for each action given an `observation`, as probabilities.
 
         >>> favourite = agent.preferences(seen).argmax()
         """
@@ -137,11 +137,11 @@ class Agent:
         return shares
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        """`act_batch` for arrays that have been checked."""
+        """An action for each row. `act_batch` calls this once it has validated the arrays."""
         raise NotImplementedError
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
-        """`preferences` for one checked row. By default, how often it picks each move."""
+        """`preferences` for one validated row. By default, how often `choose` picks each action."""
         picks = self.choose(*self._repeated(observations, masks, *histories))
         picks = picks % masks.sum() if self.menu else picks
         return (np.bincount(picks, minlength=masks.shape[1]) / self._tries).astype(np.float32)
@@ -168,7 +168,7 @@ class Agent:
 def checked_views(
     game: Game, observations: Any, masks: Any, or_menus: bool = False
 ) -> tuple[Floats, Masks]:
-    """The arrays in the form that compiled code takes, which checks no bounds of its own."""
+    """Validate the arrays and convert them for compiled code, which checks no bounds itself."""
     try:
         views = np.require(observations, np.float32, _PLAIN)
         masks = np.asarray(masks, np.float32)

@@ -43,7 +43,7 @@ def random(_observation: Floats, legal: int, rng: Array) -> int:
 
 @compiled
 def keep_best(best: int, best_score: float, move: int, score: float) -> tuple[int, float]:
-    """Add a move to the running set of those with the highest score."""
+    """Update `best`, the bit set of the top-scoring moves so far, and its score with `move`."""
     if best == bitset.EMPTY or score > best_score:
         return bitset.only(move), score
     return best | bitset.only(move) if score == best_score else best, best_score

@@ -11,7 +11,7 @@ from cardnight.errors import InputError
 
 
 class BaseDeterminizer(ABC):
-    """Deals the cards that the seat to act cannot see, again and again. It sits in `seat`."""
+    """Samples deals of the cards that the observer, who is to act in `seat`, cannot see."""
 
     game: ClassVar[Game]
 
@@ -26,7 +26,7 @@ class BaseDeterminizer(ABC):
             raise known.impossible()
 
     def tables(self, deals: int, copies: int = 1) -> Tables:
-        """So many deals, each at `copies` tables in a row."""
+        """Sample `deals` deals, and put each on `copies` consecutive tables."""
         tables = Tables(self.game, [self.options], deals * copies)
         if not self._deal(dealt := tables.structs[:deals]):
             raise self.known.impossible()
@@ -36,11 +36,11 @@ class BaseDeterminizer(ABC):
 
     @abstractmethod
     def _prepare(self, beliefs: bool) -> bool:
-        """Says whether the cards add up."""
+        """Set up for dealing. Returns whether the observation's card counts add up."""
 
     @abstractmethod
     def _deal(self, structs: Array) -> bool:
-        """Says whether a deal could be found."""
+        """Write a sampled deal into each of `structs`. Returns whether that was possible."""
 
     def worth(self, structs: Array) -> Array:
         """Seat 0's chance to win the game, at tables whose round is over."""

@@ -7,7 +7,7 @@ from cardnight.envs.records import MAX_AGENT_LENGTH, UNPRINTABLE
 
 
 def label_of(name: str, longest: int = MAX_AGENT_LENGTH, parts: int = 1) -> str:
-    """An agent's name, or the last `parts` of its path, cut to what a seat can hold."""
+    """An agent's name, or the last `parts` of its path, cut to `longest` printable characters."""
     path = Path(name).absolute()
-    path = path.parent if path.name == WEIGHTS_FILE else path  # Every run has that name.
+    path = path.parent if path.name == WEIGHTS_FILE else path  # All runs use this file name.
     return UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:longest]).strip() or "run"

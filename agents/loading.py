@@ -1,4 +1,4 @@
-"""From a name, a path or an object to an agent."""
+"""Loads an agent from a name, a path or an object."""
 
 import os
 import re
@@ -49,7 +49,7 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
 
     `agent` is a name, a run folder, a weights file, `"module:factory"`, `"module:factory:TEXT"`,
     `"sb3:PATH"`, a Stable-Baselines3 model, or an object with an `act` or `act_batch` method. Only
-    `"sb3:PATH"` unpickles. A `seed` fixes its random choices.
+    `"sb3:PATH"` unpickles a file. A `seed` fixes the agent's random choices.
 
     >>> load_agent("champion", crazy_eights_v0.env(players=3), seed=0)
     <Agent champion>
@@ -80,14 +80,14 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
 
 
 def is_stored(agent: str | os.PathLike[str]) -> bool:
-    """Whether this stands for a run folder or a weights file. Built-in names come first."""
+    """Whether `agent` names a run folder or a weights file. A built-in name takes precedence."""
     if not isinstance(agent, str):
         return True
     if not agent or _is_built_in(agent):
         return False
     path = typed_path(agent)
     if agent.startswith(_SB3) or _FACTORY.fullmatch(agent):
-        return os.path.exists(agent)  # noqa: PTH110  # An argument may be longer than any path.
+        return os.path.exists(agent)  # noqa: PTH110  # `Path` raises on an overlong name.
     return path.exists() or path.name != agent or path.suffix.lower() in (".safetensors", *PICKLED)
 
 
@@ -96,7 +96,7 @@ def _is_built_in(name: str) -> bool:
 
 
 def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
-    """The rules that an `agent` in a run folder or a file was trained under, or `None`.
+    """The rules that a saved `agent` was trained under, or `None` if it is not a folder or file.
 
     >>> rules_of("heuristic") is None
     True
@@ -108,7 +108,7 @@ def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
 
 
 def _saved_model(name: str, seed: int | None) -> Any:
-    from cardnight.integrations import sb3_models  # Against the packages' order: it needs torch.
+    from cardnight.integrations import sb3_models  # Imported late, since it needs torch.
 
     return sb3_models.load(name, name.removeprefix(_SB3), seed)
 

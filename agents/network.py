@@ -19,7 +19,7 @@ from cardnight.errors import InputError
 
 Weights = Mapping[str, Floats]
 
-TIE = 1e-5  # Moves that are alike may differ by rounding, which must not decide between them.
+TIE = 1e-5  # Equivalent moves' scores may differ by rounding, which must not decide between them.
 MOST_UNITS = 4096
 _BLOCK = 64  # Outputs that are summed together, in the CPU's registers.
 _ROOM_FOR_ACTIONS = 2 * bitset.CAPACITY  # In floats.
@@ -37,7 +37,7 @@ def layer_shapes(features: Features, units: int) -> dict[str, tuple[int, int]]:
 
 
 class Network(Agent):
-    """Scores each legal move with the same weights, in the light of the situation."""
+    """Scores each legal move from its features and the situation's, with shared weights."""
 
     _also_reads_menus = True
     _layers: Floats
@@ -89,7 +89,7 @@ class Network(Agent):
         return shares
 
     def _scored(self, observations: Floats, masks: Masks) -> tuple[Encoded, Ints, Floats]:
-        """The moves, where each decision's moves end, and their scores."""
+        """The features, the index at which each decision's moves end, and every move's score."""
         encoded = self.game.menu.encode(observations, masks)
         ends, scores = np.bincount(encoded.rows).cumsum(), np.empty(len(encoded.rows), np.float32)
         _score_all(self._layers, encoded.situations, encoded.moves.ravel(), ends, scores)
@@ -134,7 +134,7 @@ def _cleared(values: Floats) -> Floats:
 
 @compiled
 def _score(layers: Floats, situation: Floats, moves: Floats, scores: Floats) -> None:
-    """`moves` has the features of each move, end to end."""
+    """Score one decision's moves. `moves` is their features, concatenated."""
     units, size = layers.shape[1], len(moves) // len(scores)
     seen = _cleared(blocks.scratch(MOST_UNITS)[:units])
     context = _cleared(blocks.scratch(MOST_UNITS)[:units])

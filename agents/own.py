@@ -31,10 +31,10 @@ _BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_
 class OwnAgent(Agent):
     """Gives the whole `Agent` interface to anything with `act` or `act_batch`, or a function."""
 
-    forgives = False  # An answer that is no move is then `NO_MOVE`, and no error.
+    forgives = False  # If set, an answer that names no move becomes `NO_MOVE`, and does not raise.
 
     def __init__(self, name: str, rules: Rules, seed: int | None, player: Any = None) -> None:
-        """With no `player`, the name is the factory that makes one."""
+        """With no `player`, `name` is the `module:factory` that makes the player."""
         self._rules, self._player = rules, player
         self._factory = _import_factory(name) if player is None else None
         super().__init__(name, rules.game, seed)
@@ -71,11 +71,11 @@ class OwnAgent(Agent):
         player, twin = self._made_player().new_game(), copy.copy(self)
         _require_moves(f"what {self.name}'s new_game() returned", player)
         twin._player, twin._factory, twin.remembers = player, None, False
-        twin._tries = 1  # Each question moves its state on.
+        twin._tries = 1  # Every call advances the player's state, so `preferences` asks only once.
         return twin
 
     def _move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
-        """An answer in words is read against what the seat sees, and not against the menu."""
+        """An answer in words is parsed against the plain observation, even for a menu agent."""
         on_menu = self._needs_a_menu(observations)
         shown = self.game.menu.offer(observations, masks) if on_menu else (observations, masks)
         answers = self._answers(*shown, *histories)
@@ -131,7 +131,7 @@ class OwnAgent(Agent):
 
 
 def _history_of(player: Any) -> int:
-    """An attribute of that name which is no number is the player's own business."""
+    """The player's history length. A `history` attribute that is not an integer is ignored."""
     length = getattr(player, "history", 0)
     return checked_length(length) if isinstance(length, int | np.integer) else 0
 
@@ -143,7 +143,7 @@ def has_a_state(player: Any) -> bool:
 
 
 def as_agent_if_a_model(name: str, player: Any, seed: int | None) -> Any:
-    """Whoever holds a Stable-Baselines3 model has imported torch already."""
+    """Wrap a Stable-Baselines3 model as an agent. Its owner has already imported torch."""
     if not any(kind.__module__.startswith("stable_baselines3.") for kind in type(player).__mro__):
         return player
     from cardnight.integrations.sb3_models import model_agent
@@ -160,7 +160,7 @@ def _require_moves(name: str, player: Any) -> None:
 
 
 def _call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -> Any:
-    """It is given `env` and `seed` as far as it has parameters for them, and any argument."""
+    """Call `factory` with `env` and `seed` if it takes them, and with any argument in `name`."""
     try:
         signature, argument = inspect.signature(factory), name.split(":", 2)[2:]
         given: dict[str, Any] = {}
@@ -174,7 +174,7 @@ def _call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -
             given["seed"] = None if seed is None else seed % 2**32
         if "env" in signature.parameters:
             given["env"] = rules.env()
-        elif required > len(argument):  # The env goes by another name.
+        elif required > len(argument):  # The env's parameter has another name.
             given[others.pop(0).name] = rules.env()
         if argument:
             if not others:
@@ -193,7 +193,7 @@ def is_a_module(name: str) -> bool:
 
 
 def _look_in_working_folder() -> None:
-    """The installed commands do not, as `python` does."""
+    """Put the working folder on `sys.path`, as `python` does and the installed commands do not."""
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
 

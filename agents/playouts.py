@@ -12,7 +12,7 @@ from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import round_ended
 
-_LONGEST_PLAYOUT = 400  # Steps. One that is cut off is nobody's win.
+_LONGEST_PLAYOUT = 400  # In steps. A playout that is cut off has no winner.
 
 
 def try_moves(
@@ -28,9 +28,9 @@ def try_moves(
 
 
 def play_out(agent: Agent, structs: Array, moves: Ints, rng: Array) -> int:
-    """Make the `moves` in turn, one at each table, and let a bot or a network play every seat.
+    """Make `moves[i % len(moves)]` at table i, and let `agent` finish the round in every seat.
 
-    Returns the number of its decisions, which is the measure of the work.
+    `agent` is a bot or a network. Returns the number of its decisions, as a measure of the work.
     """
     policy = agent.compiled_policy
     assert policy is not None

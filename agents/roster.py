@@ -26,10 +26,10 @@ def _all(_observation: Floats, legal: int, _rng: Array) -> int:
 
 class Roster(NamedTuple):
     bots: tuple[bots.Rule, ...]  # The weakest first. Each goes by the name of its function.
-    sparring: tuple[str, ...]  # Whom a run trains against and is measured by, unless told.
+    sparring: tuple[str, ...]  # A run's default opponents, for training and for measuring progress.
     champions: dict[int, str]  # Each shipped weights file, by the fewest players that it is for.
     features: Features
-    bluffs: bool  # A network draws its move from its policy, and does not just take the best.
+    bluffs: bool  # Whether networks sample from their policy, instead of taking the best move.
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
     search: type[Search] | None = None
     determinizer: Any = None  # Deals the cards that a seat cannot see.

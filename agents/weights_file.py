@@ -26,7 +26,7 @@ CHECKSUM, _SHA256 = "checksum", "sha256:"
 
 
 class Trained(NamedTuple):
-    rules: Rules  # What it was trained under. It can play the game under any others.
+    rules: Rules  # The rules of training. The weights can play the same game under any options.
     weights: Weights
 
 
@@ -70,7 +70,7 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
             f"{path} has format version {metadata['format_version']}, and this cardnight reads "
             f"version {version}: upgrade cardnight"
         )
-    # Release 0.1.0 wrote none. One is known by its name or its form, as either may be damaged.
+    # The first release wrote no checksum. Find one by key or by prefix, as either may be damaged.
     sums = {key: text for key, text in metadata.items() if key == CHECKSUM or text[:7] == _SHA256}
     rest = {key: text for key, text in metadata.items() if key not in sums}
     if sums and sums != {CHECKSUM: _checksum(tensors, rest)}:
@@ -93,7 +93,7 @@ def _first_not_finite(tensors: Mapping[str, Array]) -> str | None:
 
 
 def load_weights(path: Path) -> Trained:
-    """From a weights file, or from the run folder that holds one."""
+    """Load a weights file, or the one in a run folder."""
     if path.suffix.lower() in PICKLED and not path.is_dir():
         advice = f"load it in a function of your own, and give module:factory:{path}"
         if path.suffix.lower() == ".zip":
@@ -131,7 +131,7 @@ def steps_of(run: Path) -> int:
 
 
 def find_runs(folder: Path = RUNS_FOLDER, in_sweeps: bool = False) -> list[Path]:
-    """The run folders in `folder` that hold weights, newest first; with `in_sweeps`, those too.
+    """The run folders in `folder` that hold weights, newest first. `in_sweeps` adds sweeps' runs.
 
     >>> newest = find_runs(Path("runs"))[:1]
     """

@@ -24,14 +24,14 @@ def sample_worlds(
     seed: int | None = None,
     beliefs: bool = False,
 ) -> Batch:
-    """A batch of tables that each look just like `observation` to its seat, which is seat 0.
+    """Sample determinizations: a batch of tables at which seat 0 sees exactly `observation`.
 
     Args:
-        env: Any env or batch. It gives the game and the options, and none of its cards is read.
+        env: Any env or batch. Only its game and options are read, and never its cards.
         observation: A dict with "observation" and "action_mask", of a seat that is to act.
         count: How many tables, up to 100,000.
         seed: Fixes the hidden cards and all later shuffles.
-        beliefs: In Crazy Eights, favour the hands with which `champion` would have played so.
+        beliefs: In Crazy Eights, favour hands with which `champion` would play as the others did.
 
     >>> env = crazy_eights_v0.env()
     >>> env.reset(seed=0)

@@ -1,4 +1,4 @@
-"""The games and their APIs. Importing this package registers the ids."""
+"""The games and their APIs. Importing this package registers their Gymnasium and PettingZoo ids."""
 
 import gymnasium
 import pettingzoo

@@ -22,16 +22,16 @@ from cardnight.validation import flag
 
 
 class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
-    """One table. It checks its own use, so it needs none of PettingZoo's slow wrappers.
+    """One table as an AEC env. It validates calls itself, without PettingZoo's slow wrappers.
 
-    It takes a `game`, and `render_mode`, `illegal`, `skip_forced`, `history`, `menu` and
-    `options` as each game's `env()` does.
+    `game` is the `Game` to play. For `render_mode`, `illegal`, `skip_forced`, `history`, `menu`
+    and `options`, see each game's `env()`.
 
     >>> env = crazy_eights_v0.env(render_mode="ansi")
     >>> env.reset(seed=0)
     """
 
-    # A step observes for the seat to act in the same compiled call. That is handed out once.
+    # The next agent and its observation, which `step` computed. `observe` returns it only once.
     _ready: tuple[str, Floats, Masks] | None = None
     _is_plain = False  # With no menu and no history, a step takes short cuts.
 
@@ -94,7 +94,9 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         return self._seats[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+        """Start an episode. A `seed` fixes this deal and all later ones.
+
+        `options` may have a "deck" to deal from: the names of all the cards, top card first.
 
         >>> env.reset(seed=1)
         """
@@ -102,7 +104,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if seed is not None:
             derive_seed(seed)  # Refuse a bad seed before anything changes.
         api.apply_reset_options(tables, options)
-        if seed is not None or not self._dealt:  # No sooner, or copies would share their deals.
+        if seed is not None or not self._dealt:  # Seeded any sooner, copies would deal alike.
             tables.seed(seed, Purpose.DEALS)
         tables.start(tables.all)
         self._dealt, self._ready = True, None
@@ -117,7 +119,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
-        """What `agent` sees, and its legal moves: none if it is not to act.
+        """The observation of `agent`. Its action mask is all zeros unless `agent` is to act.
 
         >>> sorted(env.observe("player_1"))
         ['action_mask', 'observation']
@@ -135,7 +137,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> Any:
-        """What the seat to act gets. Its observation is `None` unless you `observe`.
+        """The results for the seat to act. The observation is `None` if `observe` is false.
 
         >>> observation, reward, terminated, truncated, info = env.last()
         """
@@ -146,7 +148,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def step(self, action: Any) -> None:
-        """Take `action` for the seat to act: `None` once the episode is over.
+        """Take `action` for the seat to act. Once the episode is over, `action` must be `None`.
 
         >>> env.step(env.last()[0]["action_mask"].argmax())
         """
@@ -178,7 +180,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             self.render()
 
     def _retire(self, agent: str, action: Any) -> None:
-        """PettingZoo's `_was_dead_step`, which is much shorter when all seats end together."""
+        """A shorter form of PettingZoo's `_was_dead_step`, since all the seats end together."""
         if action is not None:
             raise ValueError("when an agent is dead, the only valid action is None")
         del self.terminations[agent], self.truncations[agent]
@@ -195,7 +197,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         self.infos = {each: {"illegal_action": each == agent} for each in self.agents}
 
     def _play_forced_steps(self, skipper: Seating) -> int:
-        """Pay for them together with the move before. Returns the seat to act."""
+        """Add the forced steps' rewards to those of the move before. Returns the seat to act."""
         table = self._tables.structs[0]
         skipper.earned[0] = table["rewards"]
         skipper.play_on(self._tables.all)
@@ -252,7 +254,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         return self._tables.state(0)
 
     def render(self) -> str | Array | None:
-        """Every hand and the last move, in the env's `render_mode`.
+        """Show every hand and the last move, in the env's `render_mode`.
 
         >>> text = env.render()
         """
@@ -266,7 +268,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
 
 
 class _Turns:
-    """PettingZoo's `AECIterable`, with a generator, which is faster."""
+    """Like PettingZoo's `AECIterable`, but faster, because it uses a generator."""
 
     def __init__(self, env: CardEnv, max_iter: int) -> None:
         self.env, self.max_iter = env, max_iter

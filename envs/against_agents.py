@@ -20,11 +20,11 @@ from cardnight.errors import AgentError, InputError
 from cardnight.validation import flag
 
 Info = dict[str, Any]
-Seeds = int | dict[int, int] | None  # One for all the tables, or one each for some of them.
+Seeds = int | dict[int, int] | None  # One seed for all tables, or seeds by table index.
 
 
 class FixedOpponents:
-    """The `opponents` argument: one agent for all other seats, or one each, from the left."""
+    """The `opponents` argument: one agent for all other seats, or one per seat, going left."""
 
     def __init__(self, game: Game, options: Options, opponents: Any) -> None:
         opponents = game.default_opponent if opponents is None else opponents
@@ -34,13 +34,13 @@ class FixedOpponents:
                 f"opponents must be one agent, or one for each of the {options.players - 1} "
                 f"other seats, not {len(given)}"
             )
-        # An import against the packages' order, so it is made as late as possible.
+        # `envs` must not import `agents` at module level, since `agents` imports `envs`.
         from cardnight.agents import load_agent
 
         self._agents = [load_agent(each, Rules(game, options)) for each in given]
 
     def agents(self, seed: int | None) -> Sequence[Player]:
-        """The opponents. A seed restarts the generator of each, so that it fixes the whole game."""
+        """The opponents. A `seed` reseeds each of them, so that it fixes the whole game."""
         if seed is not None:
             for number, agent in enumerate(self._agents):
                 agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
@@ -51,9 +51,9 @@ class FixedOpponents:
 
 
 class AgainstAgents(api.Displayed):
-    """One seat at each table. `_masks` is `None` while no game is in play."""
+    """The base of the single-agent envs. `_masks` is `None` while no game is in play."""
 
-    _rule_sets: Sequence[Options] = ()  # If set before `_set_up`, the tables take these in turn.
+    _rule_sets: Sequence[Options] = ()  # If set before `_set_up`, tables cycle through these.
 
     def _set_up(
         self,
@@ -90,9 +90,9 @@ class AgainstAgents(api.Displayed):
         self._seats.deal(indices)
 
     def _prepare(self, seed: Seeds, options: Info | None, indices: Ints) -> None:
-        """For a deal at these tables."""
+        """Apply the seed and the reset options to these tables, but do not deal yet."""
         seats, choose = self._seats, self._opponents.choose
-        api.apply_reset_options(seats.tables, options, indices)  # First, as it may refuse.
+        api.apply_reset_options(seats.tables, options, indices)  # First, as it may raise.
         self._masks = None
         if isinstance(seed, dict):
             shared = next(iter(seed.values()), None) if len(indices) == len(seats.tables) else None
@@ -103,12 +103,12 @@ class AgainstAgents(api.Displayed):
 
     def _agents(self, seed: int | None) -> Sequence[Player]:
         if seed is None and not self._seats.is_seeded:
-            seed = derive_seed(None)  # Or the opponents in copies of a new env would choose alike.
+            seed = derive_seed(None)  # Or copies of a new env would have identical opponents.
         return self._opponents.agents(seed)
 
     @contextmanager
     def _game_ends_if_an_agent_fails(self) -> Iterator[None]:
-        """The failed agent is still to act, so another step would move in its seat."""
+        """Require a reset after an agent fails, or the next step would move in the agent's seat."""
         try:
             yield
         except AgentError:
@@ -143,7 +143,7 @@ class AgainstAgents(api.Displayed):
 
 
 def rows_of(observations: Any) -> Any:
-    """Each table's observation in turn. With a history, that is a dict."""
+    """Iterate over batched observations by table. With a history, each observation is a dict."""
     if isinstance(observations, dict):
         rows = zip(*observations.values(), strict=True)
         return (dict(zip(observations, row, strict=True)) for row in rows)

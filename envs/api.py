@@ -46,7 +46,7 @@ class Referee:
 
 
 def with_options(game: Game) -> Callable[[F], F]:
-    """Spell out a function's `**options`, in its signature and in its docstring."""
+    """Expand a function's `**options` into the game's options, in its signature and docstring."""
 
     def decorate(function: F) -> F:
         signature, defaults = inspect.signature(function), game.options()
@@ -69,10 +69,10 @@ def checked_render_mode(render_mode: str | None) -> str | None:
 
 
 def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space]:
-    """Of the observation and any history, by name, and of the actions."""
+    """The observation spaces by key ("observation" and any "history"), and the action space."""
     game = tables.game
     seen: dict[str, Space] = {"observation": (game.menu if tables.on_menu else game.view).space()}
-    # A saved model keeps its spaces, and with this the rules that it was trained under.
+    # A saved model stores its spaces, so this tag tells it which rules it was trained under.
     vars(seen["observation"])[RULES_OF_SPACE] = {game.env_name: options.as_dict()}
     if tables.history_length:
         sizes = len(game.events), game.seats, len(game.card_names(options))
@@ -81,7 +81,7 @@ def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space
 
 
 class Displayed:
-    """An env prints as its rules, and a notebook shows it as a picture of its first table."""
+    """Gives an env a `repr` that states its rules and, in a notebook, a picture of table 0."""
 
     game: Game
     options: Options
@@ -121,7 +121,7 @@ def render(
 
 
 def _in_words(game: Game, events: Sequence[Event]) -> str:
-    """Like events are told together, and a new deal is left to the cards."""
+    """A step's events as one line. Merges events that differ only by card, and omits a new deal."""
     sentences = []
     move = takewhile(lambda event: event.kind != "round", events)
     for event, alike in groupby(move, lambda event: event._replace(card=None)):

@@ -13,12 +13,12 @@ from cardnight.envs.engine.tables import Tables
 
 
 class Batch(Displayed):
-    """Tables that deal again by themselves when an episode ends.
+    """Many tables, stepped together. A table is dealt again as soon as its episode ends.
 
-    It takes a `game`, and `tables`, `seed`, `history`, `menu` and `options` as `batch()` does.
+    `game` is the `Game`. For `tables`, `seed`, `history`, `menu` and `options`, see `batch()`.
     `observations`, `masks`, `histories` and `seats` belong to the seat to act at each table.
-    `rewards` (tables × seats), `terminated` and `truncated` tell of the last step. Every step makes
-    new arrays, so it is safe to keep them.
+    `rewards` (tables × seats), `terminated` and `truncated` are the last step's results. Every step
+    makes new arrays, so it is safe to keep them.
 
     >>> batch = crazy_eights_v0.batch(8, seed=0)
     """
@@ -49,7 +49,7 @@ class Batch(Displayed):
         return len(self._tables.all)
 
     def reset(self, seed: int | None = None) -> None:
-        """Deal afresh. Table 0 gets the cards of an AEC env with that `seed`.
+        """Start new episodes. Table 0 gets the same cards as an AEC env reset with this `seed`.
 
         With no seed, the generators go on from where they are.
 
@@ -61,7 +61,6 @@ class Batch(Displayed):
         self._begin()
 
     def _go_on_from(self, structs: Array) -> None:
-        """Put these games on the tables."""
         self._tables.structs[:] = structs
         self._begin()
 
@@ -101,14 +100,14 @@ class Batch(Displayed):
         return actions
 
     def step(self, actions: Any) -> None:
-        """Take `actions`, one for each table. An illegal one raises before any table moves.
+        """Take `actions`, one for each table. An illegal action raises before any table moves.
 
         >>> batch.step(batch.masks.argmax(axis=1))
         """
         tables, count = self._tables, len(self)
         moves = tables.moves_for(actions)
         tables.require_legal(tables.all, moves)
-        # Letting go first brings the same memory back, still in the CPU's cache.
+        # Freeing the old array first lets NumPy reuse its memory, which is still in the CPU cache.
         del self.observations
         self.observations = np.empty((count, self.game.view.size), np.float32)
         self.masks = np.empty((count, self.game.actions), np.int8)
@@ -134,7 +133,7 @@ class Batch(Displayed):
 
     @property
     def final_observations(self) -> Floats:
-        """Each seat's last view of the episodes that just ended: `finished` × seats × values."""
+        """Every seat's last observation of the episodes just ended: `finished` × seats × values."""
         views, _ = self._tables.in_api_form(*self._finals.observe(*self._finished_seats()))
         return views.reshape(-1, self.options.players, self.observations.shape[1])
 
@@ -151,14 +150,14 @@ class Batch(Displayed):
         return np.repeat(finished, players), np.tile(np.arange(players), len(finished))
 
     def describe(self, table: int) -> dict[str, Any]:
-        """One whole `table`, by its number, as JSON-ready data, hidden cards included.
+        """The full state of table number `table` as JSON-ready data, hidden cards included.
 
         >>> hands = batch.describe(3)["hands"]
         """
         return self._tables.describe(table)
 
     def state(self, table: int) -> Floats:
-        """One whole `table` as a flat array in the env's `state_space`.
+        """The full state of table number `table`, as a flat array in the AEC env's `state_space`.
 
         >>> state = batch.state(3)
         """

@@ -1,4 +1,4 @@
-"""Crazy Eights, for PettingZoo and as a batch. `VIEW` and `MENU` read observations by name."""
+"""Crazy Eights, for PettingZoo and as a batch. `VIEW` and `MENU` name an observation's fields."""
 
 from collections.abc import Mapping
 from typing import Any, Unpack
@@ -29,10 +29,10 @@ def env(
 
     Args:
         render_mode: "ansi", "human" or "rgb_array".
-        illegal: An illegal move is a "forfeit", or will "raise" an error.
-        skip_forced: Play the steps that have one legal move.
-        history: Add so many of the seat's last events to its observation.
-        menu: Observe the features of each legal move, and act by a move's place among them.
+        illegal: With "forfeit" an illegal move loses the game. With "raise" it raises an error.
+        skip_forced: Automatically play the steps that have only one legal move.
+        history: How many of the seat's latest events to add to its observation, as "history".
+        menu: Observe a list of the legal moves' features, and act by an index into that list.
         **options: The options of Crazy Eights.
 
     >>> game = env(players=4, special=True)
@@ -77,9 +77,9 @@ def batch(
     """Every seat of many tables of Crazy Eights, stepped in one call.
 
     Args:
-        tables: How many. They are dealt at once.
+        tables: How many tables. They are dealt straight away, so no `reset()` is needed.
         seed: Fixes every deal.
-        history: Keep so many of the last events of the seat to act in `histories`.
+        history: How many of the latest events to give in `histories`, for the seat to act.
         menu: As for `env`.
         **options: The options of Crazy Eights.
 
@@ -90,7 +90,7 @@ def batch(
 
 
 def text(observation: Mapping[str, Any]) -> str:
-    """The rules in force, what the seat sees, any history, and its legal moves.
+    """An observation as English text: the rules, what the seat sees, any history, the legal moves.
 
     The `observation` is a dict with "observation" and "action_mask", and perhaps "history".
 
@@ -104,8 +104,8 @@ def text(observation: Mapping[str, Any]) -> str:
 def parse_move(reply: str, observation: Mapping[str, Any]) -> int:
     """The action that a `reply` such as "I play the 8 of clubs" names, given the `observation`.
 
-    A `ValueError` says why there is none, or why it is not legal. A bare number counts down the
-    list in `text`, from 1.
+    Raises a `ValueError` that says why, if the reply names no move or an illegal one. A bare number
+    picks from the list of legal moves that `text` gives, counting from 1.
 
     >>> game = env()
     >>> game.reset(seed=0)

@@ -21,16 +21,15 @@ def game_named(name: object) -> Game:
     return GAMES[one_of("game", name, list(GAMES))]
 
 
-copyreg.pickle(Game, lambda game: (game_named, (game.name,)))  # A copy is the game itself.
+copyreg.pickle(Game, lambda game: (game_named, (game.name,)))  # Copy and pickle by name.
 
 
 def option_specs() -> dict[str, Spec]:
-    """The options of every game."""
     return {name: spec for game in GAMES.values() for name, spec in game.options.specs().items()}
 
 
 def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`changes` win. An option in `values` goes, if they take away what it needs."""
+    """`values` updated with `changes`, less any option whose `Need` the changes no longer meet."""
     dropped = {
         name
         for name, spec in option_specs().items()

@@ -1,4 +1,4 @@
-"""An observation in words, and a reply to it as an action."""
+"""Describes an observation in English, and parses a reply into an action."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -40,7 +40,7 @@ def text(game: Game, observation: Mapping[str, Any]) -> str:
 
 
 def _story(known: Known, history: Any) -> list[str]:
-    """The deal is left out, since the hand tells it."""
+    """The history as sentences. The cards dealt are left out, since the hand shows them."""
     kinds, cards, lines = known.game.events, known.game.card_names(known.options), []
     try:
         told = [events.from_row(row, kinds, cards) for row in history if row[0]]

@@ -21,10 +21,10 @@ _ASSIGNED = -1  # Gymnasium's `np_random_seed` once a user has set `np_random`.
 
 
 class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
-    """One seat at a table of the `game` named. It is drawn anew each episode: see `info["seat"]`.
+    """A single-agent env of the `game` named. The seat, `info["seat"]`, is random each episode.
 
     The `arguments` are those of that game's `env()`, and `opponents`: one agent for all the other
-    seats, or a list with one for each, from the left.
+    seats, or a list with one for each, starting on the learner's left.
 
     >>> env = gymnasium.make("cardnight/CrazyEights-v0", render_mode="ansi").unwrapped
     >>> observation, info = env.reset(seed=0)
@@ -43,7 +43,9 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         return int(self._seats.seats.item())
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+        """Start an episode. A `seed` fixes this deal and all later ones.
+
+        `options` may have a "deck" to deal from: the names of all the cards, top card first.
 
         >>> observation, info = env.reset(seed=1)
         """
@@ -125,7 +127,7 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         return self._seats.tables.state(0)
 
     def render(self) -> Any:
-        """Every hand and the last move, in the env's `render_mode`.
+        """Show every hand and the last move, in the env's `render_mode`.
 
         >>> text = env.render()
         """
@@ -133,10 +135,10 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
 
 
 class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
-    """One seat at each of `num_envs` tables.
+    """A vector env in which the learner has one seat at each of `num_envs` tables.
 
-    One that ends is dealt again when `autoreset_mode` says: by default within the same step. It
-    takes `game` and `arguments` as `OneSeatEnv` does.
+    `autoreset_mode` says when a finished table is dealt again: by default, within the same step.
+    For `game` and `arguments`, see `OneSeatEnv`.
 
     >>> envs = gymnasium.make_vec("cardnight/CrazyEights-v0", 8, render_mode="ansi")
     >>> observations, infos = envs.reset(seed=0)
@@ -165,7 +167,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Deal. A `seed` fixes all later deals too, and a list has one for each table.
+        """Start episodes. A `seed`, or a list with one for each table, fixes all later deals too.
 
         `options` may have a "deck", top card first, and a "reset_mask" of the tables to deal.
 
@@ -208,7 +210,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         return {index: whole_number("seed", seed[index], low=0) for index in given}
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, Info]:
-        """Take `actions`, one for each table, and have the opponents play on.
+        """Take `actions`, one for each table, and have the opponents play until the learner's turn.
 
         >>> results = envs.step(infos["action_mask"].argmax(axis=1))
         """
@@ -252,14 +254,14 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         return self._current_masks("action_masks").astype(bool)
 
     def describe(self, table: int) -> Info:
-        """One whole `table`, by its number, as JSON-ready data, hidden cards included.
+        """The full state of table number `table` as JSON-ready data, hidden cards included.
 
         >>> hands = envs.describe(3)["hands"]
         """
         return self._describe(table)
 
     def state(self, table: int) -> Floats:
-        """One whole `table` as a flat array, hidden cards included.
+        """The full state of table number `table` as a flat array, hidden cards included.
 
         >>> state = envs.state(3)
         """
@@ -275,7 +277,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
 
 
 def _seed_of_np_random(env: OneSeatEnv | OneSeatVectorEnv) -> int | None:
-    """For a reset with no seed. The first has the seed that Gymnasium draws and reports."""
+    """The seed for `reset(seed=None)`. The first such reset uses Gymnasium's `np_random_seed`."""
     if env.np_random_seed == _ASSIGNED:
         return int(env.np_random.integers(2**63))
     return None if env._seats.is_seeded else env.np_random_seed

@@ -1,4 +1,4 @@
-"""PettingZoo's parallel API: every seat is asked each step, and one answer counts."""
+"""PettingZoo's parallel API: every seat may act in each step, but only one seat's action counts."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,9 +17,9 @@ ByAgent = dict[str, Any]
 
 
 class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
-    """Off-turn actions are ignored. `info["active_agent"]` names the seat to act.
+    """One table as a parallel env. Only the action of `info["active_agent"]` is used in a step.
 
-    It takes a `game`, and the `arguments` of each game's `parallel_env()`.
+    `game` is the `Game` to play. For the `arguments`, see each game's `parallel_env()`.
 
     >>> env = crazy_eights_v0.parallel_env(render_mode="ansi")
     >>> observations, infos = env.reset(seed=0)
@@ -46,7 +46,9 @@ class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+        """Start an episode. A `seed` fixes this deal and all later ones.
+
+        `options` may have a "deck" to deal from: the names of all the cards, top card first.
 
         >>> observations, infos = env.reset(seed=1)
         """
@@ -55,7 +57,7 @@ class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
         return self._observations(), self._infos()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        """Take the one of `actions`, by agent, that belongs to the seat to act.
+        """Take the action of the seat to act from `actions`, a dict by agent. Others are ignored.
 
         >>> results = env.step({"player_0": observations["player_0"]["action_mask"].argmax()})
         """
@@ -110,7 +112,7 @@ class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
         return self._env.state()
 
     def render(self) -> str | Array | None:
-        """Every hand and the last move, in the env's `render_mode`.
+        """Show every hand and the last move, in the env's `render_mode`.
 
         >>> text = env.render()
         """

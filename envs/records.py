@@ -17,7 +17,7 @@ from cardnight.storage import write_atomically
 from cardnight.validation import whole_number
 
 FORMAT = "cardnight-game"
-VERSION = 2  # It adds `evaluation_deal`, and several people. Without those, 1 is written.
+VERSION = 2  # Adds `evaluation_deal` and several people. Records with neither are saved as 1.
 MAX_RECORD_BYTES = 1_000_000
 MAX_MOVES = 50_000
 MAX_NAME_LENGTH = 20
@@ -29,7 +29,7 @@ _REQUIRED = ("game", "rules_version", "options", "seed", "seats", "moves")
 
 @dataclass(frozen=True)
 class Seat:
-    """Who sits there. `agent` is only a label, and is `None` for a person."""
+    """Who sits in one seat. `agent` is only a label, and is `None` for a person."""
 
     name: str
     agent: str | None
@@ -41,7 +41,7 @@ class Seat:
 
 
 def _check_text(what: str, text: object, longest: int) -> None:
-    """A character is what a reader takes for one: a joined emoji, or a letter with its accents."""
+    """Length is counted in graphemes, so a joined emoji or an accented letter is one character."""
     if (
         not isinstance(text, str)
         or len(text) > longest * _MOST_CODE_POINTS
@@ -80,14 +80,14 @@ class GameRecord:
     seats: tuple[Seat, ...]
     moves: tuple[int, ...] = ()
     deck: Sequence[str] | None = None
-    evaluation_deal: int | None = None  # Its number among the seed's deals for evaluation.
+    evaluation_deal: int | None = None  # The deal's index, if the game is from an evaluation.
 
     @property
     def people(self) -> list[int]:
         return people_among(self.seats, self.rules.options.players)
 
     def played(self) -> Tables:
-        """The table after the record's moves. An illegal one raises."""
+        """The table after the record's moves. An illegal move raises."""
         tables = deal_table(self.rules, self.seed, self.deck, self.evaluation_deal)
         for move in self.moves:
             tables.make_move(move)

@@ -1,1 +1,1 @@
-"""Whatever picks a move at Crazy Eights."""
+"""The agents for Crazy Eights."""

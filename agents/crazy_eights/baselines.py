@@ -22,7 +22,7 @@ CALL_OR_CATCH = bitset.set_of((CALL, CATCH))
 
 @compiled
 def greedy(observation: Floats, legal: int, rng: Array) -> int:
-    """Shed the most points, and name the suit that holds the most."""
+    """Play the card worth the most points, and name the suit in which it holds the most points."""
     view = as_view(observation)
     best, most = bitset.EMPTY, 0.0
     if legal & SUIT_CHOICES:

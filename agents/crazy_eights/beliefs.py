@@ -1,7 +1,7 @@
 """How much likelier a card is to be in a hand, given how its holder has played.
 
 `python benchmarks/fit_beliefs.py` fits these odds to games of the champion against itself, and
-measures the last constant on `expert`.
+measures `OTHERS_DIFFER` on `expert`.
 """
 
 import math
@@ -31,17 +31,17 @@ JOKER_HELD_LONG = 0.76
 ODDS = {name: odds for name, odds in globals().items() if isinstance(odds, float)}
 WEIGHTS = np.log([*ODDS.values()])
 
-OTHERS_DIFFER = 0.29  # The share of its choices in which a good player leaves the champion's move.
+OTHERS_DIFFER = 0.29  # How often a good player's choice differs from the champion's.
 
 
 @kernel
 def write_clues(observation: Floats, owners: Ints, ages: Ints, cards: Ints, clues: Array) -> None:
-    """For each place and card, the power to which each of the odds, in order, is raised."""
+    """Fill `clues`: for each slot in a hidden hand and each card, the exponents of the `ODDS`."""
     view = as_view(observation)
     unseen = count_cards(view).unseen
     for place, owner in enumerate(owners):
         doubted = unlikely(view, owner, ages[place])
-        # How far its holder's choices have shaped the hand: 0 before the first play.
+        # How much the owner's choices have shaped the hand: 0 before their first play.
         wear = math.log(1 + view.played[owner].sum() / view.hand_sizes[owner])
         for index, card in enumerate(cards):
             to, only, suit = clues[place, index], bitset.only(card), suit_of(card)

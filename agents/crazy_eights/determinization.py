@@ -16,16 +16,16 @@ from cardnight.envs.crazy_eights.table import CARDS
 from cardnight.envs.crazy_eights.view import as_view
 from cardnight.envs.engine.episode import TERMINATED
 
-_IMPOSSIBLE = -1000.0  # As log-odds. It is finite, so that a first deal can be mended.
-_MOVES_PER_CARD = 16  # Between one deal and the next.
+_IMPOSSIBLE = -1000.0  # Log-odds. Finite, so that swaps can repair an impossible first deal.
+_MOVES_PER_CARD = 16  # Metropolis steps between one sampled deal and the next.
 _FIRST_TRIES, _MOST_TRIES = 10, 400
 _LEAD_PER_ROOT_POINT = 4.4  # With 100 points to go, a lead of 44 multiplies the odds by e.
 
 
 class Determinizer(BaseDeterminizer):
-    """Moves the hidden cards between their places, by Metropolis steps.
+    """Samples deals by Metropolis steps that swap the hidden cards between slots.
 
-    A place is one card's room in another hand, the oldest card first, or in the stock.
+    A slot (`place` in this file) holds one card: in another hand, oldest first, or in the stock.
     """
 
     game = CRAZY_EIGHTS
@@ -39,8 +39,8 @@ class Determinizer(BaseDeterminizer):
             return False
         self.cards_held = int(view.hand_sizes.sum())
         self.cards = np.repeat(np.arange(CARDS), hidden)
-        self.owners = np.repeat(np.arange(1, players), sizes)  # By place at the table.
-        self.order = np.arange(len(self.cards))  # For each place, an index into `cards`.
+        self.owners = np.repeat(np.arange(1, players), sizes)  # The player who holds each slot.
+        self.order = np.arange(len(self.cards))  # For each slot, an index into `cards`.
         ages = np.concatenate([*map(np.arange, sizes)])
         known = self.known.values, self.owners, ages, self.cards
         self.barred = np.zeros((len(ages) + 1, len(self.cards)))
@@ -62,7 +62,7 @@ class Determinizer(BaseDeterminizer):
         return _deal(self.known.structs, self.cards, chain, tries, self._rng, structs)
 
     def worth(self, structs: Array) -> Array:
-        """In a match that goes on, the chance is guessed from the scores."""
+        """Seat 0's chance to win. In an unfinished match, it is estimated from the scores."""
         won, target = super().worth(structs), self.known.table.target
         if not target:
             return won
@@ -73,7 +73,7 @@ class Determinizer(BaseDeterminizer):
         return np.where(structs["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
 
 
-# The log-odds of each card at each place (the stock last), each place's owner, and the order.
+# The log-odds of each card in each slot (the last row is the stock), then `owners` and `order`.
 Chain = tuple[Array, Ints, Ints]
 
 
@@ -128,7 +128,7 @@ def _find_deal(chain: Chain, rng: Array, least_tries: int) -> bool:
 
 @compiled
 def _swap(chain: Chain, one: int, other: int) -> float:
-    """Returns what it adds to the log-odds of the deal."""
+    """Swap the cards in two slots. Returns the change in the deal's log-odds."""
     order, before = chain[2], _log_odds(chain, one) + _log_odds(chain, other)
     order[one], order[other] = order[other], order[one]
     return _log_odds(chain, one) + _log_odds(chain, other) - before

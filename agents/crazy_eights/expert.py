@@ -1,7 +1,7 @@
-"""`expert`: a rule bot that counts cards, reads draws as missing suits and times its powers.
+"""`expert`: a rule bot that counts cards, infers missing suits from draws, and times its attacks.
 
 Each move gets a score: a sum of terms, with one set of weights for two players and one for
-more. They start from a linear fit to a trained network, and are tuned against `heuristic`.
+more. The weights began as a linear fit to a trained network, and were tuned against `heuristic`.
 """
 
 from typing import NamedTuple
@@ -34,27 +34,27 @@ from cardnight.envs.crazy_eights.view import as_view
 
 
 class Weights(NamedTuple):
-    # The suit that the move leaves to be followed.
-    suit_kept: float = 10.8  # I still hold it.
+    # The suit to follow after the move.
+    suit_kept: float = 10.8  # The bot still holds a card of that suit.
     card_in_suit: float = -0.7
-    all_fit: float = 4.1  # My whole hand fits.
+    all_fit: float = 4.1  # Every card left in the hand fits.
     unseen_in_suit: float = -0.7
-    match_exposed: float = -1.6  # Its unseen cards whose rank I hold in another suit.
+    match_exposed: float = -1.6  # The suit's unseen cards whose rank is held in another suit.
     next_likes: float = -3.6
     next_needs_wild: float = 0.0
     next_stuck: float = 6.2
-    leader_stuck: float = 7.7  # The same, over the cards that they hold.
-    next_has_twin: float = -1.8  # They can change suit by rank.
+    leader_stuck: float = 7.7  # As `next_stuck`, divided by the next player's hand size.
+    next_has_twin: float = -1.8  # The next player can change suit by rank.
     # The hand that is left: a compact one goes out sooner.
     suit_left: float = -12.4
     rank_left: float = -5.9
-    stranded: float = -10.2  # Nothing in it may be the last card.
+    stranded: float = -10.2  # `no_special_finish` bars every card left from finishing.
     # The card itself.
     eight_spent: float = -15.6
     joker_spent: float = -5.9
     drawn_card_kept: float = -7.2
     two_played: float = 4.1
-    attack: float = 5.7  # A two or joker, over the cards that its victim holds.
+    attack: float = 5.7  # A two or joker, divided by its victim's hand size.
     again_and_fits: float = 3.9
     again_wasted: float = -2.1
     threat_passed: float = 4.3  # A jack or ace takes the turn from a shorter hand.
@@ -78,7 +78,7 @@ CROWD = Weights(
     drawn_card_kept=-11.0,
 )
 NEVER = -1000.0
-SAFE_HAND = 3  # With fewer cards in my hand or the next, a drawn card is never kept back.
+SAFE_HAND = 3  # If the bot or the next player holds fewer cards, a drawn card is never kept.
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""The other hands, for a critic that is allowed to see them in training. No policy gets this."""
+"""Features of the opponents' hands, for a privileged critic in training. No policy sees them."""
 
 import numpy as np
 

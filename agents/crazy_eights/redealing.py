@@ -19,15 +19,15 @@ from cardnight.envs.engine.known import Known
 _SWAPS_PER_DEAL, _FIRST_SWAPS, _MOST_SWAPS = 8, 200, 5000
 _VIEW_SIZE = VIEW.size
 
-# The deck in the order of dealing, and the places in it that the seat has not seen: first those
-# dealt to the others, whose number follows, and then the stock. Last come the round's moves.
+# The deck in dealing order; the positions in it that the seat has not seen (those dealt to the
+# opponents, then the stock); how many of those went to opponents; and the round's moves.
 Deal = tuple[Ints, Ints, int, Ints]
 # The champion's compiled policy, and the chance that the others play just as it does.
 Model = tuple[int, Floats, float]
 
 
 class Redealer:
-    """Swaps unseen cards by Metropolis steps, and plays the round again to judge each swap."""
+    """Swaps unseen cards by Metropolis steps, and replays the round to score each swap."""
 
     def __init__(
         self, known: Known, told: RoundSoFar, champion: Agent, trust: float, rng: Array
@@ -38,10 +38,10 @@ class Redealer:
         self._buried = told.buried
         dealt = [card for _, card in told.dealt]
         held = [place for place, card in enumerate(dealt) if card is None]
-        # For each place, the other seat that got it, and the one that has played its card; or 0.
+        # For each position in the deck: the opponent who got that card, and who played it; or 0.
         self._owners, self._players = np.zeros((2, known.table.deck_size), np.int64)
         self._owners[held] = [told.dealt[place][0] for place in held]
-        # A first guess, which the steps mend: whoever played a card played their newest.
+        # A first guess, which the swaps then repair: each opponent played their newest card.
         for seat, card, dealt_by_then in told.played:
             if seat != 0:
                 place = np.flatnonzero((self._owners - self._players)[:dealt_by_then] == seat)[-1]
@@ -53,7 +53,7 @@ class Redealer:
         self._deal = self.deck, unseen, len(held), np.array(told.moves, np.int64)
 
     def find_a_deal(self) -> bool:
-        """Says whether there is one that is legal throughout, and ends in the observation."""
+        """Whether a deal was found that makes every move legal and leads to the observation."""
         room, game, view = self._table, self._known.game, self._known.values.copy()
         if len(self.deck) != len(self._owners) or not self._owners.any():
             return False
@@ -63,7 +63,7 @@ class Redealer:
         return bool((view == self._known.values).all())
 
     def deal(self, count: int) -> tuple[Array, int]:
-        """So many tables, and the number of the champion's decisions that they took."""
+        """Sample `count` tables. Also returns the work done, in decisions of the champion."""
         first, self._first_swaps = self._first_swaps, 0
         structs = self._table.repeat(count)
         how = self._deal, self._model, first, self._buried, self._rng
@@ -113,7 +113,7 @@ def _deal_tables(
 
 @compiled
 def _swap_any(deal: Deal, rng: Array) -> tuple[int, int]:
-    """A card that was dealt to another seat changes places with another such, or with any."""
+    """Swap a random card dealt to an opponent with another such card, or with any unseen card."""
     deck, unseen, held, _ = deal
     among = len(unseen) if roll(rng, 4) else held
     one, other = unseen[roll(rng, held)], unseen[roll(rng, among)]
@@ -149,7 +149,7 @@ def _legal_moves_in(table: Struct, deal: Deal) -> int:
 def _likelihood(
     table: Struct, deal: Deal, model: Model, needed: float, rng: Array
 ) -> tuple[float, int]:
-    """Of the others' moves, and the decisions that it took. It gives up below what is `needed`."""
+    """The likelihood of the others' moves, and the decisions made. Stops early below `needed`."""
     policy, parameters, if_champions = model
     view, if_not, decisions = blocks.scratch(_VIEW_SIZE), 1 - if_champions, 0
     _deal_again(table, deal[0])

@@ -1,4 +1,4 @@
-"""`search`: plays each promising move out many times, on determinizations."""
+"""`search`: evaluates each promising move by many playouts from determinizations."""
 
 import copy
 import math
@@ -22,32 +22,32 @@ from cardnight.errors import InputError
 
 DEFAULT_SECONDS = 0.2
 
-# Before any playout, the champion's logits say how much worse than its favourite a move is,
-# and how far off that may be: all in win probability, from benchmarks/search_constants.py.
+# The prior on a move's loss to the champion's favourite, given its gap in logits: a mean (LOSS) and
+# a standard deviation (DOUBT), in win probability. benchmarks/search_constants.py measures them.
 LOSS_PER_LOGIT = 0.0096
 DOUBT, DOUBT_PER_LOGIT = 0.0183, 0.0055
 MOST_LOGITS_BEHIND = 6.0
 MOST_MOVES = 5
-TRUST = 0.5  # Before any move, the chance that the others play just as the champion does.
+TRUST = 0.5  # The prior probability that the opponents play exactly as the champion does.
 HOPELESS = 1.5  # Standard deviations behind the best, at which a move is dropped.
 
-# The budget is spent by a tariff, not by the clock, so that a seed fixes the moves.
+# Work is charged to the time budget at these fixed estimates, so that a seed can fix the moves.
 SECONDS_PER_PASS = 3e-4
 _SECONDS_PER_DEAL, _SECONDS_PER_DECISION = 10e-6, 7.5e-6
-_FIRST_DEALS = 16  # They tell how long a playout is.
-_WAVE = 1 / 12  # Of the budget.
+_FIRST_DEALS = 16  # The first pass is small, and measures the cost of a playout.
+_WAVE = 1 / 12  # The share of the budget that each later pass may use.
 _SAFETY = 0.9  # The share of the time that is planned for.
 
 _NO_HISTORY = np.zeros((0, COLUMNS), np.int64)
 
-Dealer = Callable[[int], tuple[Array, int]]  # So many tables, and the decisions that they took.
+Dealer = Callable[[int], tuple[Array, int]]  # Samples n tables, and counts the decisions made.
 
 
 class Search(Agent):
-    """Leaves the champion's move only where the playouts outweigh the champion's opinion."""
+    """Plays the champion's move, unless the playouts outweigh the champion's preference for it."""
 
     slow = True
-    history = 400  # Enough for nearly every round. It can do without.
+    history = 400  # Enough for nearly every round. `search` also works with no history.
     _warm = False
 
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
@@ -117,11 +117,11 @@ class Search(Agent):
             deals = int(min(_WAVE * budget, budget - used) * len(results) / used)
             if in_running.sum() == 1 or deals < 1:
                 return moves, gains
-            in_running[0] = True  # The favourite is the yardstick.
+            in_running[0] = True  # Keep the favourite: gains are measured against it.
             moves, behind, results = moves[in_running], behind[in_running], results[:, in_running]
 
     def _dealer(self, determinizer: Determinizer, history: Array) -> Dealer:
-        """From the history if it tells the whole round, and otherwise from the observation."""
+        """A deal sampler: from the history if it has the whole round, else from the observation."""
         known = determinizer.known
         try:
             told = round_in(history, known.table.deck_size)
@@ -147,7 +147,7 @@ def _points_won(structs: Array) -> Array:
 
 
 def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
-    """Each move's gain over the first, and how far more playouts might move that."""
+    """The posterior mean and standard deviation of each move's gain over the first move."""
     gaps, deals = results - results[:, :1], len(results)
     # One extra deal that differs keeps a short run of equal results from looking certain.
     noise = (gaps.var(axis=0) + 1 / deals) / deals
@@ -155,6 +155,6 @@ def _weigh_up(results: Array, behind: Array) -> tuple[Array, Array]:
     trust = doubt / (doubt + noise)
     spreads = trust * np.sqrt(noise + noise**2 / doubt)
     gains = trust * gaps.mean(axis=0) - (1 - trust) * LOSS_PER_LOGIT * behind
-    # The first move's own gain is exactly zero, so its doubt is that of the move that leads.
+    # The first move's gain is exactly zero, so use the uncertainty of the leading move for it.
     spreads[0] = spreads[gains.argmax()]
     return gains, spreads

@@ -1,4 +1,4 @@
-"""How a player that always takes its best move keeps a game from going on for ever."""
+"""Keeps deterministic agents from repeating the same moves for ever."""
 
 from cardnight.envs.cards import SUITS
 from cardnight.envs.compiled import bitset
@@ -16,9 +16,9 @@ RANDOM_SHARE = 0.25
 
 @compiled
 def without_stalling(observation: Floats, legal: int, rng: Array) -> int:
-    """The legal moves that it may choose from."""
+    """The subset of `legal` that a deterministic agent may choose from."""
     view = as_view(observation)
-    if not view.until_playable:  # Otherwise some draw soon fails to fit, and breaks any circle.
+    if not view.until_playable:  # With single draws, one soon fails to fit and ends any loop.
         return legal
     no_free_draw = legal & ~bitset.only(DRAW) or legal
     few_cards = view.stock_size + view.discards.sum() <= SUITS * view.decks

@@ -1,1 +1,1 @@
-"""Whatever picks a move at Old Maid."""
+"""The agents for Old Maid."""

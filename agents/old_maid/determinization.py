@@ -15,7 +15,7 @@ _MOST_TRIES = 2000
 
 
 class OldMaidDeterminizer(BaseDeterminizer):
-    """The Old Maid goes where the seat's odds say, and no hand gets two cards of a kind."""
+    """Samples the Old Maid's holder from `maid_odds`, and gives no hand two cards of one kind."""
 
     game = OLD_MAID
 
@@ -30,14 +30,14 @@ class OldMaidDeterminizer(BaseDeterminizer):
             unseen.remove(card)
         kinds = [kind_of(table, card) for card in unseen]
         self._left = np.bincount(kinds, minlength=KINDS) - 2 * table.pairs
-        self._cards = np.zeros(KINDS, np.int64)  # Of each kind, those that it may be.
+        self._cards = np.zeros(KINDS, np.int64)  # For each kind, a bit set of the possible cards.
         for kind, card in zip(kinds, unseen, strict=True):
             self._cards[kind] |= bitset.only(card)
-        # Of three queens, none is the odd one yet.
+        # With `any_queen`, no queen is the Old Maid until the other two have paired.
         odd = self._cards & memory.old_maids(table) != 0
         lone = np.flatnonzero(odd & (self._left == 1) & (not view.old_maid_at.any()))
         self._maid = int(lone[0]) if len(lone) else NONE
-        # A seat that raises between two hands has just taken a card, of a kind held only once.
+        # If both neighbours are in, a raiser just took from the right, so that hand lacks the kind.
         beside = view.hand_sizes[[1, table.players - 1]]
         just_took = table.phase == RAISING and beside.all() and table.took[self._seat] != NONE
         self._lacked = np.zeros(table.players, np.int64)
@@ -65,7 +65,7 @@ def _deal(
     rng: Array,
     tables: Array,
 ) -> bool:
-    """`kinds` gets each hand's kinds as a bit set."""
+    """`kinds` and `room` are scratch space: each hand's kinds as a bit set, and its free slots."""
     for index in range(len(tables)):
         tables[index] = known[0]
         table, tries, agrees = tables[index], 0, False
@@ -85,7 +85,7 @@ def _deal(
 def _arrange(
     table: Struct, sizes: Ints, left: Ints, maid: int, kinds: Ints, room: Ints, rng: Array
 ) -> bool:
-    """Giving each kind to the hands with most room finds a way if there is one."""
+    """Give each kind to the hands with most room. This greedy order finds a deal if one exists."""
     for seat in range(len(sizes)):
         kinds[seat], room[seat] = bitset.EMPTY, sizes[seat]
     if maid != NONE:
@@ -105,12 +105,12 @@ def _arrange(
 
 @compiled
 def _mix(kinds: Ints, maid: int, swaps: int, rng: Array) -> None:
-    """Each swap is as likely as the one that undoes it, so all arrangements are alike."""
+    """Swap kinds between hands. Swaps are symmetric, so all arrangements are equally likely."""
     fixed = bitset.EMPTY if maid == NONE else bitset.only(maid)
     for _ in range(swaps * len(kinds) // 2):
         one, other = roll(rng, len(kinds)), roll(rng, len(kinds))
         given, taken = kinds[one] & ~kinds[other] & ~fixed, kinds[other] & ~kinds[one] & ~fixed
-        if given and taken and roll(rng, 4):  # Never to rest could leave it swinging to and fro.
+        if given and taken and roll(rng, 4):  # Skip some, or the chain could be periodic.
             swapped = bitset.only(pick(rng, given)) | bitset.only(pick(rng, taken))
             kinds[one] ^= swapped
             kinds[other] ^= swapped
@@ -129,7 +129,7 @@ def _choose_cards(table: Struct, kinds: Ints, cards: Ints, rng: Array) -> None:
 
 @compiled
 def _fill_in(table: Struct, rng: Array) -> None:
-    """The fan, and the others' odds as if they had just been dealt these hands."""
+    """Fill in the fan, and set the other seats' odds as if these hands had just been dealt."""
     table.rng[0], table.deal_rng[0] = next_bits(rng), next_bits(rng)
     if table.phase == TAKING:
         hand = table.hands[table.offerer]

@@ -1,4 +1,4 @@
-"""Bots with a child's tells: one in what they raise, and one in what they take."""
+"""Old Maid bots with habits ("tells"): one in what they raise, and one in what they take."""
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats

@@ -1,1 +1,1 @@
-"""Numba's plumbing. Nothing here knows of cards."""
+"""Helpers for compiling with Numba. Nothing here is specific to card games."""

@@ -64,7 +64,7 @@ def lowest(items: int) -> int:
 
 @compiled
 def marked(flags: Array) -> int:
-    """The positions in `flags` that are not zero."""
+    """The bit set of the indices at which `flags` is not zero."""
     items = EMPTY
     for member in range(len(flags)):
         items |= int(flags[member] != 0) << member
@@ -84,7 +84,7 @@ def position_of(items: int, member: int) -> int:
 
 @compiled
 def at_position(items: int, position: int) -> int:
-    # The first few go without a branch, which a random position would keep mispredicting.
+    # Skip the first few members without branching: the CPU would mispredict a random position.
     for skipped in range(_USUAL_POSITIONS):
         items &= items - (skipped < position)
     for _ in range(_USUAL_POSITIONS, position):

@@ -1,8 +1,8 @@
-"""Work on a short run of an array in a few vector instructions.
+"""Operations on short stretches of an array, compiled to a few SIMD instructions.
 
-Numba's own slices and loops take longer to get ready than a run this short takes to do. Each
-function here says in NumPy what it does, and compiled code gets its twin from vector_code.py.
-There, `count` must be a constant and the arrays contiguous.
+On arrays this short, Numba's slices and loops spend longer on setup than on the work. Each body
+here is the NumPy version. Compiled code calls the equivalent in vector_code.py instead, which
+needs `count` to be a compile-time constant and the arrays to be contiguous.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from cardnight.envs.compiled.vector_code import compiled_as
 
 @compiled_as(vector_code.scratch, result=vector_code.FLOATS)
 def scratch(count: int) -> Array:
-    """Floats that may hold anything. They are on the stack, so the kernel cannot return them."""
+    """An uninitialised float32 array. It is on the stack, so a kernel must not return it."""
     return np.empty(count, np.float32)
 
 
@@ -26,13 +26,13 @@ def clear(array: Array) -> None:
 
 @compiled_as(vector_code.copy)
 def copy(to: Array, source: Array, count: int) -> None:
-    """Copy whole numbers into an array of floats."""
+    """Copy `count` integers into an array of floats."""
     to[:count] = source[:count]
 
 
 @compiled_as(vector_code.copy_fields)
 def copy_fields(to: Struct, source: Struct, first: str, count: int) -> None:
-    """Copy a run of one-byte fields into the float fields of the same names."""
+    """Copy `count` adjacent one-byte fields, from `first` on, to float fields of the same names."""
     names = source.dtype.names
     for name in names[names.index(first) :][:count]:
         to[name] = source[name]
@@ -40,7 +40,7 @@ def copy_fields(to: Struct, source: Struct, first: str, count: int) -> None:
 
 @compiled_as(vector_code.copy_rotated)
 def copy_rotated(to: Array, source: Array, first: int, rows: int) -> None:
-    """Copy a struct's field into floats: `rows` rows, going round from `first`; then zeros."""
+    """Copy `rows` rows of a struct field as floats, rotated to start at `first`. Zero the rest."""
     to[:] = 0
     to[:rows] = np.roll(source[:rows], -first, axis=0)
 
@@ -58,10 +58,10 @@ def add_scaled(to: Array, source: Array, scale: float, count: int) -> None:
 
 @compiled_as(vector_code.lower_above)
 def lower_above(numbers: Array, limit: int, count: int) -> None:
-    """Take one from each number that is above the limit."""
+    """Subtract one from each number that is above `limit`."""
     numbers[:count] -= numbers[:count] > limit
 
 
 @compiled_as(vector_code.prefetch)
 def prefetch(structs: Array, index: int) -> None:
-    """Have the CPU fetch a struct, up to any `events`. An index past the end does no harm."""
+    """Prefetch `structs[index]`, except any `events` field. An index past the end is harmless."""

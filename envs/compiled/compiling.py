@@ -14,7 +14,7 @@ from cardnight.envs.compiled.inlining import inlined
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# One row of a structured array, with its fields as attributes. Checkers cannot see the fields.
+# One row of a structured array, with its fields as attributes. Type checkers cannot see them.
 Struct = Any
 
 # Compiled code allocates nothing, so it can go without reference counting, which is slow.
@@ -31,7 +31,7 @@ def compiled(function: F) -> F:
 
 
 def compiled_if_it_has(field: str) -> Callable[[F], F]:
-    """`compiled`, but a call with a struct that lacks this field is `False`, and costs nothing."""
+    """Like `compiled`, but a call whose struct lacks `field` compiles to the constant `False`."""
 
     def decorate(function: F) -> F:
         @wraps(function)
@@ -58,7 +58,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 def kernel(function: F, variant: str = "") -> F:
     """Compile a function that Python calls, on first use, and keep the result on disk.
 
-    A `variant`, such as the game that a factory made the function for, goes in the files' names.
+    `variant` goes in the cache files' names. It is, say, the game that a closure was built for.
     """
     code = _Kernel(function, targetoptions={"nogil": True, "no_cfunc_wrapper": True, **_OPTIONS})
     code.variant = variant
@@ -74,5 +74,5 @@ def callback(function: Callable[..., Any], signature: Any, variant: str) -> Any:
 
 
 def entry_point(function: F, *example: Any) -> F:
-    """A kernel for arguments just like these. Its calls skip Numba's look at their types."""
+    """A kernel's code for the argument types in `example`. Calls skip Numba's type dispatch."""
     return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, example))))

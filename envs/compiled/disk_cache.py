@@ -1,4 +1,4 @@
-"""Numba's disk cache, made so that nothing is compiled twice and no fault of the disk stops us.
+"""Numba's disk cache, adapted so that nothing is compiled twice and no disk error is fatal.
 
 Numba has no public way to replace a cache, hence its upper bound in pyproject.toml.
 """
@@ -37,11 +37,11 @@ def waiting_for_compiler() -> list[threading.Thread]:
 def kept_on_disk(
     compiler: Any, function: Callable[..., Any], signature: Any, variant: str
 ) -> Iterator[None]:
-    """Inside this, a Numba `compiler` loads its function's code if it can, or else saves it."""
+    """In this context, a Numba `compiler` loads `function` from disk, or compiles and saves it."""
     with ExitStack() as held:
         _list(_wanting, threading.current_thread(), held)
         held.enter_context(global_compiler_lock)
-        # This names the files, and the symbols too: no two kernels in a process may share one.
+        # Numba names cache files and symbols by this, so it must be unique within the process.
         function.__qualname__ = f"{function.__name__}_{variant}_{fingerprint(function, signature)}"
         compiler._cache = _Cache(function, held)
         yield
@@ -53,7 +53,7 @@ def _list(listed: list[Any], entry: Any, held: ExitStack) -> None:
 
 
 class _Cache:
-    """Of one kernel for one signature. What it must hold while that compiles goes in `held`."""
+    """The cache of one kernel and signature. Locks held during compilation are added to `held`."""
 
     def __init__(self, function: Callable[..., Any], held: ExitStack) -> None:
         self._held, self._files = held, NullCache()
@@ -65,7 +65,7 @@ class _Cache:
         if (code := self._load(signature, context)) is not None:
             return code
         _list(_missing, self, self._held)
-        if gc.isenabled():  # Numba makes so many objects that collecting takes a tenth of its time.
+        if gc.isenabled():  # Garbage collection would take a tenth of Numba's compile time.
             gc.disable()
             self._held.callback(gc.enable)
         while _announcers:
@@ -77,7 +77,7 @@ class _Cache:
         with suppress(OSError):
             lock = Path(self.cache_path, f"{self._files._impl.filename_base}.lock")
             self._held.enter_context(FileLock(lock, _PATIENCE))
-        return self._load(signature, context)  # The process before us may have compiled it.
+        return self._load(signature, context)  # Whoever held the lock may have compiled it.
 
     def _load(self, signature: Any, context: Any) -> Any:
         try:
@@ -94,10 +94,10 @@ class _Cache:
 
 class _Files(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba's own first imports all that compiling needs, which takes a third of a second."""
+        """Skip Numba's import of its whole compiler, which takes a third of a second."""
         rtsys.initialize(context)
         return self._load_overload(signature, context)
 
     def _index_key(self, _signature: Any, codegen: Any) -> Any:
-        """The processor. All else is in the fingerprint, and so in the files' names."""
+        """Key on the CPU alone. Everything else is in the fingerprint, and so in the file names."""
         return codegen.magic_tuple()

@@ -1,7 +1,7 @@
-"""A hash of all that goes into a function's machine code, in whatever file it stands.
+"""A hash of everything that goes into a function's machine code, whichever file defines it.
 
-It is taken from the functions and constants in memory, which are what Numba compiles. So a
-changed constant is noticed wherever it came from, and an edit to any other code is not.
+The hash is of the functions and constants in memory, which are what Numba compiles. So it changes
+with any constant that the function uses, and does not change when unrelated code is edited.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ import numpy as np
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 # Numba's settings that change the code, and that its own cache would overlook.
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
-# The files of this folder say how to compile, so they count as a whole.
+# The files in this folder control compilation itself, so their whole source is hashed.
 _PLUMBING = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))]
 
 
@@ -32,7 +32,7 @@ def fingerprint(function: Any, signature: Any) -> str:
 
 
 def _parts(value: Any, met: dict[Any, int]) -> Iterator[Any]:
-    """Plain values that stand for `value`. A function that has been `met` is only referred to."""
+    """Plain values to hash for `value`. A function already in `met` gives only its number."""
     if isinstance(value, np.ndarray):
         yield value.dtype, value.shape, value.tobytes()
     elif isinstance(value, tuple):
@@ -59,7 +59,7 @@ def _parts_of_function(value: Any, met: dict[Any, int]) -> Iterator[Any]:
     else:
         met[function] = len(met)
         yield getattr(value, "targetoptions", None), getattr(value, "needs_field", None)
-        # Any other function has its compiled form registered apart, most likely in its file.
+        # A callee with no Numba type is overloaded separately, probably in its own file: hash that.
         if len(met) > 1 and not hasattr(value, "_numba_type_"):
             yield _source_of(function)
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -80,9 +80,9 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _with_attributes(values: list[Any], names: list[str]) -> list[Any]:
-    """Code that uses a module may use any of its attributes that the code names."""
+    """Add to `values` each attribute of a module in `values` that is among the code's `names`."""
     opened = set()
-    for value in values:  # The list grows, for the sake of `package.module.name`.
+    for value in values:  # The list grows as we go, to follow `package.module.name`.
         if isinstance(value, ModuleType) and value not in opened:
             opened.add(value)
             if not _is_library(value.__name__):

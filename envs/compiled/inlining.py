@@ -1,4 +1,4 @@
-"""Compiling a function that only compiled code calls, with as little work as will do.
+"""Compile a function that only compiled code calls, in as little time as possible.
 
 Left to itself, Numba compiles such a function again for each kind of caller and each constant
 argument, and optimises it to machine code that nothing calls, since every caller inlines it.
@@ -23,7 +23,7 @@ class _ForLinking(JITCodeLibrary):  # type: ignore[misc]
     """LLVM code that is optimised only as a part of each kernel that it is linked into."""
 
     def _optimize_functions(self, module: Any) -> None:
-        """Unless each function is simplified first, a large kernel takes ten times as long."""
+        """Simplify each function first, or a large kernel takes ten times as long to compile."""
         module.data_layout = self._codegen._data_layout
         for function in module.functions:
             if not function.is_declaration:
@@ -38,7 +38,7 @@ class _ForLinking(JITCodeLibrary):  # type: ignore[misc]
 
 
 def inlined(function: Callable[..., Any], options: dict[str, Any], field: str | None = None) -> Any:
-    """The function's Numba type. It is `False` if its first argument lacks any `field` named."""
+    """The Numba type of `function`. A call gives `False` if its first argument lacks `field`."""
 
     @cache
     def signature_for(kinds: tuple[Any, ...]) -> Any:

@@ -1,6 +1,6 @@
-"""Agents that move inside a kernel.
+"""Policies that a kernel can call without returning to Python.
 
-The kernel calls one by its address, so that neither is compiled again for the other.
+A kernel calls a policy by its address, so each is compiled once and not once for every pairing.
 """
 
 from collections.abc import Callable
@@ -22,20 +22,20 @@ NO_PARAMETERS = np.zeros((0, 0), np.float32)
 
 
 class CompiledPolicy(NamedTuple):
-    """It holds an address in this process, so it must never be stored."""
+    """A policy's code and parameters. `address` is valid only in this process: never store it."""
 
     address: int
     parameters: Floats = NO_PARAMETERS
 
     def choose(self, views: Floats, masks: Masks, rngs: Array) -> Ints:
-        """A move for each checked row, with one generator or with one for each row."""
+        """A move for each validated row. `rngs` is one generator, or one for each row."""
         actions = np.empty(len(masks), np.int64)
         _choose(*self, views, masks, rngs, actions)
         return actions
 
 
 _SIGNATURE = types.int64(types.float32[::1], types.int64, types.uint64[::1], types.float32[:, ::1])
-_kept: list[Any] = []  # The code lives as long as its object.
+_kept: list[Any] = []  # Numba frees a callback's code when its object is collected.
 
 
 def address_of(decide: Decide, variant: str) -> int:

@@ -32,25 +32,24 @@ def next_bits(rng: Array) -> Array:
 
 @compiled
 def uniform(rng: Array) -> float:
-    """A number from 0 up to, but never, 1."""
+    """A uniform random number in [0, 1)."""
     return float(np.int64(next_bits(rng) >> np.uint64(11)) * 2.0**-53)
 
 
 @compiled
 def roll(rng: Array, sides: int) -> int:
-    """One of 0 … sides − 1."""
+    """A random integer from 0 to `sides` − 1."""
     return int(uniform(rng) * sides)
 
 
 @compiled
 def pick(rng: Array, items: int) -> int:
-    """One member of a bit set."""
+    """A random member of a bit set."""
     return bitset.at_position(items, roll(rng, bitset.size(items)))
 
 
 @compiled
 def shuffle(rng: Array, cards: Array, count: int) -> None:
-    """Shuffle the first `count` cards in place."""
     for last in range(count - 1, 0, -1):
         other = roll(rng, last + 1)
         cards[last], cards[other] = cards[other], cards[last]

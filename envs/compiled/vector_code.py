@@ -1,4 +1,4 @@
-"""The compiled twins of blocks.py, written in LLVM's vector types, which it fits to any CPU."""
+"""The compiled versions ("twins") of the functions in blocks.py, in LLVM's portable vectors."""
 
 import inspect
 import math
@@ -50,7 +50,7 @@ class Argument(NamedTuple):
 
 
 def compiled_as(twin: Callable[..., Any], result: Any = types.none) -> Callable[[F], F]:
-    """Where compiled code calls the decorated function, put the instructions that `twin` builds."""
+    """In compiled code, replace calls of the decorated function with the IR that `twin` builds."""
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)

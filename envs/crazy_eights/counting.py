@@ -8,18 +8,18 @@ from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
 
-NEWEST_CARDS = 6  # Are told apart in a guess. Older ones count as the last of them.
+NEWEST_CARDS = 6  # A `Guess` has an entry for this many cards. Older cards share the last entry.
 
 
 class Cards(NamedTuple):
-    """Cards that may come twice, as two bit sets. A third joker is not counted."""
+    """A multiset as bit sets: cards with one copy or more, and with two. Ignores a third joker."""
 
     once: int
     twice: int
 
 
 class Guess(NamedTuple):
-    """Another player's hand: what each of its cards may be, the newest first."""
+    """Another player's hand. `may_be` has a bit set of candidates for each card, newest first."""
 
     place: int
     size: int
@@ -28,7 +28,7 @@ class Guess(NamedTuple):
 
 
 class Count(NamedTuple):
-    """All that a seat makes of the table. The guesses go in the direction of play."""
+    """All that a seat can infer. `next`, `second` and `previous` follow the direction of play."""
 
     hand: Cards
     unseen: Cards
@@ -102,7 +102,7 @@ def plain_cards_of(suit: int) -> int:
 
 @compiled
 def ranks_among(cards: int) -> int:
-    """Every plain card that shares a rank with one of `cards`."""
+    """Every plain (not wild) card that shares a rank with one of `cards`."""
     cards &= ~WILD_CARDS
     ranks = bitset.EMPTY
     for suit in range(SUITS):
@@ -112,7 +112,7 @@ def ranks_among(cards: int) -> int:
 
 @compiled
 def ruled_out(view: Struct, place: int, older: int) -> int:
-    """What a card cannot be, if `older` cards have been in its hand for longer."""
+    """What a card in the hand at `place` cannot be, if `older` cards have been there longer."""
     cards: int = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
     for rank in range(RANKS):
         cards |= cards_of_rank(rank) * (view.lacks_rank[place, rank] > older)
@@ -123,7 +123,7 @@ def ruled_out(view: Struct, place: int, older: int) -> int:
 
 @compiled
 def unlikely(view: Struct, place: int, older: int) -> int:
-    """What that card would be only if its holder had drawn or passed with a play in hand."""
+    """Like `ruled_out`, but only unlikely: the cards of suits that the holder drew or passed on."""
     cards = bitset.EMPTY
     for suit in range(SUITS):
         cards |= plain_cards_of(suit) * (view.drew_on[place, suit] > older)
@@ -192,7 +192,7 @@ def again_cards(view: Struct) -> int:
 
 @compiled
 def liking(view: Struct, guess: Guess, suit: int) -> float:
-    """Above 0 if a player has named or played a suit, and below if they have run from it."""
+    """Positive if a player has named or played `suit`, and negative if they switched from it."""
     place = guess.place
     shown = view.named[place, suit] + min(view.played[place, suit], 3) / 6
     return float(shown - view.left_suit[place, suit] / 2)
@@ -200,7 +200,7 @@ def liking(view: Struct, guess: Guess, suit: int) -> float:
 
 @compiled
 def answerable(hand: Cards) -> int:
-    """The top cards that the hand can answer without a wild card."""
+    """The top cards on which `hand` can play without using a wild card."""
     cards = ranks_among(hand.once)
     for suit in range(SUITS):
         cards |= plain_cards_of(suit) * (hand.once & plain_cards_of(suit) != 0)
@@ -209,13 +209,13 @@ def answerable(hand: Cards) -> int:
 
 @compiled
 def cover(count: Count, hand: Cards) -> float:
-    """The share of the unseen plain cards that the hand can answer."""
+    """The share of the unseen plain cards on which `hand` can play without a wild card."""
     return how_many(count.unseen, answerable(hand)) / max(how_many(count.unseen, ~WILD_CARDS), 1)
 
 
 @compiled
 def safe_replies(victim: Guess, hand: Cards, fitting: int) -> float:
-    """The share of the victim's plain replies that the hand can answer in turn."""
+    """The share of the `victim`'s likely plain replies on which `hand` could then play."""
     replies = fitting & ~WILD_CARDS
     return expected(victim, replies & answerable(hand)) / max(expected(victim, replies), 0.01)
 

@@ -1,4 +1,4 @@
-"""Crazy Eights as a network sees it. Divisors only bring the values near 1."""
+"""The features of Crazy Eights that a network sees. Divisors only scale the values to about 1."""
 
 from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
 from cardnight.envs.compiled import bitset
@@ -48,35 +48,35 @@ def _of_suits(count: int) -> list[Field]:
         *features(
             (count,),
             held="cards held in the suit, wild cards aside",
-            none_held="none is held",
-            unseen="its cards that this seat has not seen",
-            bridges="its held cards that share a rank with a held card of another suit",
-            exposed="unseen cards of other suits that share a rank with one held in it",
-            twos="its twos held, if they make the next player draw",
-            goes_again="its held cards after which this seat would move again",
-            points="the points held in it",
-            drew_myself="the share of this hand that was held when the seat last drew on it",
-            next_void="the chance that the next player has none of it",
-            next_holds="how many of it the next player is expected to hold",
-            next_named="the next player named it",
-            next_played="how many of it the next player has played",
-            next_left="the next player changed away from it by rank",
-            next_left_wild="the next player changed away from it by a wild card",
-            second_void="the chance that the player after the next has none of it",
+            none_held="no card of the suit is held, wild cards aside",
+            unseen="unseen cards of the suit",
+            bridges="held cards of the suit that share a rank with a held card of another suit",
+            exposed="unseen cards of other suits that share a rank with a held card of the suit",
+            twos="twos held in the suit, if they make the next player draw",
+            goes_again="held cards of the suit after which this seat would move again",
+            points="the points held in the suit",
+            drew_myself="the share of this hand that was held when the seat last drew on the suit",
+            next_void="the chance that the next player has none of the suit",
+            next_holds="how many of the suit the next player is expected to hold",
+            next_named="the next player named the suit",
+            next_played="how many of the suit the next player has played",
+            next_left="the next player switched from the suit by rank",
+            next_left_wild="the next player switched from the suit by a wild card",
+            second_void="the chance that the player after the next has none of the suit",
         ),
-        *features((count,), True, second_likes="that player has chosen it, or avoided it"),
-        *features((count,), previous_void="the chance that the previous player has none of it"),
-        *features((count,), True, previous_likes="that player has chosen it, or avoided it"),
+        *features((count,), True, second_likes="how much the second player favours the suit"),
+        *features((count,), previous_void="the chance that the previous player lacks the suit"),
+        *features((count,), True, previous_likes="how much the previous player favours the suit"),
     ]
 
 
 _RIVALS = "the next player, the one after, the previous one, and whoever holds fewest"
 
-# Suits come in an order of their own: the one to follow, then from my longest to my shortest.
+# The suits are ordered: the suit to follow, then the others from the seat's longest to shortest.
 _SITUATION = [
     *features(
         hand_size="cards held",
-        per_card="one over that",
+        per_card="the reciprocal of `hand_size`",
         eights="eights held",
         jokers_held="jokers held",
         one_wild="a wild card is held",
@@ -84,7 +84,7 @@ _SITUATION = [
         next_no_wild="the chance that the next player has no wild card",
         next_stuck="the chance that the next player has nothing that fits now",
         top_rank_held="cards held of the top card's rank",
-        top_rank_unseen="unseen cards of that rank",
+        top_rank_unseen="unseen cards of the top card's rank",
         suits_held="different suits held",
         ranks_held="different ranks held",
         cover="the share of the unseen cards that the hand can answer without a wild card",
@@ -101,14 +101,14 @@ _SITUATION = [
     *features(
         signed=True,
         my_need="the points that this seat needs to win the match",
-        next_need="those that the next player needs",
-        least_need="those that the best of the others needs",
+        next_need="the points that the next player needs",
+        least_need="the points that the leading opponent needs",
     ),
     *features(
         (),
         False,
         can_end_match="grows as this seat nears the target",
-        next_can_end_match="grows as the next player does",
+        next_can_end_match="grows as the next player nears the target",
         **dict.fromkeys(SWITCHES, "this rule is in force"),
     ),
     *features((3,), few_cards="exactly two, three or four cards are held"),
@@ -116,13 +116,13 @@ _SITUATION = [
     *features(
         (4,),
         rival_size=f"cards held by {_RIVALS}",
-        rival_per_card="one over each of those",
-        rival_one="which of those hold one card",
-        rival_two="which hold two",
+        rival_per_card="the reciprocal of each `rival_size`",
+        rival_one="which of the players in `rival_size` hold one card",
+        rival_two="which of the players in `rival_size` hold two cards",
     ),
     *_of_suits(SUITS),
 ]
-# The suit features of a move are those of the suit that it leaves to be followed.
+# A move's suit features describe the suit to follow after that move.
 _MOVE = [
     *features(
         follows="plays a card of the suit to follow",
@@ -138,23 +138,23 @@ _MOVE = [
         seven="plays a seven that plays again",
         ace="plays an ace that reverses",
         shed="the card's points",
-        twins_held="other cards held of its rank",
-        twins_unseen="unseen cards of its rank",
-        twin_suit_length="the longest suit in which one of those is held",
+        twins_held="other cards held of the played card's rank",
+        twins_unseen="unseen cards of the played card's rank",
+        twin_suit_length="the length of the longest suit in which a twin of the card is held",
         victim_stuck="the chance that the victim, who must answer the move, has nothing that fits",
         victim_has_twin="the chance that the victim holds the top card's rank",
-        victim_needs_wild="the chance that the victim has nothing but a wild card that fits",
+        victim_needs_wild="the chance that the victim has nothing that fits, wild cards aside",
         second_stuck="the chance that the player after the next has nothing that fits",
         previous_stuck="the chance that the previous player has nothing that fits",
         safe_replies="the share of the victim's replies that this seat could answer",
         suits_left="different suits held after the move",
-        ranks_left="different ranks held after it",
-        cover_left="`cover` after it",
-        longest_other="the longest other suit held after it",
-        fitting_left="held cards that would fit on it, wild cards aside",
-        again_left="those after which this seat would move again",
-        all_left_fit="every card left would fit on it",
-        only_special_left="every card left is barred from finishing",
+        ranks_left="different ranks held after the move",
+        cover_left="`cover` after the move",
+        longest_other="the length of the longest other suit held after the move",
+        fitting_left="cards left in the hand that would fit after the move, wild cards aside",
+        again_left="cards left that would fit, and after which this seat would move again",
+        all_left_fit="every card left in the hand would fit after the move",
+        only_special_left="`no_special_finish` bars every card left from being played last",
         ways_out="unseen cards of the suit on which this seat could switch by rank",
     ),
     *_of_suits(1),

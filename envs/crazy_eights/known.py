@@ -1,4 +1,4 @@
-"""From an observation of Crazy Eights back to its options and its table, and to its moves."""
+"""Rebuilds Crazy Eights' options and table from an observation, and its moves from a history."""
 
 from typing import NamedTuple
 
@@ -45,9 +45,9 @@ def options_in(view: Struct) -> CrazyEightsOptions:
 
 
 def lay_out(table: Struct, view: Struct, seat: int) -> bool:
-    """All but the other hands and the stock. Says whether the rules could have led to it."""
+    """Fill in `table`, except the other hands and the stock. Returns whether `view` is possible."""
     players, top = int(table.players), top_of(view)
-    seats = (seat + np.arange(players)) % players  # Of each place.
+    seats = (seat + np.arange(players)) % players  # The seat at each place.
     if max(view.to_act, view.player, view.dealer) >= players or view.decks != table.decks:
         return False
     for name in _BY_PLACE:
@@ -73,7 +73,7 @@ def lay_out(table: Struct, view: Struct, seat: int) -> bool:
 
 
 def _drawn_card(table: Struct) -> int:
-    """The mask shows it if it fits. If it does not, any other that does not will do."""
+    """The card just drawn. The mask shows it if playable. If not, any unplayable card will do."""
     unplayable = table.holds[table.seat] & ~rules.playable_cards(table)
     fits = bitset.lowest(table.legal) < CARDS
     return bitset.lowest(table.legal if fits else unplayable or bitset.only(JOKER))
@@ -81,16 +81,16 @@ def _drawn_card(table: Struct) -> int:
 
 class RoundSoFar(NamedTuple):
     moves: list[int]  # Of every seat, forced ones included.
-    dealt: list[tuple[int | None, int | None]]  # Who got each card of the stock, and it, if seen.
-    played: list[tuple[int, int, int]]  # A seat, its card, and how many had been dealt by then.
+    dealt: list[tuple[int | None, int | None]]  # Each card off the stock: (seat, card if seen).
+    played: list[tuple[int, int, int]]  # Seat, card, and the length of `dealt` at the time.
 
     @property
     def buried(self) -> int:
-        return sum(seat is None for seat, _ in self.dealt) - 1  # The starter is the other.
+        return sum(seat is None for seat, _ in self.dealt) - 1  # Less one for the starter.
 
 
 def round_in(history: Array, deck_size: int) -> RoundSoFar | None:
-    """The round in play, if the history holds all of it and its first stock has lasted."""
+    """The current round, or `None` if the history lacks its start or the stock was reshuffled."""
     starts = np.flatnonzero(history[:, 0] == events.ROUND + 1)
     if not len(starts):
         return None

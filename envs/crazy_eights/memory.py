@@ -1,8 +1,8 @@
 """What an attentive player remembers of a round. All of it follows from public events.
 
 Think of a hand as ordered from the card held longest to the newest. A player who has to draw
-shows that none of their cards has the suit or rank in play, and cards taken later are free of
-that. So one number says what is known of a suit or rank: how many of the oldest cards lack it.
+shows that none of their cards has the suit or rank in play, but cards that they take later may.
+So one number says what is known of a suit or rank: how many of the oldest cards lack it.
 """
 
 from cardnight.envs.cards import EIGHT, RANKS, SUITS, rank_of, suit_of
@@ -36,7 +36,7 @@ def note_empty_stock(table: Struct) -> None:
 
 @compiled
 def note_no_play(table: Struct, had_no_choice: bool) -> None:
-    """The player draws or passes. Only a forced one proves anything about the hand."""
+    """Note a draw or a pass. It proves something about the hand only if it was forced."""
     seat, top = table.seat, top_card(table)
     held = table.hand_sizes[seat]
     table.drew_on[seat, table.suit] = held
@@ -52,7 +52,7 @@ def note_no_play(table: Struct, had_no_choice: bool) -> None:
 
 @compiled
 def _may_be_barred(table: Struct) -> bool:
-    """Whether the player began this turn with one card, which may fit and yet not finish."""
+    """Whether the player began the turn with one card, which `no_special_finish` may bar."""
     return bool(table.no_special_finish and table.held_at_turn == 1)
 
 
@@ -83,7 +83,7 @@ def note_play(table: Struct, card: int) -> None:
 
 @compiled
 def _note_card_leaves_hand(table: Struct, card: int) -> None:
-    """Count it as the oldest card that it could have been, which rules out no possible hand."""
+    """Assume that `card` was the oldest card it could be, so that no possible hand is ruled out."""
     seat = table.seat
     older = table.lacks_rank[seat, EIGHT]  # A joker is ruled out whenever an eight is.
     likely_older = older

@@ -64,7 +64,7 @@ class CrazyEightsOptions(Options):
 
 
 class Keywords(TypedDict, total=False):
-    """The options as they may be given, for editors and type checkers, which read no fields."""
+    """Repeats the options as keywords, since editors and type checkers cannot read the fields."""
 
     players: int
     special: bool | str | Collection[str]

@@ -1,4 +1,4 @@
-"""Why a move of Crazy Eights is not legal. Whether it is, only rules.py says."""
+"""Explains why a move of Crazy Eights is illegal. Only rules.py decides whether it is."""
 
 from cardnight.envs.cards import SUIT_NAMES
 from cardnight.envs.compiled import bitset
@@ -81,7 +81,7 @@ def barred_last_card(table: Struct) -> str:
 
 
 def what_fits(table: Struct) -> str:
-    """Such as "a heart, a 9 or an 8"."""
+    """The cards that fit, in words, such as "a heart, a 9 or an 8"."""
     top = top_card(table)
     ranks = ["8"] if top == JOKER else dict.fromkeys([RANK_WORDS[CARD_NAMES[top][0]], "8"])
     kinds = [SUIT_NAMES[table.suit].removesuffix("s"), *ranks]

@@ -86,7 +86,7 @@ def give_turn(table: Struct, seat: int, phase: int) -> None:
     table.phase = phase
 
 
-# What may be done
+# Legal moves
 
 
 @compiled
@@ -97,7 +97,7 @@ def cards_that_fit(suit: int, top: int) -> int:
 
 @compiled
 def special_cards(rules: Struct) -> int:
-    """The cards whose special rule is switched on, on a table or in a view of one."""
+    """The cards whose special rule is on, and the joker. `rules` is a table or an observation."""
     cards = only(JOKER)
     if rules.reverse:
         cards |= cards_of_rank(ACE)
@@ -143,7 +143,7 @@ def legal_moves(table: Struct) -> int:
     return SUIT_CHOICES
 
 
-# Doing it
+# Making moves
 
 
 @compiled
@@ -231,7 +231,7 @@ def catch_or_miss(table: Struct, caught: bool) -> None:
 
 @compiled
 def use_power(table: Struct) -> None:
-    """Go on from the card just played."""
+    """Apply the special effect, if any, of the card just played, and give out the next turn."""
     top, player = top_card(table), table.player
     rank, next_player = rank_or_joker(top), after(table, player)
     if top == JOKER:

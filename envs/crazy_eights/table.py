@@ -58,7 +58,7 @@ PHASE_NAMES = (
 ) = range(len(PHASE_NAMES))
 
 LEFT = 1
-# The rules that the observation shows. Stored weights depend on this very list.
+# The rules that the observation shows. Stored weights depend on this exact list.
 SWITCHES = (*SEVEN_RULES, "until_playable", "free_draw", "pays_points")
 
 TABLE = table_dtype(
@@ -80,14 +80,14 @@ TABLE = table_dtype(
         ("discards", np.int8, (CARDS,)),  # Copies of each card in the pile.
         # The state of play.
         ("phase", np.int64),
-        ("player", np.int64),  # Whose turn it is: not `seat` while others may catch them.
+        ("player", np.int64),  # Whose turn it is. It differs from `seat` while others may catch.
         ("dealer", np.int64),
         ("direction", np.int64),
         ("suit", np.int64),
         ("penalty", np.int64),
         ("drawn", np.int64),
         # What an attentive player remembers: see memory.py.
-        ("held_at_turn", np.int8),  # By `player`, before drawing.
+        ("held_at_turn", np.int8),  # The size of `player`'s hand before drawing.
         ("in_hands", np.int8, (CARDS,)),
         ("lacks_rank", np.int8, (MAX_PLAYERS, RANKS)),
         *(

@@ -53,31 +53,31 @@ VIEW = Layout(
     Field("dealer", (), _LAST_PLACE, "the dealer's place"),
     Field("hand_sizes", (MAX_PLAYERS,), MAX_DECK, "cards held, by place"),
     Field("scores", (MAX_PLAYERS,), _MOST_SCORE, "scores by place, in hundreds"),
-    Field("lacks_suit", _BY_SUIT, MAX_DECK, "how many of its oldest cards cannot have each suit"),
+    Field("lacks_suit", _BY_SUIT, MAX_DECK, "how many of a player's oldest cards lack each suit"),
     Field(
         "lacks_rank",
         (MAX_PLAYERS, RANKS),
         MAX_DECK,
-        "the same for each rank; what is no eight is no joker either",
+        "as `lacks_suit`, for each rank; a card that cannot be an eight cannot be a joker",
     ),
     Field(
         "drew_on",
         _BY_SUIT,
         MAX_DECK,
-        "cards still held from when it last drew or passed on each suit: a hint, not a proof",
+        "cards still held from a player's last draw or pass on each suit: a hint, not a proof",
     ),
-    Field("named", _BY_SUIT, 1, "the suit that it last named, until it draws on that suit"),
+    Field("named", _BY_SUIT, 1, "the suit that a player last named, until they draw or pass on it"),
     Field(
         "played",
         _BY_SUIT,
         MOST_COUNTED,
-        "cards of each suit that it played this round, but for eights and cards just drawn",
+        "cards of each suit that a player played this round, except eights and cards just drawn",
     ),
     Field(
         "left_suit",
         _BY_SUIT,
         LEFT_BY_WILD_CARD,
-        "it changed away from this suit by rank (1) or wild card (2), and has not played it since",
+        "a player switched from the suit by rank (1) or wild card (2), and has not played it since",
     ),
     Field("players", (), MAX_PLAYERS, "seats at the table"),
     Field("decks", (), 2, "decks in play"),
@@ -102,7 +102,7 @@ def as_view(observation: Floats) -> Struct:
 
 @compiled
 def observe(table: Struct, seat: int, observation: Floats) -> None:
-    """Write every field: the array may hold anything."""
+    """Write every field, because `observation` may be uninitialised."""
     view = as_view(observation)
     blocks.copy(view.hand, table.hands[seat], CARDS)
     blocks.copy(view.discards, table.discards, CARDS)
@@ -116,7 +116,7 @@ def observe(table: Struct, seat: int, observation: Floats) -> None:
 def _show_play(view: Struct, table: Struct, seat: int) -> None:
     top = top_card(table)
     blocks.mark(view.top_rank, only(rank_or_joker(top)), _TOP_RANKS)
-    blocks.mark(view.top_suit, only(suit_of(top)), SUITS)  # None for a joker.
+    blocks.mark(view.top_suit, only(suit_of(top)), SUITS)  # All zeros for a joker.
     blocks.mark(view.suit, only(table.suit), SUITS)
     blocks.mark(view.phase, only(table.phase), _PHASES)
     view.direction = table.direction
@@ -169,7 +169,7 @@ def copy_switches(to: Struct, source: Struct) -> None:
 
 
 def write_state(table: Struct, state: Struct) -> None:
-    """The hidden part of the state. The rest is what seat 0 sees."""
+    """Write the hidden part of `state`. The caller copies the rest from seat 0's observation."""
     state.hands = table.hands
     state.stock[: table.stock_size] = np.flip(table.stock[: table.stock_size]) + 1
     if table.phase == DRAWN:

@@ -92,7 +92,7 @@ class CrazyEightsWording(Wording):
         if phase in NAMING:
             return "Name a suit."
         if phase in ("last_card", "catch"):
-            return ""  # Remembering to call is the game.
+            return ""  # A prompt would spoil the rule: players must remember for themselves.
         if table.penalty:
             if can_play:
                 return f"Play a 2, or take {penalty}."

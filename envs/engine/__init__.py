@@ -1,1 +1,1 @@
-"""The games, as compiled rules over arrays of tables. Nothing here knows one game from another."""
+"""Runs a game's compiled rules over arrays of tables. Nothing here is specific to one game."""

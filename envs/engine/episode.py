@@ -16,7 +16,7 @@ PLAYING, TERMINATED, TRUNCATED = range(3)
 def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
     """The struct for one game's table: the common fields, then the game's own."""
     common: list[Any] = [
-        # Two generators, so that play never changes a later deal. First come their 0.1.0 names.
+        # Two generators, so play never changes a later deal. The first release called them `*luck`.
         (("deal_luck", "deal_rng"), *RNG),
         (("luck", "rng"), *RNG),
         ("legal", np.int64),  # The moves open to `seat`, as a bit set.
@@ -28,7 +28,7 @@ def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
         ("scores", np.int32, (seats,)),
         ("won", np.int8, (seats,)),
         ("players", np.int64),
-        ("seat", np.int64),  # The one to act.
+        ("seat", np.int64),  # The seat to act.
         ("status", np.int64),
         ("deck_size", np.int64),
         ("stacked", np.bool_),  # The next deal takes `stock` as it lies, with no shuffle.
@@ -38,7 +38,7 @@ def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
 
 
 def read_whole(table: Struct) -> Struct:
-    """The fields as Python values. NumPy reads all at once sooner than a few one by one."""
+    """A struct's fields as Python values. One read of all is faster than a few single reads."""
     return SimpleNamespace(**dict(zip(table.dtype.names, table.item(), strict=True)))
 
 
@@ -83,7 +83,7 @@ def truncate_if_endless(table: Struct) -> None:
 
 @compiled
 def pay(table: Struct, seat: int, amount: float) -> None:
-    """Give `seat` the amount, which the others share the cost of."""
+    """Reward `seat` with `amount`. The other seats share the cost equally, so the sum is zero."""
     for other in range(table.players):
         table.rewards[other] = -amount / (table.players - 1)
     table.rewards[seat] = amount
@@ -91,7 +91,7 @@ def pay(table: Struct, seat: int, amount: float) -> None:
 
 @compiled
 def forfeit(table: Struct) -> None:
-    """End the episode against the seat to act, for an illegal move."""
+    """End the episode with a loss for the seat to act, which made an illegal move."""
     events.begin_step(table)
     events.report(table, events.FORFEIT, int(table.seat))
     pay(table, table.seat, -1.0)
@@ -100,7 +100,7 @@ def forfeit(table: Struct) -> None:
 
 @compiled
 def seat_at(table: Struct, seat: int, places_left: int) -> int:
-    """The seat so many places to the left (or right, if negative): less than one full circle."""
+    """The seat `places_left` to the left of `seat` (right if negative), within one lap."""
     seat += places_left
     if seat >= table.players:
         seat -= table.players

@@ -1,8 +1,8 @@
 """What the rules report as it happens, and who may see which card.
 
-Every seat learns of every event, but the card of a secret one is seen only by the seats that
-the event names. An event is packed into 32 bits, in a ring in its table's struct. Only a
-table that somebody listens to has the ring: for the others, reporting compiles to nothing.
+Every seat sees every event, but a secret event's card is shown only to the seats that the event
+names. Events are packed into 32 bits each, in a ring buffer in the table's struct. A table has
+that buffer only if something listens to it. For other tables, `report` compiles to nothing.
 """
 
 from collections.abc import Sequence
@@ -17,18 +17,18 @@ from cardnight.envs.compiled.compiling import Struct, compiled, compiled_if_it_h
 NONE = -1  # For a field that an event lacks.
 EVERYONE = -2  # The observer who sees every card.
 
-# The bit at which each field starts. It holds one more than its value, so that NONE is 0.
+# The bit at which each field starts. A field is stored as its value + 1, so that NONE is 0.
 KIND, SEAT, CARD, OTHER, NUMBER, SECRET = 0, 5, 9, 15, 19, 31
-MOST_KINDS, MOST_SEATS, MOST_CARDS, MOST_NUMBERS = 31, 15, 63, 4095  # Each is its mask too.
+MOST_KINDS, MOST_SEATS, MOST_CARDS, MOST_NUMBERS = 31, 15, 63, 4095  # Also the fields' bit masks.
 
-MOST_PER_STEP = 128  # Also in the deal that starts an episode.
+MOST_PER_STEP = 128  # The limit also applies to the deal that starts an episode.
 RING = 2 * MOST_PER_STEP
 
 if_reporting = compiled_if_it_has("events")
 
 
 def reporting(table: np.dtype[Any]) -> np.dtype[Any]:
-    """A game's struct, with room for events. The counts only grow: event n is at n mod RING."""
+    """A game's struct plus a ring buffer. The counters only grow: event n is at index n % RING."""
     counts = [(name, np.int64) for name in ("reported", "collected", "episode_began", "step_began")]
     fields = [field for field in table.descr if field[0]]  # The nameless ones are padding.
     whole = np.dtype([*fields, *counts, ("events", np.uint32, (RING,))], align=True)
@@ -36,7 +36,7 @@ def reporting(table: np.dtype[Any]) -> np.dtype[Any]:
 
 
 class Event(NamedTuple):
-    """Something that happened. A field that it lacks, or a card that was not seen, is `None`."""
+    """One event. A field that does not apply, or a card hidden from the observer, is `None`."""
 
     kind: str
     seat: int | None = None
@@ -46,10 +46,10 @@ class Event(NamedTuple):
 
 
 class EventKinds(dict[str, str]):
-    """One game's kinds of event, each with the sentence that tells it."""
+    """One game's kinds of event, each mapped to the template of its sentence."""
 
     def add(self, kind: str, sentence: str) -> int:
-        """Declare a kind, after all that have been released. Returns its number."""
+        """Declare a kind and return its number. Add new kinds last, to keep released numbers."""
         self[kind] = sentence
         return len(self) - 1
 
@@ -105,7 +105,7 @@ def is_full(table: Struct) -> bool:
 
 @compiled
 def as_seen(packed: int, observer: int) -> tuple[int, int, int, int, int]:
-    """An event's five fields, each one more than its value, as one observer may know them."""
+    """Unpack an event's five fields, each as value + 1. A card hidden from `observer` is 0."""
     seat, other = packed >> SEAT & MOST_SEATS, packed >> OTHER & MOST_SEATS
     entitled = (observer == EVERYONE) | (seat == observer + 1) | (other == observer + 1)
     card = (packed >> CARD & MOST_CARDS) * (entitled | (packed >> SECRET == 0))
@@ -119,13 +119,13 @@ def without_unseen_card(packed: int, observer: int) -> int:
 def read(
     ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
 ) -> list[Event]:
-    """The events with these numbers, from a struct's ring or a log."""
+    """The events numbered in `span`, as `observer` saw them, from a struct's ring or from a log."""
     packed = ring.take(span, mode="wrap").tolist()
     told = {each: from_row(as_seen(each, observer), kinds, cards) for each in set(packed)}
     return [told[each] for each in packed]
 
 
 def from_row(row: Sequence[int], kinds: EventKinds, cards: Sequence[str]) -> Event:
-    """An event from its five integers, each one more than its value."""
+    """An event from its five integers, each stored as value + 1."""
     seat, card, other, number = [int(field) - 1 if field else None for field in row[1:]]
     return Event([*kinds][row[0] - 1], seat, None if card is None else cards[card], other, number)

@@ -1,4 +1,4 @@
-"""What a game gives the APIs, which are written once for all games."""
+"""`Game`: the interface between one game's rules and the APIs, which all games share."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -25,12 +25,12 @@ from cardnight.errors import IllegalMoveError, InputError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
-    """The engine's limits are 63 actions, 63 different cards, 15 seats and 31 kinds of event,
-    which are checked here. A step may report 128 events, and may pay rewards only if it ends a
-    round: the kernels check those two.
+    """One game's rules, layouts and wording. The engine's limits are 63 actions, 63 different
+    cards, 15 seats and 31 kinds of event, which are checked here. The kernels check two more: a
+    step may report at most 128 events, and may give rewards only if it ends a round.
     """
 
-    name: str  # As the commands take it.
+    name: str  # As typed on the command line.
     title: str
     version: int
     options: type[Options]
@@ -53,7 +53,7 @@ class Game:
     scene: Callable[[dict[str, Any]], Scene]
     why_illegal: Callable[[Struct, int], str] = lambda table, action: "The rules do not allow it."
     events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
-    # These three take an observation back to a table, for `text` and `sample_worlds`.
+    # These three rebuild a table from an observation, for `text` and `sample_worlds`.
     options_in: Callable[[Struct], Options] = None  # type: ignore[assignment]
     lay_out: Callable[[Struct, Struct, int], bool] = None  # type: ignore[assignment]
     wording: type[Wording] = None  # type: ignore[assignment]
@@ -87,7 +87,7 @@ class Game:
 
     @property
     def seats(self) -> int:
-        """At its largest table."""
+        """The most players that the game allows."""
         return int(self.table["rewards"].shape[0])
 
     @cached_property
@@ -101,13 +101,13 @@ class Game:
 
     @cached_property
     def step_one(self) -> Callable[..., tuple[int, int]]:
-        """That kernel, for a table that reports. Looking at types would double its time."""
+        """`kernels.step_one` for a table with events. Type dispatch would double a call's time."""
         structs = np.empty(1, self.reporting_table)
         view, mask = np.empty(1, np.float32), np.empty(1, np.int8)
         return entry_point(self.kernels.step_one, structs, 0, view, mask)
 
     def sizes(self, menu: bool) -> tuple[int, int]:
-        """Of an observation and of the action space."""
+        """The length of an observation, and the number of actions."""
         return (self.menu.size, self.menu.length) if menu else (self.view.size, self.actions)
 
     def options_from(self, values: Mapping[str, Any]) -> Options:
@@ -144,7 +144,7 @@ class Game:
         table.stacked = True
 
     def checked_action(self, action: Any, menu: bool = False) -> int:
-        """A member of the action space, as a plain integer."""
+        """`action` as a plain integer. Raises unless it is in the action space."""
         count = self.menu.length if menu else self.actions
         if getattr(action, "ndim", None) == 0:  # A scalar of NumPy, PyTorch or JAX.
             action = action.item()
@@ -171,7 +171,7 @@ class Game:
             self.checked_action(actions[outside][0], menu)
 
     def last_step(self, table: Struct, options: Options, observer: int = EVERYONE) -> list[Event]:
-        """What `observer` saw of it, or of the first deal, at a table that reports."""
+        """What `observer` saw in the last step, or the first deal. The table must report events."""
         span = range(table.step_began, table.reported)
         return events.read(table.events, span, observer, self.events, self.card_names(options))
 

@@ -1,6 +1,6 @@
-"""A seat's share of the events, kept for longer than a table's struct holds them.
+"""Histories: the events as one seat saw them, kept for longer than a table's struct holds them.
 
-A log has a row for each table. Like the struct's, it is a ring, and its length a power of two.
+A log has a row for each table. Each row is a ring buffer whose length is a power of two.
 """
 
 from typing import Any
@@ -24,7 +24,7 @@ def checked_length(history: object) -> int:
 
 
 def new_log(tables: int, length: int) -> Array:
-    """With room for the last `length` events of an episode, while the next one is dealt."""
+    """A log that still holds an episode's last `length` events after the next episode is dealt."""
     return np.zeros((tables, 1 << (length + RING - 1).bit_length()), np.uint32)
 
 
@@ -44,7 +44,7 @@ def collect(table: Struct, log: Array) -> None:
 
 @compiled
 def write_history(table: Struct, log: Array, observer: int, rows: Array) -> None:
-    """The episode's last events end to end, the newest last and zeros before, by place."""
+    """Fill the flat `rows` with the latest events: padding first, newest last, seats as places."""
     length = len(rows) // COLUMNS
     count = min(length, table.reported - table.episode_began)
     start, blank = (table.reported - count) & (len(log) - 1), length - count
@@ -58,7 +58,7 @@ def write_history(table: Struct, log: Array, observer: int, rows: Array) -> None
 
 @compiled
 def _write_run(run: Array, observer: int, players: int, flat: Array) -> None:
-    """With no branch and a constant stride, LLVM makes vector code of this."""
+    """This loop has no branch and a constant stride, so that LLVM vectorises it."""
     for row in range(len(run)):
         kind, seat, card, other, number = events.as_seen(run[row], observer)
         flat[COLUMNS * row] = kind
@@ -70,5 +70,5 @@ def _write_run(run: Array, observer: int, players: int, flat: Array) -> None:
 
 @compiled
 def _from(observer: int, seat: int, players: int) -> int:
-    """One more than a seat becomes one more than its place, and 0 stays 0."""
+    """Convert a seat to its place from `observer`, both stored as value + 1. No seat stays 0."""
     return (seat - observer + players * (seat <= observer)) * (seat > 0)

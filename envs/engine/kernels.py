@@ -20,7 +20,7 @@ from cardnight.errors import AgentError
 NO_MOVE = -1  # In place of an action: only play the forced steps.
 CALLER = -1  # In place of an agent's number: control goes back to whoever called the kernel.
 
-# How `step_one` went. After PAID, the caller must collect the rewards and the events.
+# The results of `step_one`. After PAID, the caller must collect the rewards and the events.
 ILLEGAL, PAID, UNPAID = range(3)
 # Why `step_seat` stopped early, in place of the table's status. REFUSED: the move is illegal.
 # WAITING: the caller must ask an agent, or collect the events.
@@ -49,13 +49,13 @@ def moves_of(table: Struct, seat: int) -> int:
 
 @compiled
 def round_ended(table: Struct, rounds_before: int) -> bool:
-    """Only a step that ends a round pays anything."""
+    """Whether the last step ended a round. No other step may give a reward."""
     return bool(table.status != PLAYING or table.rounds != rounds_before)
 
 
 @compiled
 def is_paid(table: Struct, rounds_before: int) -> bool:
-    """`round_ended`, with a check on the rules for which a batch has no time."""
+    """`round_ended`, and a check that no other step gave a reward. For speed, a batch skips it."""
     if round_ended(table, rounds_before):
         return True
     if table.rewards.any():
@@ -74,7 +74,7 @@ def _play(
 ) -> int:
     """Make the move and the forced steps after it. Returns the agent that is to choose next.
 
-    It returns `CALLER` at an open seat, at the end of the episode, and when the events are full.
+    Returns `CALLER` at a seat with no agent, at the episode's end, or if the event buffer is full.
     """
     while True:
         if action != NO_MOVE:
@@ -128,7 +128,7 @@ def build_kernels(
         blocks.mark(mask, moves_of(tables[0], seat), action_count)
 
     def step_one(tables: Array, action: int, view: Floats, mask: Masks) -> tuple[int, int]:
-        """Step the first table, and observe for the seat to act. Returns it, and how it went."""
+        """Step table 0 and observe for the seat to act. Returns that seat and the step's result."""
         table = tables[0]
         if not is_legal(table, action):
             return table.seat, ILLEGAL
@@ -152,7 +152,7 @@ def build_kernels(
         view: Floats,
         mask: Masks,
     ) -> tuple[int, float]:
-        """`advance` the first table, and observe for `seat`. Returns the status and its pay."""
+        """`advance` table 0 and observe for `seat`. Returns the status and the seat's reward."""
         table = tables[0]
         if action != NO_MOVE and not is_legal(table, action):
             return REFUSED, 0.0
@@ -177,7 +177,7 @@ def build_kernels(
         terminated: Flags,
         truncated: Flags,
     ) -> None:
-        """Step every table, dealing again where an episode ends. The results start as zeros."""
+        """Step every table, dealing again where an episode ends. Pass zeroed rewards and flags."""
         for index in range(len(tables)):
             blocks.prefetch(tables, index + 2)
             table = tables[index]
@@ -208,11 +208,11 @@ def build_kernels(
         parameters: Floats,
         rngs: Array,
     ) -> tuple[int, int]:
-        """Make each move in the queue, a ring, and the forced steps after it.
+        """Make the move of each table in `queue`, a ring buffer, and the forced steps after it.
 
-        Each action is replaced by the agent that is to choose next. Or else a `policy` chooses,
-        with one generator or with one for each table, and the table joins the queue again.
-        Returns `first` and `waiting`: if any table waits, collect the first one's events and go on.
+        Each action is overwritten with the agent to move next. But a `policy` makes that move
+        itself (`rngs` is one generator, or one per table), and the table is queued again. Returns
+        `first` and `waiting`: if any wait, collect the events of `queue[first]` and call again.
         """
         view = blocks.scratch(view_size)
         while waiting:
@@ -245,7 +245,7 @@ def build_kernels(
             actions[index] = roll(rng, bitset.size(legal)) if on_menu else pick(rng, legal)
 
     def histories(tables: Array, logs: Array, indices: Ints, seats: Ints, rows: Array) -> None:
-        """Collect the tables' events, and write as many as `rows` has room for."""
+        """Move the tables' events to the logs, and fill `rows` with each seat's latest events."""
         for row, index in enumerate(indices):
             collect(tables[index], logs[index])
             write_history(tables[index], logs[index], seats[row], rows[row])

@@ -1,4 +1,4 @@
-"""A table laid out from one observation: all that the seat knows, and no hidden card."""
+"""A table rebuilt from one observation: all that the seat knows, and no hidden card."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ def checked_masks(masks: Any) -> Masks:
 
 
 class Known:
-    """The observer sits in `seat`. `structs` is an array of the one `table`."""
+    """A table with the observer in `seat`. `structs` is an array that holds only `table`."""
 
     def __init__(self, game: Game, observation: Mapping[str, Any], seat: int = 0) -> None:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:

@@ -12,7 +12,7 @@ from cardnight.validation import flag, one_of, real_number, whole_number
 
 
 class Need(NamedTuple):
-    """The value that another option must have, for this one to leave its default."""
+    """The value that another option must have before this option may differ from its default."""
 
     option: str
     value: object
@@ -77,7 +77,7 @@ def option(default: Any, kind: type, help: str, **limits: Any) -> Any:
 
 @dataclass(frozen=True)
 class Declared:
-    """A frozen dataclass whose fields check themselves."""
+    """A frozen dataclass whose fields are validated against their `Spec` on construction."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -110,14 +110,13 @@ class Declared:
         }
 
     def changed(self) -> dict[str, Any]:
-        """The values that differ from the defaults."""
         defaults = type(self)().as_dict()
         return {name: new for name, new in self.as_dict().items() if new != defaults.get(name)}
 
 
 @dataclass(frozen=True)
 class Options(Declared):
-    """What every game's options have. Each game declares its own range of players."""
+    """The options that every game has. Each game declares its own range of players."""
 
     players: int = option(2, int, "seats at the table", low=2)
     max_steps: int = option(

@@ -1,4 +1,4 @@
-"""From a user's seed to the generators of deals, seats and agents."""
+"""Derives the generators for deals, seats and agents from a user's seed."""
 
 import secrets
 from enum import IntEnum
@@ -11,7 +11,7 @@ from cardnight.validation import whole_number
 
 
 class Purpose(IntEnum):
-    """One seed gives unrelated numbers for each purpose: no evaluation deal is trained on."""
+    """A seed gives an independent stream for each purpose, so no evaluation deal is trained on."""
 
     DEALS = 0
     SEATS = 1

@@ -1,4 +1,4 @@
-"""An array of tables of one game: the checked way into the compiled rules."""
+"""An array of tables of one game. It validates input before the compiled rules get it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,20 +21,20 @@ MAX_TABLES = 10_000_000
 MAX_EVENTS = 10**9  # Tables × history.
 
 _VIEWS_AT_ONCE = 16
-# Each table's ring of events starts so many entries after that of the table before. If all started
+# Each table's event buffer starts this many entries later than the previous table's. If all began
 # at the same entry, they would compete for the same few lines of the processor's cache.
 _RING_STAGGER = 37
 
 
 class Tables:
-    """`count` tables, which take the given sets of options in turn."""
+    """`count` tables. Table i uses `options[i % len(options)]`."""
 
     reports = False
-    logs: Array | None = None  # Of events, once `keep_events` is called.
+    logs: Array | None = None  # The event logs, once `keep_events` is called.
     history_length = 0
-    on_menu = False  # How the API that holds these tables shows them and takes actions.
+    on_menu = False  # Whether the API's observations are menus, and its actions menu indices.
     _keeps_all = _grown = False
-    _remembered = 0  # Events kept for the agents.
+    _remembered = 0  # How many events are kept for the agents.
 
     def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
         self.game = game
@@ -58,11 +58,11 @@ class Tables:
 
     def _in_game_dtype(self, structs: Array) -> Array:
         dtype = self.game.reporting_table if self.reports else self.game.table
-        if structs.dtype != dtype:  # Until now it had fewer fields, here or in an earlier release.
+        if structs.dtype != dtype:  # Fields were added: by `listen`, or since it was pickled.
             old, structs = structs, np.zeros(len(structs), dtype)
             for name in old.dtype.names or ():
                 structs[name] = old[name]
-        # Numba finds its code far sooner for the very dtype object that it has seen before.
+        # Numba dispatches much faster on the same dtype object than on an equal one.
         return np.require(structs, requirements=["C", "A", "W"]).view(dtype)
 
     def seed(self, seed: int | None, purpose: Purpose, deals: Ints | None = None) -> None:
@@ -77,7 +77,7 @@ class Tables:
         self.structs["stacked"][indices] = True
 
     def start(self, indices: Ints) -> None:
-        if self._grown:  # A long episode's room is given back.
+        if self._grown:  # Free the extra log space that a long episode needed.
             self.logs, self._grown = history.new_log(1, self._kept), False
         self.game.kernels.start(self.structs, indices)
 
@@ -93,11 +93,11 @@ class Tables:
             raise InputError(f"{self.game.title} has no menu")
 
     def in_api_form(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
-        """What `observe` gave, turned into menus if the API hands those out."""
+        """Turn the results of `observe` into menus, if the API uses menus."""
         return self.game.menu.offer(views, masks) if self.on_menu else (views, masks)
 
     def new_view(self) -> tuple[Floats, Masks]:
-        """Room for one observation and its mask."""
+        """Uninitialised arrays for one observation and its mask."""
         if not self._spare:  # Slicing takes half the time of allocating.
             self._spare = [*zip(*_new_views(self.game, _VIEWS_AT_ONCE), strict=True)]
         return self._spare.pop()
@@ -119,7 +119,7 @@ class Tables:
         return seen
 
     def legal_moves(self) -> Ints:
-        """As bit sets. Where the game is over, that is the idle action."""
+        """Each table's legal moves as a bit set. A finished game allows only the idle action."""
         legal = self.structs["legal"]
         return np.where(legal == 0, 1 << self.game.idle_action, legal)
 
@@ -132,7 +132,7 @@ class Tables:
         return move_at(legal, checked) if legal else self.game.idle_action
 
     def moves_for(self, actions: Any) -> Ints:
-        """`move_for` at every table. A move outside the space is only refused on the menu."""
+        """`move_for` at every table. Only menu actions have their range checked here."""
         checked = self.game.checked_actions(actions, len(self))
         if not self.on_menu:
             return checked
@@ -150,7 +150,7 @@ class Tables:
             raise self.game.illegal_move(int(actions[row]), table.legal, where)
 
     def make_move(self, action: int) -> None:
-        """Step a single table that keeps its events, or say why the move is illegal there."""
+        """Step the only table and log its events. An illegal move raises an error that says why."""
         game, table = self.game, self.structs[0]
         if game.step_one(self.structs, action, *self.new_view())[1] == ILLEGAL:
             why = "the rules do not allow it" if table.legal else "the game was over"
@@ -164,7 +164,7 @@ class Tables:
         self.structs = self._in_game_dtype(self.structs)
 
     def keep_events(self, length: int = 0, whole_episode: bool = False) -> None:
-        """Keep the last step's events and `length` more or, at a single table, all of them."""
+        """Log the last step's events and `length` more, or a single table's `whole_episode`."""
         whole_number("tables × history", len(self) * length, 0, MAX_EVENTS)
         self.history_length, self._keeps_all = length, whole_episode
         self.logs = history.new_log(len(self), self._kept)
@@ -172,13 +172,13 @@ class Tables:
         self.structs["reported"] = self.all * _RING_STAGGER
 
     def remember(self, length: int) -> None:
-        """Keep so many events for an agent, of the episodes that start from now on."""
+        """Keep at least `length` events for the agents, in the episodes that start from now on."""
         if length <= self._kept:
             return
         self._remembered = length
         if self.logs is None:
             return self.keep_events()
-        # Repeated, a ring has each event in its new place too.
+        # Tiling a ring buffer leaves event n at index n % size for the new size too.
         times = history.new_log(1, length).size // self.logs.shape[1]
         self.logs = np.tile(self.logs, max(times, 1))
 
@@ -187,7 +187,7 @@ class Tables:
         return max(self.history_length, self._remembered)
 
     def recall(self, indices: Ints, seats: Ints, length: int) -> Array:
-        """`histories` of another length, which the tables were told to `remember`."""
+        """Like `histories`, but for a `length` that was passed to `remember`."""
         return self._histories(self.structs, indices, seats, length)
 
     def collect(self, indices: Ints) -> None:
@@ -195,7 +195,7 @@ class Tables:
         self._histories(self.structs, indices, indices, 0)
 
     def histories(self, indices: Ints, seats: Ints, structs: Array | None = None) -> Array:
-        """Each seat's last events as integers. `structs` may be copies from the last step."""
+        """Each seat's latest events as integers. `structs` may be copies saved in the last step."""
         structs = self.structs if structs is None else structs
         return self._histories(structs, indices, seats, self.history_length)
 
@@ -211,7 +211,7 @@ class Tables:
         return rows.reshape(len(indices), length, history.COLUMNS)
 
     def whole_history(self, seat: int) -> list[events.Event]:
-        """All that a seat has seen of the episode, at a single table that keeps it."""
+        """Every event of the episode as `seat` saw it. Needs `keep_events(whole_episode=True)`."""
         assert self._keeps_all
         assert self.logs is not None
         self.collect(self.all)

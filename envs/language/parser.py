@@ -1,4 +1,4 @@
-"""From what a person types, or a language model replies, to the name of a move."""
+"""Parses what a person types, or a language model replies, into the name of a move."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +16,7 @@ _ARTICLE = re.compile(r"the|an?")
 _FILLER = re.compile(r"i|i'll|i'd|will|would|choose|want|to|play|name|raise|of|and|my|cards?|move")
 _SPELT = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _DENIAL = re.compile(r"\b(not|never|cannot)\b|n't")
-_BY_CHANCE = re.compile(r"-?\d+|\w|a[dhs]|no|last")  # In a sentence, these need not be moves.
+_BY_CHANCE = re.compile(r"-?\d+|\w|a[dhs]|no|last")  # In a sentence, these may be ordinary words.
 _SHORTEST_SENTENCE, _LONGEST_NAME = 3, 4  # In words.
 MAX_REPLY = 20_000
 
@@ -28,10 +28,10 @@ class Typed(NamedTuple):
 
 
 def plain_words(line: str) -> str:
-    """In lower case, with no punctuation and none of the words that say nothing of the move."""
+    """`line` in lower case, without punctuation, filler words or articles."""
     words = _WORD.findall(line.lower().translate(_SIGNS_AS_LETTERS))
     words = [word for word in words if not _FILLER.fullmatch(word)]
-    if words and words[-1].isdigit():  # "The 7" is a card with no suit, and no menu number.
+    if words and words[-1].isdigit():  # Keep "the" in "the 7": it is a card, not a menu number.
         return " ".join([*filterfalse(_ARTICLE.fullmatch, words[:-2]), *words[-2:]])
     return " ".join(filterfalse(_ARTICLE.fullmatch, words))
 
@@ -62,7 +62,7 @@ def from_menu(text: str, choices: Choices) -> str | None:
 def read(
     reply: str, choices: Choices, read_move: Callable[[str, Choices], Typed | None]
 ) -> Typed | None:
-    """The move that the whole reply names, or its last line, or the only one that it mentions."""
+    """The move named by the whole reply, else by its last line, else the only move it mentions."""
     if len(reply) > MAX_REPLY:
         raise InputError(f"A move has at most {MAX_REPLY:,} characters.")
     labels: dict[str, Typed] = {}

@@ -9,7 +9,7 @@ from cardnight.envs.language.parser import Choices, Typed
 
 
 class Wording(ABC):
-    """The card table and `text` both speak through this. It tells no hidden card."""
+    """The sentences that both the card table and `text` use. They never reveal a hidden card."""
 
     how_to_play: ClassVar[tuple[str, ...]]
 
@@ -22,7 +22,7 @@ class Wording(ABC):
 
     @abstractmethod
     def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
-        """A line for each thing that the observer sees. `name_of` names a place."""
+        """A line for each thing that the observer sees. `name_of` gives a place's name."""
 
     @abstractmethod
     def prompt(self, name_of: Callable[[int], str]) -> str:
@@ -35,14 +35,14 @@ class Wording(ABC):
     @staticmethod
     @abstractmethod
     def read_move(text: str, choices: Choices) -> Typed | None:
-        """The move that these plain words name, if any."""
+        """The move that `text` names, if any. `text` has been through `plain_words`."""
 
     @staticmethod
     def advice(choices: Choices) -> str:
-        """For someone whose words named no move."""
+        """The hint to show when what someone typed names no move."""
         return "Type a menu number, or help."
 
     @staticmethod
     def retold(sentence: str) -> str:
-        """An event's sentence, in the terms of the moves' labels."""
+        """An event's sentence, reworded to match the moves' labels."""
         return sentence

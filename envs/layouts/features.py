@@ -16,7 +16,7 @@ from cardnight.envs.compiled.compiling import kernel
 
 
 class Encoded(NamedTuple):
-    """A batch of decisions. The legal moves of all of them are in one list, in order."""
+    """The features of a batch of decisions. `moves` has all their legal moves, in order."""
 
     situations: Floats
     moves: Floats
@@ -39,12 +39,12 @@ class Features:
     name: str
     situation: np.dtype[Any]
     move: np.dtype[Any]
-    # Compiled. Takes an observation, its legal actions, and zeroed structs to fill in: one
-    # situation and an array with a move for each action.
+    # A compiled function. It takes an observation, its legal actions, and zeroed structs to fill
+    # in: one for the situation, and an array with one for each action.
     write: Callable[[Floats, Ints, Any, Array], None]
 
     def encode(self, observations: Floats, masks: Masks) -> Encoded:
-        """The arrays must have been checked."""
+        """The features of each row. The caller must have validated the arrays."""
         count = np.count_nonzero(masks)
         situations, moves = np.zeros(len(masks), self.situation), np.zeros(count, self.move)
         rows, actions = np.empty(count, np.int64), np.empty(count, np.int64)
@@ -61,7 +61,7 @@ class Features:
         return list(dict.fromkeys([*(self.situation.names or ()), *(self.move.names or ())]))
 
     def all_but(self, hidden: Collection[str]) -> tuple[Floats, Floats]:
-        """For situations and for moves: 0 at the hidden features, and 1 at the others."""
+        """Masks for a situation and for a move: 0 at the `hidden` features, and 1 at the others."""
         shown = np.ones(width(self.situation), np.float32), np.ones(width(self.move), np.float32)
         for flat, dtype in zip(shown, (self.situation, self.move), strict=True):
             for name in set(hidden) & set(dtype.names or ()):

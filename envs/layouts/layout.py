@@ -34,7 +34,6 @@ class Layout:
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        """The lowest and the highest that each value may be."""
         space = self.space()
         return space.low, space.high
 
@@ -45,7 +44,7 @@ class Layout:
         return spaces.Box(low, high, dtype=np.float32)
 
     def read(self, observation: Array) -> Struct:
-        """One `observation`, or an array of them, with the fields as attributes.
+        """View an `observation`, or an array of observations, with its fields as attributes.
 
         >>> hands = crazy_eights_v0.VIEW.read(crazy_eights_v0.batch(8).observations).hand
         """

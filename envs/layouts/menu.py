@@ -20,9 +20,9 @@ def features(shape: tuple[int, ...] = (), signed: bool = False, **meanings: str)
 
 
 class Menu(Layout):
-    """The `situation`, then `length` moves with the features of `move`, and zeros after the last.
+    """The layout of a menu: the `situation` features, then `length` slots of `move` features.
 
-    The game's compiled `write` fills them in, and is cached under its `name`.
+    Unused slots are zeros. The game's compiled `write` fills a menu in, and is cached under `name`.
 
     >>> menu, batch = crazy_eights_v0.MENU, crazy_eights_v0.batch(8, menu=True)
     >>> menu.situation.size, menu.length, menu.move.size
@@ -45,7 +45,7 @@ class Menu(Layout):
         self.dtype = np.dtype([*self.situation.dtype.descr, ("moves", one_move, (length,))])
 
     def read(self, observation: Array) -> Struct:
-        """One `observation`, or an array of them, with the features as attributes.
+        """View an `observation`, or an array of observations, with its features as attributes.
 
         >>> seen = menu.read(batch.observations)
         >>> seen.eights.shape, seen.moves.draws.shape
@@ -54,7 +54,7 @@ class Menu(Layout):
         return self._structs(observation)
 
     def split(self, observations: Any) -> tuple[Any, Any]:
-        """The situations and the moves of `observations`, in NumPy, PyTorch or JAX.
+        """Split `observations` (NumPy, PyTorch or JAX) into situation features and move features.
 
         >>> [part.shape for part in menu.split(batch.observations)]
         [(8, 142), (8, 21, 50)]
@@ -68,14 +68,14 @@ class Menu(Layout):
         return f"{self.situation.markdown()}\n\n{self.move.markdown()}"
 
     def offer(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
-        """The menus and their masks, for plain observations and masks that have been checked."""
+        """Turn plain observations and masks, already validated, into menus and their masks."""
         menus = np.empty((len(views), self.size), np.float32)
         marks = np.empty((len(views), self.length), np.int8)
         self._offer(views, masks, menus, marks)
         return menus, marks
 
     def encode(self, observations: Floats, masks: Masks) -> Encoded:
-        """From checked menus or plain observations. The actions are those of the masks."""
+        """The features of validated menus or plain observations. The actions index `masks`."""
         if observations.shape[1] != self.size:
             return self.features.encode(observations, masks)
         (situations, moves), (rows, places) = self.split(observations), masks.nonzero()
@@ -103,7 +103,7 @@ class Menu(Layout):
 
 @compiled
 def move_at(legal: int, place: int) -> int:
-    """The action at this place on the menu. A place past the last move wraps round."""
+    """The action at this index of the menu. An index past the last legal move wraps round."""
     return bitset.at_position(legal, place % bitset.size(legal))
 
 

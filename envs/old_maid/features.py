@@ -1,4 +1,4 @@
-"""Old Maid as a network sees it. Divisors only bring the values near 1."""
+"""The features of Old Maid that a network sees. Divisors only scale the values to about 1."""
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
@@ -14,14 +14,14 @@ ACROSS, EVERYONE = range(2)
 _SITUATION = [
     *features(
         raising="this seat offers its fan, and does not take",
-        holds_maid="it holds the Old Maid",
-        maid_across="the chance that the player across the fan holds it",
+        holds_maid="this seat holds the Old Maid",
+        maid_across="the chance that the player across the fan holds the Old Maid",
         hand_size="cards held",
-        per_card="one over that",
+        per_card="the reciprocal of `hand_size`",
         across_size="cards held by the player across the fan",
-        across_per_card="one over that",
+        across_per_card="the reciprocal of `across_size`",
         still_in="players who hold cards",
-        two_left="only two do",
+        two_left="only two players hold cards",
         cards_left="cards in all the hands",
         one_raised="a card sticks up from the fan",
     ),
@@ -36,15 +36,15 @@ _SITUATION = [
     *features(
         (2,),
         lured="times that this seat took their raised card and got the Old Maid",
-        spared="times that it took their raised card and got another",
-        tricked="times that it passed over their raised card and got the Old Maid",
+        spared="times that this seat took their raised card and did not get the Old Maid",
+        tricked="times that this seat passed over their raised card and got the Old Maid",
     ),
 ]
 _MOVE = features(
     takes_raised="takes the raised card",
-    takes_other="takes another",
+    takes_other="takes a card that is not raised",
     raises_maid="raises the Old Maid",
-    raises_other="raises another card",
+    raises_other="raises a card other than the Old Maid",
     raises_none="raises none",
 )
 

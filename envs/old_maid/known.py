@@ -1,4 +1,4 @@
-"""From an observation of Old Maid back to its options and its table."""
+"""Rebuilds Old Maid's options and table from an observation."""
 
 import numpy as np
 
@@ -18,9 +18,9 @@ def options_in(view: Struct) -> OldMaidOptions:
 
 
 def lay_out(table: Struct, view: Struct, seat: int) -> bool:
-    """All but the other hands and the fan. Says whether the rules could have led to it."""
+    """Fill in `table`, except the other hands and the fan. Returns whether `view` is possible."""
     players = int(table.players)
-    seats = (seat + np.arange(players)) % players  # Of each place.
+    seats = (seat + np.arange(players)) % players  # The seat at each place.
     if max(view.offerer, view.taker) >= players or (table.picture_deck and view.hand[KINDS:].any()):
         return False
     for name in PUBLIC_COUNTS:

@@ -40,7 +40,7 @@ def note_deal(table: Struct) -> None:
 
 @compiled
 def guess_odds(table: Struct, observer: int) -> None:
-    """From the sizes of the hands alone."""
+    """Set `observer`'s odds of who holds the Old Maid, from the sizes of the hands alone."""
     for seat in range(table.players):
         table.maid_odds[observer, seat] = bitset.size(table.hands[seat])
     _settle_odds(table, observer)
@@ -87,7 +87,7 @@ def _settle_odds(table: Struct, observer: int) -> None:
     total = 0.0
     for seat in range(table.players):
         suspect = seat == observer if mine else seat != observer and table.hands[seat] != 0
-        # The floor covers an odd queen that turns out not to be the one that was followed.
+        # The floor is for `any_queen`: the queen that was tracked may pair, leaving another one.
         odds[seat] = max(odds[seat], 1e-9) if suspect else 0
         total += odds[seat]
     for seat in range(table.players):

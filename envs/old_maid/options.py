@@ -32,7 +32,7 @@ class OldMaidOptions(Options):
 
 
 class Keywords(TypedDict, total=False):
-    """The options as they may be given, for editors and type checkers, which read no fields."""
+    """Repeats the options as keywords, since editors and type checkers cannot read the fields."""
 
     players: int
     deck: str

@@ -1,4 +1,4 @@
-"""Why a move of Old Maid is not legal. Whether it is, only rules.py says."""
+"""Explains why a move of Old Maid is illegal. Only rules.py decides whether it is."""
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct

@@ -52,7 +52,7 @@ def card_dealt(table: Struct, number: int) -> int:
 
 @if_reporting
 def report_deal(table: Struct, dealer: int) -> None:
-    """Pairs go down afterwards, by kind: the moment that one was made would hint at the rest."""
+    """Report the deal, then the pairs by kind: the order of pairing would leak hidden cards."""
     report(table, ROUND, dealer)
     for dealt in range(table.deck_size):
         report(table, DEAL, dealt % table.players, card_dealt(table, dealt), secret=True)
@@ -88,7 +88,7 @@ def shuffle_deck(table: Struct) -> None:
 
 @compiled
 def receive(table: Struct, seat: int, card: int) -> bool:
-    """Add a card to a hand, or lay down the pair that it makes. Says whether it paired."""
+    """Add a card to a hand, or lay down the pair that it makes. Returns whether it paired."""
     rest = table.hands[seat]
     while rest:
         held = bitset.lowest(rest)
@@ -126,7 +126,7 @@ def begin_offer(table: Struct, offerer: int) -> None:
 
 @compiled
 def spread_fan(table: Struct, raised_in_hand: int) -> None:
-    """Shuffle the offerer's cards into a fan. `raised_in_hand` counts in the sorted hand."""
+    """Shuffle the offerer's cards into a fan. `raised_in_hand` is an index into the sorted hand."""
     hand = table.hands[table.offerer]
     fan_size = bitset.size(hand)
     for position in range(fan_size):

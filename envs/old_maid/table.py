@@ -11,7 +11,7 @@ PICTURES = len(PICTURE_NAMES) - 1  # All but the Old Maid.
 CARDS = len(STANDARD_NAMES)
 QUEEN_OF_CLUBS, QUEEN_OF_SPADES = STANDARD_NAMES.index("QC"), STANDARD_NAMES.index("QS")
 
-# Two cards pair if they are of one kind: a rank or a picture. The Old Maid is a kind alone.
+# Two cards pair if they are of one kind: a rank or a picture. The Old Maid has its own kind.
 OLD_MAID_KIND = PICTURE_NAMES.index("OM")
 KINDS = OLD_MAID_KIND + 1
 
@@ -23,19 +23,19 @@ PHASE_NAMES = ("raise", "take", "over")
 RAISING, TAKING, OVER = range(len(PHASE_NAMES))
 NONE = -1
 
-# What each seat did with raised cards: what everyone saw, and what only the taker did.
+# Counts of each seat's play with raised cards. Only the taker knows the private ones.
 PUBLIC_COUNTS = {
-    "offers": "fans that it offered",
-    "raised": "offers in which it raised a card",
-    "raised_taken": "times that its raised card was taken",
-    "raised_paired": "times that its raised card was taken and made a pair",
-    "tempted": "times that it chose between a raised card and others",
-    "grabbed": "times that it then took the raised card",
+    "offers": "fans that a player offered",
+    "raised": "offers in which a player raised a card",
+    "raised_taken": "times that a player's raised card was taken",
+    "raised_paired": "times that a player's raised card was taken and made a pair",
+    "tempted": "times that a player chose between a raised card and others",
+    "grabbed": "times that a player chose the raised card over others",
 }
 PRIVATE_COUNTS = {
-    "lured": "times that this seat took its raised card and got the Old Maid",
-    "spared": "times that this seat took its raised card and got another",
-    "tricked": "times that this seat passed over its raised card and got the Old Maid",
+    "lured": "times that this seat took a player's raised card and got the Old Maid",
+    "spared": "times that this seat took a player's raised card and did not get the Old Maid",
+    "tricked": "times that this seat passed over a player's raised card and got the Old Maid",
 }
 
 TABLE = table_dtype(

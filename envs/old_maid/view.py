@@ -22,14 +22,14 @@ _BY_PLACE = (MAX_PLAYERS,)
 
 _OWN_FIELDS = (
     Field("hand", (CARDS,), 1, "the cards in this seat's hand"),
-    Field("old_maid_at", (MAX_HAND,), 1, "where the Old Maid is in its sorted hand, if there"),
-    Field("gave", (KINDS,), 1, "the kind of the last card taken from it, one-hot"),
-    Field("took", (KINDS,), 1, "the kind of the last card that it took, one-hot"),
+    Field("old_maid_at", (MAX_HAND,), 1, "the Old Maid's index in this seat's sorted hand, if any"),
+    Field("gave", (KINDS,), 1, "the kind of the last card taken from this seat, one-hot"),
+    Field("took", (KINDS,), 1, "the kind of the last card that this seat took, one-hot"),
     Field(
         "maid_odds",
         _BY_PLACE,
         1,
-        "who holds the Old Maid, as this seat can estimate it if every take is blind",
+        "this seat's probability that each place holds the Old Maid, if takers pick at random",
     ),
     *(Field(name, _BY_PLACE, MOST_COUNTED, meaning) for name, meaning in PRIVATE_COUNTS.items()),
 )
@@ -38,7 +38,7 @@ _PUBLIC_FIELDS = (
     Field("phase", (len(PHASE_NAMES),), 1, f"one-hot: {', '.join(PHASE_NAMES)}"),
     Field("raised_at", (MAX_HAND,), 1, "the position that sticks up from the fan, if any"),
     Field("offerer", (), MAX_PLAYERS - 1, "the place that offers its fan"),
-    Field("taker", (), MAX_PLAYERS - 1, "the place that takes from it"),
+    Field("taker", (), MAX_PLAYERS - 1, "the place that takes from the fan"),
     Field("hand_sizes", _BY_PLACE, MAX_HAND, "cards held, by place"),
     *(Field(name, _BY_PLACE, MOST_COUNTED, meaning) for name, meaning in PUBLIC_COUNTS.items()),
     Field("players", (), MAX_PLAYERS, "seats at the table"),
@@ -115,7 +115,7 @@ def _show_player(view: Struct, place: int, table: Struct, observer: int) -> None
 
 
 def write_state(table: Struct, state: Struct) -> None:
-    """The hidden part of the state. The rest is what seat 0 sees."""
+    """Write the hidden part of `state`. The caller copies the rest from seat 0's observation."""
     for seat in range(table.players):
         state.hands[seat, bitset.members_of(table.hands[seat])] = 1
     if table.phase == TAKING:

@@ -22,7 +22,7 @@ WHITE, GOLD, BLACK, RED, BLUE = (
 )
 WIDTH, HEADING_HEIGHT, ROW_HEIGHT, MARGIN, LABEL_WIDTH = 1024, 48, 80, 16, 190
 CARD_WIDTH, CARD_HEIGHT, CARD_GAP, RAISE = 44, 60, 6, 10
-MOST_AT_FULL_SIZE = 30  # More would hide each other's ranks, so they go in two small rows.
+MOST_AT_FULL_SIZE = 30  # More cards would cover each other's ranks, so they get two small rows.
 _PIPS = dict(zip(SUIT_LETTERS, (("♣", BLACK), ("♦", RED), ("♥", RED), ("♠", BLACK)), strict=True))
 _FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"  # Unlike Pillow's own, it has the suits.
 

@@ -23,7 +23,7 @@ class ArrayPool:
         size = shape[0] * shape[1] * np.dtype(dtype).itemsize
         free = (each for each, array in self._lent if len(each) == size and array() is None)
         block = next(free, None) or bytearray(size)
-        flat = np.frombuffer(block, dtype)  # Every view of it keeps this very array alive.
+        flat = np.frombuffer(block, dtype)  # Every view keeps `flat` itself alive.
         others = [each for each in self._lent if each[0] is not block]
         self._lent = [(block, weakref.ref(flat)), *others][:_BLOCKS]
         return flat.reshape(shape)

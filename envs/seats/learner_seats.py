@@ -18,8 +18,8 @@ from cardnight.envs.engine.tables import Tables
 from cardnight.envs.seats.array_pool import ArrayPool
 from cardnight.envs.seats.seating import Player, Seating
 
-# Given a generator and a number of tables: the agent for each table and each place to the left
-# of the learner, as an array that broadcasts to tables × places.
+# Takes a generator and a number of tables. Returns the index of the agent at each table and each
+# place to the learner's left, as an array that broadcasts to tables × places.
 ChooseOpponents = Callable[[np.random.Generator, int], Ints]
 
 
@@ -31,10 +31,10 @@ class Outcome(NamedTuple):
 
 
 class LearnerSeats:
-    """The seat is drawn anew for each episode.
+    """The learner's seat at each table, which is drawn at random for each episode.
 
-    An episode can end before its seat has moved. Dealing again would bias the results, so the
-    seat is offered the game's idle action, which pays what happened.
+    An episode can end before the learner has moved. Dealing again would bias the results, so the
+    learner is offered the game's idle action, and that step returns the episode's reward.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class LearnerSeats:
         self.tables = Tables(game, options, count)
         self.seating = Seating(self.tables, [], skip_forced)
         self.seats = np.zeros(count, np.int64)
-        self.ended = np.zeros(count, bool)  # The seat has been told, and the table awaits a deal.
+        self.ended = np.zeros(count, bool)  # The learner has seen the end; a deal is due.
         self._referee = api.Referee(illegal)
         self._choose: ChooseOpponents | None = None
         self._own_generators: dict[int, np.random.Generator] = {}
@@ -67,7 +67,7 @@ class LearnerSeats:
     def prepare(
         self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents
     ) -> None:
-        """`reset`, but for the dealing."""
+        """Seed the generators and set the opponents as `reset` does, but do not deal."""
         if seed is not None or not self.is_seeded:
             self.tables.seed(seed, Purpose.DEALS)
             self._generator = _seat_generator(seed)
@@ -76,7 +76,7 @@ class LearnerSeats:
         self._choose = choose
 
     def seed_each(self, seeds: Mapping[int, int]) -> None:
-        """Give each of these tables the generators that a single table has with its seed."""
+        """Seed each table in `seeds` so that it plays as a single env would with the same seed."""
         seating, tables, alone = self.seating, self.tables, np.zeros(1)
         if seeds and seating.rngs is None:
             shared = [int(agent.rng[0]) for agent in seating.agents]
@@ -123,7 +123,7 @@ class LearnerSeats:
         return views, masks
 
     def show(self, indices: Ints) -> tuple[Any, Masks]:
-        """`observe`, as an API hands it out. With a history, the observations are a dict."""
+        """`observe`, in the API's form. With a history, the observations are a dict."""
         tables = self.tables
         views, masks = tables.in_api_form(*self._observe(indices, self.ended))
         if not tables.history_length:
@@ -132,7 +132,7 @@ class LearnerSeats:
         return {"observation": views, "history": histories}, masks
 
     def step(self, actions: Any) -> Outcome:
-        """Move at every table, and play on to the seat's next move. Nothing is dealt again.
+        """Move at every table, and play on to the learner's next turn. No table is dealt again.
 
         A table that has `ended` ignores its action, and does not end a second time.
         """
@@ -155,15 +155,15 @@ class LearnerSeats:
             episode.forfeit(structs[index])
             self.seating.earned[index] = structs[index].rewards
 
-    # At a single table, NumPy's calls would take ten times as long as the game does.
+    # The fast path for one table, where NumPy's overhead would be ten times the game's own time.
 
     def deal_one(self) -> tuple[Any, Masks]:
-        """The observation and the mask."""
+        """Deal, and play on to the learner's turn. Returns the observation and the mask."""
         self._start(self.tables.all)
         return self.step_one(NO_MOVE)[:2]
 
     def step_one(self, move: int) -> tuple[Any, Masks, float, int, bool]:
-        """The observation, the mask, the reward, the table's status, and whether it forfeited."""
+        """Returns the observation, mask, reward and table status, and whether `move` forfeited."""
         tables, seating, seat = self.tables, self.seating, self.seats.item()
         (view, mask), (policy, parameters, rngs) = tables.new_view(), seating.inline()
         action, illegal = move, False
@@ -230,7 +230,7 @@ def _offer_idle(status: Ints, told: Flags, indices: Ints, masks: Masks, idle: in
 
 @kernel
 def _mark_illegal(legal: Ints, idle: int, ended: Flags, moves: Ints, illegal: Flags) -> bool:
-    """Returns whether any is. The moves that are not to be made are struck out."""
+    """Flag the illegal moves, and return whether there are any. Unplayable moves become NO_MOVE."""
     found = False
     for index, move in enumerate(moves):
         playable = bitset.has(legal[index], move)

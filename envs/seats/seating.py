@@ -16,7 +16,7 @@ _NOBODY = 0, NO_PARAMETERS, np.zeros(0, np.uint64)
 
 
 class Player(Protocol):
-    """It may also be like an `Agent` with a `compiled_policy`, a `history`, or that `remembers`."""
+    """An agent for `Seating`. `Agent`'s `compiled_policy`, `history`, `remembers` are optional."""
 
     name: str
 
@@ -24,18 +24,18 @@ class Player(Protocol):
 
 
 class Seating:
-    """`lineups[table, seat]` is an index into `agents`, or `CALLER` for a seat left open.
+    """`lineups[table, seat]` is an index into `agents`, or `CALLER` for an open (agentless) seat.
 
     No agent is asked about a step with one legal move. `earned` adds up each seat's rewards.
     """
 
-    forfeits = False  # A wrong move then ends its game, which goes in `forfeited`, and is no error.
-    rngs: Array | None = None  # Agents × tables, if the built-in agents have one for each table.
+    forfeits = False  # If set, an illegal move raises no error: its table joins `forfeited`.
+    rngs: Array | None = None  # Agents × tables, if built-in agents have a generator per table.
 
     def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
         self.tables = tables
         self.agents: list[Any] = list(agents)
-        self.skip_forced = skip_forced  # For the open seats too.
+        self.skip_forced = skip_forced  # Whether the open seats' forced steps are played too.
         self.earned = np.zeros(tables.structs["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
         self.forfeited: list[int] = []
@@ -48,7 +48,6 @@ class Seating:
         self.rngs = None if self.rngs is None else self.rngs.copy()
 
     def deal(self, indices: Ints) -> None:
-        """Start episodes, and play on."""
         self.start(indices)
         self.play_on(indices)
 
@@ -73,14 +72,14 @@ class Seating:
         self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
 
     def inline(self) -> tuple[int, Floats, Array]:
-        """A lone compiled agent moves inside the kernel: its policy and its generators."""
+        """The policy address, parameters and generators of a sole compiled agent, or `_NOBODY`."""
         agents = self.agents
         if len(agents) == 1 and (policy := getattr(agents[0], "compiled_policy", None)):
             return policy[0], policy[1], agents[0].rng if self.rngs is None else self.rngs[0]
         return _NOBODY
 
     def play(self, indices: Ints, actions: Ints) -> None:
-        """Make these legal moves, and play on."""
+        """Make these legal moves, and then let the agents play as in `play_on`."""
         if (inline := self.inline()) is not _NOBODY:
             self._advance(indices.copy(), actions.copy(), *inline)
             return
@@ -88,7 +87,7 @@ class Seating:
             indices, actions = self.play_once(indices, actions)
 
     def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
-        """Make the moves. Returns the tables where an agent is next, and what it chose."""
+        """Make the moves. Returns the tables where an agent moves next, and the agents' choices."""
         to_move = actions.copy()
         self._advance(indices, to_move, *_NOBODY)
         asked = to_move != CALLER
