@@ -1,4 +1,4 @@
-"""What the three commands share: flags made from the declared options, and plain errors."""
+"""Shared by the three commands: flags made from the declared options, and error reporting."""
 
 import argparse
 import io
@@ -20,7 +20,7 @@ INTERRUPTED = 130
 
 
 def run(command: Callable[[], None]) -> None:
-    """Run a command. A fault that the user can mend is one message, with no traceback."""
+    """Run a command. An error that the user can fix prints one message, with no traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # Old consoles lack some characters.
@@ -57,7 +57,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def _typed_integer(text: str) -> int:
-    """Also 2.5e6 and 2,500,000. Not 2.500, which is two numbers to different people."""
+    """Parse an int, or 2.5e6 or 2,500,000. Refuse 2.500, whose meaning depends on locale."""
     if re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d{1,2}|[1-9]\d{0,2}(,\d{3})+", text):
         number = Decimal(text.replace(",", ""))
         if number == int(number):
@@ -75,7 +75,7 @@ def flag_of(name: str) -> str:
 def add_flag(
     group: Any, name: str, spec: Spec, default: object = None, aliases: Sequence[str] = ()
 ) -> None:
-    """A flag whose value is `None` unless it is given."""
+    """Add the flag for an option. Its value is `None` unless the user gives the flag."""
     notes = [", ".join(spec.choices), f"default: {default}" if default else ""]
     text = f"{spec.help} ({'; '.join(filter(None, notes))})".removesuffix(" ()")
     form: dict[str, Any] = {"type": spec.kind, "metavar": "TEXT" if spec.kind is str else "N"}
@@ -112,11 +112,11 @@ def rules_from(arguments: argparse.Namespace, base: Rules | None = None) -> Rule
 
 
 def command_line(script: str, *words: object) -> str:
-    """How to run `train`, `evaluate` or `play` in the way that this command was run."""
+    """A `train`, `evaluate` or `play` command line: a script if this process was run as one."""
     as_script = Path(sys.argv[0]).suffix == ".py"
     python = "python"
     if as_script and (here := Path(sys.executable)).is_relative_to(Path.cwd()):
-        python = str(here.relative_to(Path.cwd()))  # `make` runs it without activating.
+        python = str(here.relative_to(Path.cwd()))  # `make` does not activate the venv.
     start = [python, str(Path(sys.argv[0]).with_name(f"{script}.py"))] if as_script else []
     quoted = " ".join(_quoted(str(word)) for word in [*start, *words])
     return quoted if as_script else f"cardnight-{script} {quoted}".strip()

@@ -12,24 +12,24 @@ class InputError(ValueError):
 
 
 class IllegalMoveError(InputError):
-    """A move that the rules do not allow now. The game is as it was."""
+    """A move that the rules do not allow now. The game is left unchanged."""
 
 
 class DivergedError(InputError):
-    """Training has ruined its network, as too high a learning rate does."""
+    """Training has diverged, as happens when the learning rate is too high."""
 
 
 class AgentError(RuntimeError):
-    """An agent raised, or chose a move that it may not make."""
+    """An agent raised an exception, or chose an illegal move."""
 
 
 class WorkerError(RuntimeError):
-    """The processes or the cluster that were to run the jobs could not."""
+    """The worker processes or the Ray cluster failed to run the jobs."""
 
 
 @contextmanager
 def blamed_on(agent: str) -> Iterator[None]:
-    """Whatever goes wrong inside is an `AgentError` that names the agent."""
+    """Re-raise any exception in the block as an `AgentError` that names the agent."""
     try:
         yield
     except Exception as error:

@@ -1,16 +1,16 @@
-"""Paths as people type them, and writing so that a reader finds the old content or the new."""
+"""Reading a path that a user typed, and writing a file atomically."""
 
 import os
 from pathlib import Path
 
 
 def typed_path(text: str | os.PathLike[str]) -> Path:
-    """A shell leaves `~` alone after `=`, and so does a config file."""
+    """Expand `~`, which is still there in a config file's path, or in `--flag=~/path`."""
     return Path(os.path.expanduser(text))  # noqa: PTH111  # Path's own raises for "~nobody".
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace `path` in one step. Text is written as UTF-8, its line ends as given."""
+    """Replace `path` atomically. Text is written as UTF-8, with its line endings unchanged."""
     data = content.encode() if isinstance(content, str) else content
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:

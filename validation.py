@@ -1,4 +1,4 @@
-"""Checks on single values that come from outside. Each returns the value in its plain form."""
+"""Checks on single values from outside. Each returns the value as a plain Python type."""
 
 import math
 from collections.abc import Sequence

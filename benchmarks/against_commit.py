@@ -1,7 +1,7 @@
-"""The speed of this checkout beside that of an earlier commit, on tables of four.
+"""Compare the speed of this checkout with that of an earlier commit, at four players.
 
-Each runs in a process of its own. They take short turns, and the ratio is the median over the
-turns, so that a machine whose speed drifts favours neither.
+Each runs in its own process. They are timed alternately in short turns, and the ratio is the
+median over the turns, so that a machine whose speed drifts favours neither.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-ROWS = ((0, 0), (1024, 0), (30_000, 0), (1024, 32))  # Tables, with 0 for the AEC env, and history.
+ROWS = ((0, 0), (1024, 0), (30_000, 0), (1024, 32))  # (Tables, history). 0 tables: the AEC env.
 STEPS_TO_SETTLE = 100
 
 
@@ -29,7 +29,7 @@ def use(folder: Path) -> None:
 
 @cache
 def stepper(game: str, tables: int, history: int) -> Callable[[], int]:
-    """A function that plays a little, and says how many steps that was."""
+    """A function that plays one batch step or one episode, and returns the number of steps."""
     module = import_module(f"cardnight.envs.{game}")
     arguments = {"players": 4} | ({"history": history} if history else {})
     env: Any = module.batch(tables, **arguments) if tables else module.env(**arguments)

@@ -1,7 +1,7 @@
 """Fit the odds in agents/crazy_eights/beliefs.py to games of the champion against itself.
 
-They maximise the likelihood of the real hands. Each round is a Newton step, which compares the
-clues in the real hands (in a sampled order of age) with those in sampled hands.
+The odds maximise the likelihood of the real hands. Each round is a Newton step, which compares the
+clues in the real hands with those in sampled hands. The order of the real cards' ages is sampled.
 """
 
 import argparse
@@ -24,7 +24,7 @@ TABLES, STEPS_BETWEEN_SAMPLES, SAMPLES = 256, 5, 3
 def decisions(
     options: dict[str, Any], count: int, seed: int
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """An observation and its mask, with the copies of each card in each hand, by place."""
+    """Yield an observation, its mask, and each real hand as a count of each card, by place."""
     batch = crazy_eights_v0.batch(TABLES, seed=seed, **options)
     champion, layout = load_agent("champion", batch, seed), batch.game.state
     for _ in range(40):

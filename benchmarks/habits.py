@@ -24,7 +24,7 @@ PLAIN = (np.arange(len(EIGHT)) < SUITS * RANKS) & ~EIGHT
 def kinds_of_decision(
     observations: Floats, masks: Masks, moves: Ints
 ) -> dict[str, tuple[Flags, Flags]]:
-    """For each habit: the rows where it could show, and those where heuristic never moves so."""
+    """For each habit: the rows where it could apply, and those where `moves` show it."""
     view, legal = crazy_eights_v0.VIEW.read(observations), masks > 0
     drawn, turn = view.phase[:, table.DRAWN] > 0, view.phase[:, table.TURN] > 0
     eight_fits, plain_fits = legal[:, EIGHT].any(axis=1), legal[:, PLAIN].any(axis=1)
@@ -57,7 +57,7 @@ def kinds_of_decision(
 
 
 class Borrower:
-    """Plays as champion where `borrows` says so, and else as heuristic. It counts as it goes."""
+    """Plays as champion in the habits that `borrows` accepts, else as heuristic. Counts habits."""
 
     def __init__(self, agent: str, borrows: Callable[[str], bool]) -> None:
         self.champion, self.heuristic = load_agent(agent, ENV), load_agent("heuristic", ENV)

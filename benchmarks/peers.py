@@ -2,8 +2,8 @@
 
 A step is one player's move: build that player's observation and mask, pick a legal move at
 random, and make it. Dealing is timed but is no step, in every library, and so are the opponents'
-moves where one seat is played. The contestants take turns, so that a busy moment costs them all
-alike, and each one's best turn is reported.
+moves where one seat is played. The contestants are timed in alternating turns, so that load on the
+machine affects them all alike, and each one's best turn is reported.
 """
 
 import argparse
@@ -43,7 +43,7 @@ class Contestant(NamedTuple):
 
 
 def open_spiel(players: int, counted: int, observing: int) -> Play:
-    """The first so many players' steps are counted, and the first so many observe."""
+    """The first `observing` players build observations. The first `counted` have steps counted."""
     game = pyspiel.load_game("crazy_eights", {"players": players})
     observation, actions = make_observation(game), game.num_distinct_actions()
     over = int(pyspiel.PlayerId.TERMINAL)
@@ -130,7 +130,7 @@ def vector(tables: int, **arguments: Any) -> Play:
         steps, (_, info) = 0, envs.reset()
         while clock() < until:
             masks = info["action_mask"]
-            legal = np.flatnonzero(masks.view(bool))  # Places in all the masks, end to end.
+            legal = np.flatnonzero(masks.view(bool))  # Indices into the flattened masks.
             counts = np.bincount(legal // masks.shape[1])
             picks = counts.cumsum() - 1 - (generator.random(tables) * counts).astype(int)
             info = envs.step(legal[picks] % masks.shape[1])[-1]

@@ -1,4 +1,4 @@
-"""Measure what `search` assumes of the champion's logits, by long playouts of real decisions.
+"""Measure how the champion's logits predict a move's value, by many playouts of real decisions.
 
 Run it after retraining the champion, and copy the figures into agents/crazy_eights/search.py.
 """
@@ -30,7 +30,7 @@ def decisions(champion: Agent, seed: int) -> Iterator[tuple[Floats, Masks]]:
 
 
 def losses(determinizer: Determinizer, moves: Ints, champion: Agent, deals: int) -> Array:
-    """What each later move loses to the first: a row of means, and a row of their variances."""
+    """Each later move's loss relative to the first: a row of means, and one of their variances."""
     worlds = determinizer.tables(deals).structs
     won, _ = try_moves(champion, worlds, moves, champion.rng, determinizer.worth)
     gaps = won[:, :1] - won[:, 1:]
@@ -38,7 +38,7 @@ def losses(determinizer: Determinizer, moves: Ints, champion: Agent, deals: int)
 
 
 def spread(errors: Array, noise: Array) -> float:
-    """The size of the errors, less the part that is the playouts' own noise."""
+    """The root mean square of the errors, after subtracting the playouts' sampling variance."""
     return float(np.sqrt(max(np.mean(errors**2 - noise), 0)))
 
 

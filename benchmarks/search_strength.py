@@ -1,12 +1,12 @@
-"""An agent's win rate against `champion`, with most of the luck taken out.
+"""Estimate an agent's win rate against `champion`, with much less variance than by counting wins.
 
-Champions alone would share the wins equally. Wherever the agent leaves the champion's move, the
-champion plays both moves out. The gains in a game, added to par, have the same mean as its result
-(the performance difference lemma), and far less spread.
+Champions alone would win at par. Wherever the agent's move differs from the champion's, playouts
+by the champion estimate its advantage. Par plus a game's summed advantages has the same mean as
+the game's result (the performance difference lemma), and far less variance.
 
 Those playouts use none of the agent's beliefs. They start from the real deal, with hidden cards
-swapped wherever the champions would still have made the very same moves. The agent itself is
-given only its own view. To check the method, name `expert`, and compare with evaluate.py.
+swapped wherever the champions would still have made the same moves. The agent itself is given
+only its own observation. To check the method, name `expert`, and compare with evaluate.py.
 """
 
 import argparse
@@ -44,7 +44,7 @@ def won_by(seat: int) -> Callable[[Array], Array]:
 
 
 def likely_tables(real: Tables, deck: Array, champion: Agent) -> Array:
-    """Tables that the seat to act cannot tell from the real one, each as likely as it is."""
+    """Sample determinizations for the seat to act, each with its posterior probability."""
     table, seen = real.structs[0], real.observation_of(real.structs[0].seat)
     if told := round_in(seen["history"], len(deck)):
         redealer = Redealer(Known(real.game, seen), told, champion, 1.0, champion.rng)

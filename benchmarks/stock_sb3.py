@@ -1,6 +1,6 @@
 """What Stable-Baselines3's stock policies reach on the menu, against `heuristic` at two players.
 
-The env raises at an illegal move. Each model is saved, and scored as `evaluate.py` would load it.
+The env raises on an illegal move. Each model is saved, and scored as `evaluate.py` would load it.
 """
 
 import argparse

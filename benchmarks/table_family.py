@@ -1,4 +1,4 @@
-"""How soon a move is on the other devices, with many families at one server.
+"""How soon a move reaches the other devices, with many four-person games at one server.
 
 Every person is an HTTP client with their own cookie and stream, over loopback to a real
 `play.py --lan` that stores each move. A move is timed from just before it is sent until the last
@@ -119,7 +119,7 @@ def main() -> None:
     parser.add_argument("--think", type=float, default=0.5, help="mean seconds before a move")
     arguments = parser.parse_args()
     with running_table("--lan", "--host", "127.0.0.1") as table:
-        Player(table.address, *TABLES[0], "search").play(100)  # It is the last to be compiled.
+        Player(table.address, *TABLES[0], "search").play(100)  # `search` compiles last.
         asyncio.run(measure(table, arguments.seconds, arguments.think))
 
 

@@ -1,7 +1,7 @@
 """Kill the card table again and again in mid-play, and count the confirmed moves that it loses.
 
-Several matches against `champion` are played flat out. After each kill, a game must stand exactly
-as in the last reply that arrived, or else have gone on by the one request that had no reply.
+Several matches against `champion` are played at full speed. After each kill, a game must be exactly
+as in the last reply that arrived, or else have advanced by the one request that had no reply.
 """
 
 import argparse

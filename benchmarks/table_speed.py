@@ -48,7 +48,7 @@ class Running(NamedTuple):
 
 @contextmanager
 def running_table(*flags: str) -> Iterator[Running]:
-    """A new server on loopback, with a store of its own unless `flags` name one. It is killed."""
+    """Run a server on loopback, then kill it. Its store is temporary unless `flags` name one."""
     with TemporaryDirectory() as folder:
         own = ["--no-browser", "--port", "0", "--seed", "0", "--store", f"{folder}/games.sqlite3"]
         command = [sys.executable, str(PLAY), *own, *flags]
@@ -64,7 +64,7 @@ def running_table(*flags: str) -> Iterator[Running]:
 
 
 class Player:
-    """A person who takes any move on offer, with no pause. Times are in seconds."""
+    """A client that makes random legal moves with no pause. `times` are in seconds."""
 
     def __init__(self, address: str, game: str, options: dict[str, Any], agent: str) -> None:
         self.connect(address)
@@ -77,13 +77,13 @@ class Player:
     def connect(self, address: str) -> None:
         base = address.partition("?")[0]
         self.client = httpx.Client(base_url=base, trust_env=False, verify=False, timeout=600)
-        self.client.get(address)  # Under --lan, this earns the cookie.
+        self.client.get(address)  # Under --lan, this sets the host's cookie.
 
     def _post(self, path: str, body: object) -> Any:
         return self.client.post(path, json=body).raise_for_status().json()
 
     def play(self, moves: int) -> "Player":
-        """Make or ask for this many moves, starting new games as needed."""
+        """Send `moves` moves, its own or "go on" for an agent's, starting new games as needed."""
         for _ in range(moves):
             if self.table["view"]["waiting"] == "nothing":
                 self._post(f"/api/games/{self.table['id']}/leave", {})
@@ -171,7 +171,7 @@ def main() -> None:
     parser.add_argument("--starts", type=int, default=5, help="starts timed")
     arguments = parser.parse_args()
     with running_table() as (address, _, server):
-        Player(address, *TABLES[0], "search").play(100)  # It is the last agent to be compiled.
+        Player(address, *TABLES[0], "search").play(100)  # `search` compiles last.
         for game, options in TABLES:
             times = Player(address, game, options, "champion").play(arguments.moves).times
             report_moves(f"A move against champion, {game} {options}", times)

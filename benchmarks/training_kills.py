@@ -1,10 +1,10 @@
 """Kill training at random moments, change single bytes of its files, and count what is lost.
 
-Half of the kills hit a new run, and half one that goes on from a finished run. The runs are small
-and save after every update. Each must then finish, from no earlier a step than any of its files had
-reported.
+Half of the kills hit a new run, and half a finished run that is being extended. The runs are small
+and save after every update. Each must then finish, resuming from a step no earlier than any that
+its files had reported.
 
-After a changed byte, each command must refuse and touch nothing, or else give just what it gave
+After a changed byte, each command must refuse and change no file, or else give the same output as
 before. A refused `--resume` must leave the agent usable. This forks, so it does not run on Windows.
 """
 
@@ -35,7 +35,7 @@ FAULTS = ("LOST", "ACCEPTED")
 
 
 def command(line: str) -> str | None:
-    """What it prints, or `None` if it refuses with a message. A traceback ends the benchmark."""
+    """A command's output, or `None` if it exits with an error. A traceback ends the benchmark."""
     name, *sys.argv[1:] = line.split()
     with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()):
         try:
@@ -76,7 +76,7 @@ def kill(line: str, delay: float, in_a_write: bool) -> str:
 def change_a_byte(rng: random.Random, scores: list[str | None]) -> str:
     file = rng.choice(sorted(TRIED.iterdir()))
     content = bytearray(file.read_bytes())
-    # Headers are a small part of a file, and deserve their share.
+    # Headers are a small part of a file, so half of the changes are in the first 2,000 bytes.
     content[rng.randrange(rng.choice([len(content), min(len(content), 2000)]))] ^= rng.randint(
         1, 255
     )

@@ -61,7 +61,7 @@ def time_evaluation(players: int) -> None:
 
 
 def watch(command: str, *words: object) -> str:
-    """Run a command, and say how long it took and the most memory that it held."""
+    """Run a command, and return its time and peak memory in words."""
     line = [sys.executable, "-m", f"cardnight.{command}", *map(str, words)]
     started, most = time.perf_counter(), 0
     process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -18,9 +18,9 @@ from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_u
 
 def run_on_ray(queue: Iterator[Job[T]], address: str, if_lost: IfLost[T] = give_up) -> Iterator[T]:
     ray = _connect(address)
-    for module in FACTORY_MODULES:  # A user's own agent travels with its code.
+    for module in FACTORY_MODULES:  # The nodes may not have a user's own agent's code.
         cloudpickle.register_pickle_by_value(sys.modules[module])
-    # Ray runs a task again if its worker or node is lost, and hands over one result for it.
+    # Ray retries a task whose worker or node is lost, and still returns only one result.
     task = ray.remote(max_retries=TRIES - 1, scheduling_strategy="SPREAD")(run_pickled)
     lost = ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError
     running: dict[Any, Job[T]] = {}
@@ -62,7 +62,7 @@ def _connect(address: str) -> Any:
 
 
 def _require_listener(address: str) -> None:
-    """Ray would keep trying a dead address for minutes."""
+    """Fail at once if nothing listens at the address: Ray would keep retrying for minutes."""
     if address == "auto":
         return
     try:

@@ -30,7 +30,7 @@ def print_table(table: TextTable) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
-    """Gives a function that takes the share done and a note. In a log it prints lines."""
+    """Yield `show(fraction_done, note)`. If stderr is no terminal, it prints lines instead."""
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (
         TextColumn(title),

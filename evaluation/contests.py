@@ -1,4 +1,4 @@
-"""The questions that an evaluation answers, each as line-ups to play and results to read."""
+"""The kinds of evaluation. Each chooses the line-ups to play, and summarises their results."""
 
 import os
 from collections import Counter
@@ -25,17 +25,17 @@ DEFAULT_SLOW_GAMES = 200
 
 @dataclass
 class Contest:
-    """Scores agents, given as `load_agent` takes them, on deals that no training uses.
+    """Evaluates agents, on deals that training never uses. An agent is whatever `load_agent` takes.
 
     Args:
-        rules: Any env or batch, for its game and options. Its wrappers are not used.
-        games: For each line-up. By default 100,000, or 200 with `search` at the table.
-        seed: Fixes the deals and the agents' choices.
-        workers: Where the games are played.
-        progress: Is told the games played, and the games in all.
-        purpose: Which of the seed's streams the deals come from.
-        illegal: A wrong or unreadable move will "raise" an error, or "forfeit" that game.
-        keep: A `Keep`, to have some of the games in the evaluation's `games`.
+        rules: Any env or batch. Only its game and options are used, not its wrappers.
+        games: How many each line-up plays: by default 100,000, or 200 if an agent is `slow`.
+        seed: Fixes the deals and the agents' random choices.
+        workers: Where the games are played. By default, in this process.
+        progress: A callback, called with the number of games played and the total.
+        purpose: Which of the seed's independent random streams the deals come from.
+        illegal: On an illegal or unreadable move, "raise" an error or "forfeit" that game.
+        keep: A `Keep`, which says which games to save in the `Evaluation`'s `games`.
 
     >>> contest = Contest(crazy_eights_v0.env(), games=200)
     """
@@ -58,7 +58,7 @@ class Contest:
             raise InputError("only an evaluation's deals can be kept")
 
     def versus(self, agent: Any, opponents: Sequence[Any]) -> Evaluation:
-        """One `agent` against each of `opponents` in turn, who fills every other seat.
+        """Play `agent` against each of `opponents` in turn, with that opponent in all other seats.
 
         >>> win_rate = contest.versus("heuristic", ["random"]).results[0].win_rate
         """
@@ -68,7 +68,7 @@ class Contest:
         return self._evaluation(tally, lineups, results)
 
     def table(self, agents: Sequence[Any]) -> Evaluation:
-        """Any mix of `agents` at one table, in this order going left.
+        """Seat `agents` at one table, each to the left of the one before. An agent may repeat.
 
         >>> results = contest.table(["greedy", "random"]).results
         """
@@ -81,7 +81,7 @@ class Contest:
         return self._evaluation(tally, [lineup], results)
 
     def compare(self, first: Any, second: Any, opponents: Sequence[Any]) -> Evaluation:
-        """Is the `first` better than the `second`? Both meet `opponents` on the same deals.
+        """Test whether `first` is better than `second`: both play `opponents` on the same deals.
 
         >>> better = contest.compare("heuristic", "greedy", ["random"]).comparisons[0].better
         """
@@ -105,7 +105,7 @@ class Contest:
         return self._evaluation(tally, lineups, results, comparisons=comparisons)
 
     def round_robin(self, agents: Sequence[Any]) -> Evaluation:
-        """Each of `agents` alone against every other, with ratings.
+        """Play each of `agents` alone against each of the others, and fit Elo ratings.
 
         >>> ratings = contest.round_robin(["random", "greedy", "heuristic"]).ratings
         """
@@ -173,7 +173,7 @@ def _result(
         points=float(tally.points[number, list(positions)].mean() / sample.games),
         round_length=float(tally.steps[number] / tally.rounds[number]),
         truncations=int(tally.truncations[number]),
-        # Counting only the deals keeps the interval safe where an agent has several seats.
+        # One sample per deal keeps the interval conservative if an agent has several seats.
         by_seat=[
             wilson(wins / seat_games, sample.deals, sample.deals) for wins in by_seat.tolist()
         ],

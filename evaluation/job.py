@@ -1,7 +1,7 @@
 """A job: a picklable function of no arguments.
 
-It carries all that it needs and returns all that it makes, so it gives the same result wherever
-it runs.
+A job holds all its inputs and returns all its outputs, so it gives the same result wherever it
+runs.
 """
 
 from collections.abc import Callable
@@ -14,10 +14,10 @@ from cardnight.errors import WorkerError
 T = TypeVar("T")
 Job = Callable[[], T]
 
-TRIES = 4  # For a job whose worker is lost.
-LONGEST_WAIT = 0.5  # Seconds. On Windows, Ctrl-C does not end a wait that has no limit.
+TRIES = 4  # Attempts at a job whose worker keeps dying.
+LONGEST_WAIT = 0.5  # Seconds. On Windows, Ctrl-C cannot interrupt a wait with no timeout.
 
-# Is given a job that lost its worker on every try. It raises, or stands in for the result.
+# Called with a job whose worker died on every attempt. It raises, or returns a substitute result.
 IfLost = Callable[[Any, WorkerError], T]
 
 

@@ -26,12 +26,12 @@ from cardnight.evaluation.statistics import Sample
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 from cardnight.validation import whole_number
 
-# The agent at each position, going left. Position 0 sits in each seat in turn.
+# The agent at each position, going left. Each deal is replayed with position 0 in each seat.
 Lineup = Sequence[Agent]
-Progress = Callable[[int, int], None]  # Games played, and games in all.
+Progress = Callable[[int, int], None]  # Called with the games played, and the total.
 
-# A block is the unit of work, and agents are seeded afresh in each. So these sizes are
-# part of what a seed means, and nothing about the machine may change them.
+# A block is one job's games, and the agents are reseeded for each block. So a seed's results
+# depend on these sizes, which must be the same on every machine.
 GAMES_PER_BLOCK = 4096
 GAMES_PER_SLOW_BLOCK = 24
 MAX_GAMES = 10**10  # Most of a day for two bots on one core.
@@ -47,8 +47,8 @@ class Tally:
     steps: Ints
     rounds: Ints
     truncations: Ints
-    forfeits: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # As `points`.
-    games: list[tuple[int, GameRecord]] = field(default_factory=list)  # With each one's line-up.
+    forfeits: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # Shaped as `points`.
+    games: list[tuple[int, GameRecord]] = field(default_factory=list)  # (Line-up's index, record).
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
@@ -59,7 +59,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Block:
-    """A job: a range of deals, for every line-up."""
+    """A job that plays one range of deals with every line-up."""
 
     rules: Rules
     lineups: Sequence[Lineup]
@@ -134,7 +134,7 @@ def _forgiving(agent: Agent) -> Agent:
 
 
 def _settle(seating: Seating, forfeited: Ints) -> Ints:
-    """Only the offender loses in Old Maid. Where one seat wins, it is a walkover only for two."""
+    """Return the offenders. The others win in Old Maid or with two players; else nobody does."""
     structs = seating.tables.structs
     offenders, players = structs["seat"][forfeited], structs["players"][0]
     if players == 2 or seating.tables.game.options(players=int(players)).par > 1 / 2:
@@ -143,7 +143,7 @@ def _settle(seating: Seating, forfeited: Ints) -> Ints:
 
 
 def _earliest(games: list[tuple[int, GameRecord]], count: int) -> list[tuple[int, GameRecord]]:
-    """So many of each line-up, in whatever order the blocks came back."""
+    """The `count` earliest games of each line-up, whatever order the blocks finished in."""
     games = sorted(games, key=lambda each: (each[0], each[1].evaluation_deal))
     return [each for _, alike in groupby(games, itemgetter(0)) for each in islice(alike, count)]
 
@@ -163,7 +163,7 @@ def play(
     forfeits: bool = False,
     keep: Keep | None = None,
 ) -> Tally:
-    """Play at least `games` games with each line-up: a whole number of deals."""
+    """Play `games` games with each line-up, rounded up to a whole number of deals."""
     players = rules.options.players
     deals = math.ceil(checked_games(games) / players)
     whole_number("seed", seed, low=0)
@@ -177,7 +177,7 @@ def play(
 
     def blocks() -> Iterator[Block]:
         for first in range(0, deals, size):
-            # The blocks that have come back are all earlier ones.
+            # Finished blocks all have earlier deals, so once enough games are kept, keep no more.
             full = keep and total and len(total.games) == keep.count * len(lineups)
             span = range(first, min(first + size, deals))
             yield Block(rules, lineups, seed, purpose, span, forfeits, None if full else keep)

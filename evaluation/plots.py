@@ -23,7 +23,7 @@ def new_axes(height: float) -> Axes:
 
 
 def literal(text: str) -> str:
-    """Text that Matplotlib will not read as mathematics, short enough for a plot."""
+    """A label, shortened to fit a plot and escaped so that Matplotlib sees no mathtext."""
     if len(text) > _LONGEST_LABEL:
         text = f"{text[: _LONGEST_LABEL // 2]}…{text[-_LONGEST_LABEL // 2 :]}"
     return text.replace("$", r"\$")
@@ -44,7 +44,7 @@ def intervals(
     axes.vlines(np.resize(par, len(rows)), rows - 0.5, rows + 0.5, GREY, "dashed", linewidth=1)
     axes.set_yticks(rows, map(literal, labels))
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.figure.supxlabel(unit, fontsize="medium")  # Long names leave the axes too narrow for it.
+    axes.figure.supxlabel(unit, fontsize="medium")  # Long names make the axes too narrow.
     if percent:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     return axes

@@ -20,8 +20,8 @@ class Result(NamedTuple):
     opponent: str
     games: int
     win_rate: Estimate
-    points: float  # Scored in a game, on average.
-    round_length: float  # Steps by all seats, forced ones included.
+    points: float  # The mean score in a game.
+    round_length: float  # Mean steps in a round, by all seats, forced moves included.
     truncations: int
     by_seat: list[Estimate]
 
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
 
     @property
     def better(self) -> str | None:
-        """The better of the two, if the interval leaves out zero."""
+        """The better agent's name, or `None` if the confidence interval includes zero."""
         if self.difference.low > 0:
             return self.agent
         return self.other if self.difference.high < 0 else None
@@ -50,7 +50,7 @@ class TextTable(NamedTuple):
     title: str
     columns: list[str]
     rows: list[list[str]]
-    name_columns: int = 1  # The first so many hold names, and the others figures.
+    name_columns: int = 1  # How many leading columns hold names rather than figures.
 
     def as_html(self) -> str:
         def row(tag: str, cells: list[str]) -> str:
@@ -64,9 +64,9 @@ class TextTable(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What a `Contest` found under its `rules` and `seed`: `results`, `comparisons` and `ratings`.
+    """The `results`, `comparisons` and `ratings` of a `Contest`, with its `rules` and `seed`.
 
-    If it was asked to, it also counted each agent's `forfeits`, and kept some `games`.
+    If the `Contest` was asked for them, `forfeits` has each agent's count, and `games` has records.
 
     >>> found = Contest(crazy_eights_v0.env(), games=200).versus("heuristic", ["random"])
     """
@@ -88,7 +88,7 @@ class Evaluation:
         return f"{''.join(tables)}<p>{escape(self.heading)}</p>"
 
     def as_dict(self) -> dict[str, Any]:
-        """All of it as JSON-ready data, as `evaluate.py --json` prints it.
+        """The evaluation as JSON-ready data, as `evaluate.py --json` prints it.
 
         >>> found.as_dict()["results"][0]["games"]
         200
@@ -117,7 +117,7 @@ class Evaluation:
         }
 
     def tables(self, by_seat: bool) -> list[TextTable]:
-        """The parts of the printed report, with the win rates `by_seat` if asked.
+        """The tables of the printed report. `by_seat` adds a table of win rates by seat.
 
         >>> rows = found.tables(by_seat=False)[0].rows
         """

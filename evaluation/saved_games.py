@@ -14,7 +14,7 @@ DEFAULT_SAVED, MOST_SAVED = 20, 10_000
 
 @dataclass(frozen=True)
 class Keep:
-    """The first `count` games of each line-up or, with `only_lost`, that its first agent lost.
+    """Save each line-up's first `count` games. `only_lost` skips those that its first agent won.
 
     >>> contest = Contest(crazy_eights_v0.env(), 40, keep=Keep(3, only_lost=True))
     >>> records = contest.versus("greedy", ["expert"]).games
@@ -28,7 +28,7 @@ class Keep:
 
 
 class Noting(Seating):
-    """Notes the agents' choices. The steps with one legal move follow from those."""
+    """Logs the agents' choices, from which a game's record can be rebuilt by replaying it."""
 
     def play(self, indices: Ints, actions: Ints) -> None:
         self._noted: list[tuple[Ints, Ints]] = []
@@ -37,7 +37,7 @@ class Noting(Seating):
             self._noted.append((indices, actions))
 
     def game_at(self, index: int, start: GameRecord) -> GameRecord:
-        """A game that was forfeited stops before the wrong move."""
+        """The record of table `index`. A forfeited game's record ends before the illegal move."""
         rows: list[Array] = [actions[indices == index] for indices, actions in self._noted]
         choices, replay, moves = (int(row[0]) for row in rows if len(row)), start.played(), []
         for _ in range(min(self.tables.structs["episode_steps"][index], MAX_MOVES)):

@@ -18,7 +18,7 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     writer.writeheader()
     writer.writerows({name: _as_text(value) for name, value in row.items()} for row in rows)
     content = text.getvalue()
-    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII is better without.
+    # Excel needs a byte-order mark to read UTF-8. Plain ASCII is more portable without one.
     write_atomically(path, content if content.isascii() else f"\ufeff{content}")
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Ints
 
-Z = NormalDist().inv_cdf(0.975)  # What Student's t comes to over many deals.
+Z = NormalDist().inv_cdf(0.975)  # The limit of Student's t as the number of deals grows.
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 
 
@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """Sums over deals of each column's wins. They are integers, so any order adds up the same."""
+    """Sums over deals of each column's wins, and of their products. Integers sum in any order."""
 
     replays: int
     deals: int
@@ -38,7 +38,7 @@ class Sample:
 
     @classmethod
     def of(cls, wins: Ints, replays: int) -> Self:
-        """From an array of deals × columns: the wins out of `replays`."""
+        """`wins` is deals × columns: how many of a deal's `replays` each column's player won."""
         return cls(replays, len(wins), wins.sum(axis=0), wins.T @ wins)
 
     def __add__(self, other: Self) -> Self:
@@ -54,7 +54,7 @@ class Sample:
         return self.wins / self.games
 
     def variance(self, weights: Array) -> float:
-        """Of a weighted sum of the columns' win rates."""
+        """The variance of a weighted sum of the columns' win rates."""
         if self.deals < 2:
             return 0.0
         squares = weights @ self.products @ weights - (weights @ self.wins) ** 2 / self.deals
@@ -71,11 +71,11 @@ class Sample:
         return wilson(rate, size, self.deals)
 
     def difference(self, first: int, second: int) -> Estimate:
-        """How much more the first column wins than the second, deal by deal."""
+        """The first column's win rate minus the second's, with an interval paired by deal."""
         weights = np.zeros(len(self.wins))
         weights[first] += 1
         weights[second] -= 1
-        # One extra deal that differs keeps the interval open when few real ones did.
+        # Adding one deal that differs stops the interval collapsing when few real deals differed.
         variance = self.variance(weights) + 1 / self.deals**2
         value = float(weights @ self.rates)
         reach = _critical_value(self.deals) * math.sqrt(variance)
@@ -92,7 +92,7 @@ class Sample:
         for column, (agent, opponent) in pairs.items():
             design[column, [agent, opponent]] = 1, -1
         fit = np.linalg.pinv(design) * ELO_PER_LOG_ODDS
-        rates = (self.wins + 0.5) / (self.games + 1)  # Finite log-odds for a clean sweep.
+        rates = (self.wins + 0.5) / (self.games + 1)  # Finite log-odds even at 0% or 100%.
         values = fit @ np.log(rates / (1 - rates))
         slopes = fit / (rates * (1 - rates))
         floors = (slopes**2).sum(axis=1) / self.games**2

@@ -1,4 +1,4 @@
-"""Which run a bare evaluate command scores, and what the user should know of a run."""
+"""Choosing the run to evaluate when no agent is named, and warning of an unfinished run."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from cardnight.storage import typed_path
 
 
 def default_agent(game: str | None) -> str:
-    """The newest run of that game, or of any, that opens and has had some training."""
+    """The newest run (of `game`, if given) that loads and has some training, else `champion`."""
     for run in find_runs():
         try:
             if game not in (None, load_weights(run).rules.game.name):
@@ -37,6 +37,6 @@ def tell_if_unfinished(agent: str) -> None:
 
 
 def _is_unfinished(run: Path) -> bool:
-    with suppress(OSError, ValueError, KeyError, TypeError):  # Weights alone are an agent too.
+    with suppress(OSError, ValueError, KeyError, TypeError):  # There may be no run.json.
         return not json.loads((run / RECORD_FILE).read_bytes())["results"]
     return False

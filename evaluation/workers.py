@@ -1,4 +1,4 @@
-"""Running independent jobs: here, on local processes, or on a Ray cluster."""
+"""Running independent jobs: in this process, on local worker processes, or on a Ray cluster."""
 
 import itertools
 import multiprocessing
@@ -28,9 +28,9 @@ _KEYS = itertools.count()
 
 @dataclass(frozen=True)
 class Workers:
-    """Where jobs run: on local `processes`, or on the cluster at the address `ray`.
+    """Where jobs run: on a number of local `processes`, or on the Ray cluster at address `ray`.
 
-    `processes` of `None` means one for each core, once the work proves long enough.
+    With `processes=None`, jobs start in this process, and move to one process per core if slow.
 
     >>> workers = Workers(processes=1)
     """
@@ -45,10 +45,10 @@ class Workers:
     def run(
         self, jobs: Iterable[Job[T]], count: int, long: bool = False, if_lost: IfLost[T] = give_up
     ) -> Iterator[T]:
-        """The result of each of `count` `jobs`, as it finishes. `long`: each takes a while.
+        """Run `jobs`, of which there are `count`, and yield each result as it finishes.
 
-        A job that keeps killing its worker is an error, unless `if_lost` gives a result for it.
-        That is called with the job and the error.
+        `long` says that the jobs are slow, so workers start at once. A job that keeps killing its
+        worker raises `WorkerError`, unless `if_lost` (given the job and error) returns a result.
 
         >>> list(workers.run([lambda: 6 * 7], count=1))
         [42]
@@ -105,7 +105,7 @@ def _run_alone(job: Job[T], if_lost: IfLost[T]) -> T:
 def _run_on_one_pool(
     queue: Iterator[Job[T]], unfinished: dict[int, Job[T]], processes: int
 ) -> Iterator[T]:
-    """A job stays in `unfinished` until its result is handed over."""
+    """Each job stays in `unfinished` until its result is yielded, so that it can be retried."""
     context = multiprocessing.get_context("spawn")
     lifeline, held_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(processes, context, _set_up_worker, (lifeline,))
@@ -132,7 +132,7 @@ def _run_on_one_pool(
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """A worker that starts now inherits this, and so is deaf to it while it imports."""
+    """Block SIGINT. A worker started meanwhile inherits that, and is safe while it imports."""
     if sys.platform == "win32":
         yield
         return
@@ -144,7 +144,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def _set_up_worker(lifeline: Any) -> None:
-    """Leave Ctrl-C to the parent, and end as soon as it lets go of the lifeline or dies."""
+    """Leave Ctrl-C to the parent, and exit as soon as the parent closes `lifeline` or dies."""
 
     def end_with_parent() -> None:
         try:
@@ -153,6 +153,6 @@ def _set_up_worker(lifeline: Any) -> None:
             os._exit(1)
 
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # For torch: each worker has one core.
-    sys.stdout = sys.stderr  # The parent's output holds its results and nothing else.
+    sys.stdout = sys.stderr  # The parent's stdout must hold only its results.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -1,10 +1,10 @@
-"""A contest plays on tables of its own, so it warns of the wrappers that it leaves behind."""
+"""A `Contest` does not apply an env's wrappers, so it warns of those that may matter."""
 
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
-# Those of Gymnasium, PettingZoo and Stable-Baselines3 that only check or record.
+# The wrappers of Gymnasium, PettingZoo and Stable-Baselines3 that only check or log.
 _HARMLESS = {
     "AssertOutOfBoundsWrapper",
     "Monitor",

@@ -16,14 +16,14 @@ QUESTION = "Which of your legal moves do you make? Answer with that move and not
 
 
 class Reader:
-    history = 12  # The text then tells the last events too.
+    history = 12  # The prompt then includes the last 12 events.
     slow = True
 
     def __init__(self, reply_to: Callable[[str], str]) -> None:
         self.reply_to = reply_to
 
     def act(self, observation: dict[str, Any]) -> str:
-        """An answer in words is read by `parse_move`."""
+        """An agent may answer in words: cardnight reads the reply with `parse_move`."""
         return self.reply_to(f"{text(observation)}\n\n{QUESTION}")
 
 

@@ -1,4 +1,4 @@
-"""A search in twenty lines: try each move on imagined tables, and let `heuristic` play them out.
+"""A search in twenty lines: try each move on determinizations, and let `heuristic` play them out.
 
 cardnight-evaluate lookahead:Lookahead --vs heuristic --games 1000
 """
@@ -21,7 +21,7 @@ class Lookahead:
 
     def act(self, observation: dict[str, Any]) -> int:
         moves, seed = observation["action_mask"].nonzero()[0], int(self.generator.integers(2**32))
-        # With one seed, every move meets the same cards.
+        # The same seed gives every move the same determinizations.
         return int(max(moves, key=lambda move: self.worth(observation, move, seed)))
 
     def worth(self, observation: dict[str, Any], move: int, seed: int) -> float:
@@ -30,6 +30,6 @@ class Lookahead:
         while playing.any():
             worlds.step(actions)
             total += worlds.rewards[playing, 0].sum()  # This seat is seat 0 in every world.
-            playing &= ~(worlds.terminated | worlds.truncated)  # A batch deals those again.
+            playing &= ~(worlds.terminated | worlds.truncated)  # A batch restarts ended games.
             actions = self.player.act_batch(worlds.observations, worlds.masks)
         return total

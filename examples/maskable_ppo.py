@@ -1,4 +1,4 @@
-"""Stock MaskablePPO on the menu. It leaves a model for `cardnight-play --vs sb3:model.zip`."""
+"""Stock MaskablePPO with `menu=True`. It saves a model for `cardnight-play --vs sb3:model.zip`."""
 
 import argparse
 from typing import Any

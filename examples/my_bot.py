@@ -1,4 +1,4 @@
-"""A Crazy Eights bot in plain Python. Enter it from the folder that holds this file:
+"""A Crazy Eights bot in plain Python. Evaluate it from the folder that holds this file:
 
 cardnight-evaluate my_bot:Thrifty --vs random heuristic
 """
@@ -14,7 +14,7 @@ CARDS, NAME_SUIT, CALL_AND_CATCH = slice(0, 52), slice(53, 57), [59, 60]
 
 
 class Thrifty:
-    """Keeps its eights, stays in its longest suit, and likes what the next player drew on."""
+    """Saves its eights, and prefers its longest suit and suits that made the next player draw."""
 
     def __init__(self, seed: int | None = None) -> None:
         self.generator = np.random.default_rng(seed)

@@ -20,20 +20,20 @@ parser.add_argument("--games", type=int, default=100_000)
 args = parser.parse_args()
 
 env = crazy_eights_v0.env(menu=True, skip_forced=True)
-env.reset(seed=args.seed)  # Later resets go on from this seed.
+env.reset(seed=args.seed)  # Later resets continue this seed's sequence of deals.
 generator = np.random.default_rng(args.seed)
 weights = np.zeros(MENU.move.size)
 
 
 def legal_moves(observation: dict[str, Any]) -> Any:
-    """A row of features for each."""
+    """A row of features for each legal move."""
     return MENU.split(observation["observation"])[1][: observation["action_mask"].sum()]
 
 
 steps = 0
 while steps < args.steps:
     env.reset()
-    # Each seat keeps its own record. In a shared one, the loser would never get its loss.
+    # Each seat sums its own gradient, so that the loser's moves get the loser's reward.
     gradients = {agent: np.zeros_like(weights) for agent in env.agents}
     for agent in env.agent_iter():
         observation, reward, terminated, truncated, _ = env.last()

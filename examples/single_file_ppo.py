@@ -17,9 +17,9 @@ LAMBDA, CLIP = 0.7, 0.2  # There is no discount: a late win is as good as an ear
 
 
 class Network(nn.Module):
-    """What it learns about a move holds at every place on the menu."""
+    """Scores every move with the same weights, whatever the move's slot on the menu."""
 
-    menu = True  # As an agent, it is to be given menus.
+    menu = True  # Tells `Contest` to give this agent menus, not plain observations.
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class Network(nn.Module):
         """The log-probability of each action, and the value."""
         situations, moves = MENU.split(menus)
         situations = self.situation(situations)
-        rows, places = masks.nonzero(as_tuple=True)  # Most places are empty, and are left out.
+        rows, places = masks.nonzero(as_tuple=True)  # Most slots are empty: skip those.
         scores = self.score(self.move(moves[rows, places]) + self.context(situations)[rows])
         logits = torch.full(masks.shape, -1e8).index_put((rows, places), scores.squeeze(1))
         return logits.log_softmax(1), self.value(situations).squeeze(1)

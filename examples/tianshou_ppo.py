@@ -28,7 +28,7 @@ def make_env() -> gymnasium.Env[Any, Any]:
 class Actor(MLP):  # type: ignore[misc]
     def forward(self, menus: Any, state: Any = None, info: Any = None) -> Any:
         _, moves = MENU.split(torch.as_tensor(menus))
-        # A place with no move is all zeros, so the menu is its own mask.
+        # An empty slot is all zeros, so the mask can be read from the menu itself.
         return self.model(moves).squeeze(-1).masked_fill(~moves.any(-1), -1e9), state
 
 

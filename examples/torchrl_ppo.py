@@ -68,10 +68,10 @@ def policy(step: TensorDict) -> TensorDict:
 for _ in range(args.steps // STEPS_PER_UPDATE):
     with torch.no_grad():
         rollout = env.rollout(STEPS_PER_UPDATE, policy, break_when_any_done=False)
-        # Seats × time: each seat has its own trajectory, so the loser gets its loss.
+        # Seats × time: each seat has its own trajectory, so the loser gets its reward too.
         seats = rollout["agents"].set("next", rollout["next", "agents"]).transpose(0, 1)
         seats = add_advantages(seats.contiguous())
-    moves = seats[seats["mask"]]  # The env has ignored the seats that were not to act.
+    moves = seats[seats["mask"]]  # Keep only the steps in which the seat was to act.
     for _ in range(2):
         for rows in torch.split(torch.randperm(len(moves)), 250):
             losses = ppo(moves[rows])

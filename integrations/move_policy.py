@@ -1,4 +1,4 @@
-"""The network as a Stable-Baselines3 policy. `agents/network.py` plays it without torch."""
+"""The network as a Stable-Baselines3 policy. `agents/network.py` runs it without torch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,10 +20,10 @@ _NEVER = -1e8  # The logit of an illegal move.
 class MovePolicy(MaskableActorCriticPolicy):
     """Scores each legal move with the same weights. The critic shares the actor's first layer.
 
-    It takes an `observation_space` and an `action_space`, plain or of the menu, and the `args` and
-    `kwargs` of any policy. `units` is its width, and `hide` names features to leave out. With the
-    `game` named, plain observations may go on with values for the critic alone. `use_sde` is
-    ignored: it lets algorithms that know no masks use this policy on the menu.
+    `observation_space` and `action_space` are an env's, with or without `menu=True`; `args` and
+    `kwargs` go to SB3's policy. `units` is the width, and `hide` names features to leave out. If
+    `game` is named, plain observations may end in extra values, which only the critic sees.
+    `use_sde` is accepted and ignored, so that algorithms without masks can use this on the menu.
 
     >>> envs = make_vec_env("cardnight/CrazyEights-v0", 8)
     >>> policy = MaskablePPO(MovePolicy, envs).policy
@@ -65,13 +65,13 @@ class MovePolicy(MaskableActorCriticPolicy):
 
     @torch.no_grad()
     def _zero_hidden_weights(self) -> None:
-        """Their inputs are zero, so they stay zero."""
+        """Zero the weights of the features in `hide`. Their inputs are zero, so they stay zero."""
         for layer, shown in zip(("situation", "move"), self._shown or (), strict=False):
             weight = self.actor.get_parameter(f"{layer}.weight")
             weight.mul_(weight.new_tensor(shown))
 
     def start_from(self, weights: Weights) -> None:
-        """Give the actor these `weights`.
+        """Load `weights`, as a trained agent holds them, into the actor.
 
         >>> policy.start_from(load_agent("champion", crazy_eights_v0.env()).weights)
         """
@@ -82,7 +82,7 @@ class MovePolicy(MaskableActorCriticPolicy):
         return super()._get_constructor_parameters() | self._own_arguments
 
     def weights(self) -> Weights:
-        """A copy of the actor, as a `Network` takes it.
+        """A copy of the actor's weights, as NumPy arrays by name, the form that `Network` takes.
 
         >>> policy.weights()["score.weight"].shape
         (1, 64)
@@ -91,7 +91,7 @@ class MovePolicy(MaskableActorCriticPolicy):
 
     @torch.no_grad()
     def largest_output(self, observations: Any, masks: Any) -> float:
-        """Of the scores and values for these `observations` and `masks`. It shows divergence.
+        """The largest |logit| or |value| for `observations` and `masks`, to detect divergence.
 
         >>> policy.largest_output(envs.reset(), envs.action_masks()) < 1000
         True
@@ -102,11 +102,11 @@ class MovePolicy(MaskableActorCriticPolicy):
         return float(torch.cat([scores, values.flatten()]).abs().max())
 
     def _encode(self, observations: Tensor, masks: Any) -> Sequence[Tensor]:
-        """The situations, the legal moves, and the row and the action of each move."""
+        """The features of the situations and the legal moves, and each move's row and action."""
         game, tracing = self._game, torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
         if self._on_menu:
             situations, moves = game.menu.split(observations.float())
-            # A trace would keep masks that are not among its inputs for ever.
+            # Tracing would freeze the masks as constants, so a trace reads them from the menu.
             listed = moves.abs().sum(2) if masks is None or tracing else torch.as_tensor(masks)
             rows, places = listed.to(self.device).reshape(moves.shape[:2]).nonzero().unbind(1)
             return situations, moves[rows, places], rows, places
@@ -142,7 +142,7 @@ class MovePolicy(MaskableActorCriticPolicy):
         if deterministic:
             actions = (logits >= logits.amax(1, keepdim=True) - TIE).int().argmax(1, keepdim=True)
         else:
-            # One draw a row: torch's own sampler makes one for every action.
+            # One random number per row: torch's own sampler draws one for every action.
             reached = logits.softmax(1).cumsum(1)
             draws = (1 - torch.rand_like(values)) * reached[:, -1:]
             actions = torch.searchsorted(reached, draws)

@@ -42,7 +42,7 @@ def _short_name(game: Game) -> str:
 
 
 def _parameters(game: Game, values: Mapping[str, Any]) -> dict[str, Any]:
-    """OpenSpiel has no sets and no `None`: each special rule is a flag, and 0 is no target."""
+    """OpenSpiel's parameters have no sets or `None`: each special rule is a flag, and 0 is None."""
     parameters: dict[str, Any] = {}
     for name, spec in game.options.specs().items():
         value = values[name]
@@ -117,7 +117,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return _Observer(self.rules, bool(getattr(kind, "perfect_recall", False)))
 
     def imagine(self, observation: Mapping[str, Any], seat: int, seed: int) -> "SpielState":
-        """A state that looks like `observation` to the seat to act."""
+        """A determinization of `observation`, which is that of `seat`, the seat to act."""
         rng = np.array([seed], np.uint64)
         seen = observation["observation"], observation["action_mask"]
         tables = ROSTERS[self.rules.game].determinizer(*seen, rng, False, seat).tables(1)
@@ -129,12 +129,12 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
-    """OpenSpiel clones and serializes it by its attributes."""
+    """OpenSpiel clones and serialises a state by its attributes, so they hold all of it."""
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self.rules, self.seed = game.rules, b""
-        self.structs: Any = None  # An array of the one table, once it is dealt.
+        self.structs: Any = None  # A one-row array with the table's struct, once dealt.
         self.log: tuple[int, ...] = ()  # Packed events.
         self.earned = np.zeros(game.num_players())
 
@@ -186,7 +186,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return {"observation": view, "action_mask": mask}
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
-        """For the `player` to act. The others no longer recall the cards that it did not see."""
+        """Redeal the cards hidden from `player`, who is to act, and blank them in the log."""
         state = self.get_game().imagine(self.seen_by(player), player, int(sampler() * 2**53))
         for name in ("round_steps", "episode_steps", "rounds"):
             state.structs[name] = self.structs[name]
@@ -204,7 +204,7 @@ def _room(game: Game) -> tuple[Array, Array]:
 
 
 class _Observer:
-    """With perfect recall it gives the information state: the hand, and every event as seen."""
+    """With perfect recall, gives the information state: the player's hand and event history."""
 
     def __init__(self, rules: Rules, recalls: bool) -> None:
         self._game, self._recalls = rules.game, recalls
@@ -232,7 +232,7 @@ def _sentence(game: Game, cards: tuple[str, ...], packed: int, player: int) -> s
 
 
 def load_game(env: Any) -> SpielGame:
-    """The OpenSpiel game with the rules of any `env`.
+    """The OpenSpiel game with the same game and options as `env`, which is any env or batch.
 
     >>> state = load_game(crazy_eights_v0.env(players=3)).new_initial_state()
     """
@@ -241,9 +241,9 @@ def load_game(env: Any) -> SpielGame:
 
 
 class BotAgent:
-    """An OpenSpiel `bot` for this `game` as an agent. A `seed` fixes the states that it is given.
+    """Wraps an OpenSpiel `bot` for `game` as an agent. `seed` fixes the states that the bot gets.
 
-    They are imagined from the observation, with the bot as player 0, so it sees no hidden card.
+    Each is a determinization of the observation, with the bot as player 0: no hidden card leaks.
 
     >>> game = load_game(crazy_eights_v0.env())
     >>> agent = BotAgent(game, pyspiel.make_uniform_random_bot(0, 1))
@@ -266,7 +266,7 @@ class BotAgent:
 
 
 def ismcts(env: Any, simulations: str | int = 100, seed: int | None = None) -> BotAgent:
-    """OpenSpiel's ISMCTS for an `env`, with so many random `simulations` a move, from a `seed`.
+    """OpenSpiel's ISMCTS as an agent for `env`: `simulations` random playouts a move, from `seed`.
 
     >>> agent = ismcts(crazy_eights_v0.env(), 20, seed=0)
     """
@@ -280,6 +280,6 @@ def ismcts(env: Any, simulations: str | int = 100, seed: int | None = None) -> B
 
 
 for _game in GAMES.values():
-    # It must be a class: OpenSpiel frees anything else after Python has ended, and crashes.
+    # Register a class: OpenSpiel frees any other factory after Python has exited, and crashes.
     _members = {"__init__": partialmethod(SpielGame.__init__, _game)}
     pyspiel.register_game(_game_type(_game), type(_short_name(_game), (SpielGame,), _members))

@@ -28,8 +28,8 @@ ByAgent = dict[str, Any]
 class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
     """One table, observed as `{"observations", "action_mask"}`, the keys that RLlib masks by.
 
-    `config` takes `game`, and whatever the PettingZoo env takes. Only the seat to act gets an
-    observation, until the episode ends for all seats at once.
+    `config` is a dict of `game` (a name) and any arguments of the PettingZoo env. Only the seat to
+    act gets an observation, except in the last step, which ends the episode for all seats at once.
 
     >>> env = RLlibEnv({"game": "old-maid", "players": 3, "render_mode": "ansi"})
     >>> observations, infos = env.reset(seed=0)
@@ -54,7 +54,7 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
     def reset(
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        """Deal. A `seed` fixes all later deals too; `options` may have a "deck", top card first.
+        """Start an episode. `seed` fixes later deals too. `options` may give a "deck", top first.
 
         >>> observations, infos = env.reset(seed=1)
         """
@@ -63,7 +63,7 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
         return self._show()
 
     def step(self, action_dict: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        """Take the action that `action_dict` has for the seat to act.
+        """Take the action in `action_dict`, a dict by agent, for the seat to act.
 
         >>> results = env.step(dict.fromkeys(observations, 0))
         """
@@ -101,7 +101,7 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
         return self._env.history(agent)
 
     def render(self) -> Any:
-        """Every hand and the last move, in the env's `render_mode`.
+        """Show every hand and the last move, in the env's `render_mode`.
 
         >>> text = env.render()
         """

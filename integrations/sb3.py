@@ -13,13 +13,13 @@ __all__ = ["CardVecEnv", "MovePolicy", "make_vec_env"]
 def make_vec_env(
     env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any
 ) -> CardVecEnv:
-    """One seat at each of many tables, which all move in one compiled call.
+    """An SB3 `VecEnv`: the learner has one seat at each table, and one compiled call steps all.
 
     Args:
         env_id: "cardnight/CrazyEights-v0" or "cardnight/OldMaid-v0".
-        n_envs: How many tables.
-        seed: Fixes the deals, the seats and the opponents' choices. A model's own seed replaces it.
-        **arguments: Those of `gymnasium.make`, such as `menu`, `opponents` and the game's options.
+        n_envs: The number of tables.
+        seed: Fixes the deals, the seats and the opponents' choices. A model's `seed` overrides it.
+        **arguments: As for `gymnasium.make`, such as `menu`, `opponents` and the game's options.
 
     >>> envs = make_vec_env("cardnight/CrazyEights-v0", n_envs=8, seed=0, menu=True)
     """

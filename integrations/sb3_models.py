@@ -28,7 +28,7 @@ MODEL_FILE = "model.zip"  # In a run folder.
 
 
 class Model(Agent):
-    """Plays by a policy's weights as they are at each move, so it can be one in training."""
+    """An SB3 policy as an agent. It uses the live weights, so the policy may still be training."""
 
     def __init__(self, name: str, policy: Any, seed: int | None, normalizer: Any = None) -> None:
         seen, self.history = split_history(policy.observation_space)
@@ -62,7 +62,7 @@ class Model(Agent):
 
     @torch.no_grad()
     def _scores(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
-        """Logits or values. On the menu, a policy that knows no masks may use every action."""
+        """Logits or Q-values. On the menu, a policy without masking may choose any action."""
         seen = {"observation": observations, "history": histories[0]} if histories else observations
         if self._normalizer:
             seen = self._normalizer.normalize_obs(seen)
@@ -89,7 +89,7 @@ class Model(Agent):
 
 
 class RecurrentModel(Model):
-    """Each player is a copy with an LSTM state of its own."""
+    """A recurrent policy as an agent. `new_game` returns a copy with its own LSTM state."""
 
     remembers = True
     _state: torch.Tensor
@@ -112,7 +112,7 @@ class RecurrentModel(Model):
         return moves
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
-        twin = copy.copy(self)  # The state stays as it is.
+        twin = copy.copy(self)  # So that this player's LSTM state does not advance.
         return Model.weigh(twin, observations, masks, *histories)
 
     def _forward(self, seen: Any, masks: Masks) -> Any:
@@ -125,7 +125,7 @@ class RecurrentModel(Model):
 
 
 def model_agent(name: str, model: Any, seed: int | None) -> Model:
-    """From an algorithm or its policy."""
+    """An agent from `model`, which is an SB3 algorithm or policy."""
     policy, normalizer = model, None
     if isinstance(model, BaseAlgorithm):
         policy, normalizer = model.policy, model.get_vec_normalize_env()
@@ -138,7 +138,7 @@ def model_agent(name: str, model: Any, seed: int | None) -> Model:
 
 
 def load(name: str, given: str, seed: int | None) -> Model:
-    """From a file that any algorithm saved, or a run folder. This unpickles."""
+    """Load an agent from any SB3 algorithm's saved model, or a run folder. This uses pickle."""
     path = typed_path(given)
     tried = [path / MODEL_FILE, path, Path(f"{path}.zip")] if given else []
     if not (found := [each for each in tried if each.is_file()]):
@@ -149,7 +149,7 @@ def load(name: str, given: str, seed: int | None) -> Model:
             raise ValueError("it holds no policy")
         spaces = data["observation_space"], data["action_space"]
         read_spaces(name, split_history(spaces[0])[0], spaces[1])
-        with torch.random.fork_rng([]):  # New layers draw their first weights.
+        with torch.random.fork_rng([]):  # Initialising layers draws from torch's generator.
             policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
         policy.load_state_dict(parameters["policy"])
     except InputError:
@@ -162,7 +162,7 @@ def load(name: str, given: str, seed: int | None) -> Model:
 
 
 def _require_plain_training(name: str, data: dict[str, Any]) -> None:
-    """A saved model lacks its wrappers, but has the last observations that they gave it."""
+    """A saved model lacks its wrappers, but its last observations show if any changed them."""
     space, last = data["observation_space"], data.get("_last_obs")
     if isinstance(last, dict):
         space, last = split_history(space)[0], last.get("observation")

@@ -1,4 +1,4 @@
-"""What a model's spaces tell: its game, whether it takes the menu, and its rules."""
+"""Inferring a model's game, rules and use of the menu from its spaces."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Stable-Baselines3's `VecEnv`, straight over the compiled tables."""
+"""Stable-Baselines3's `VecEnv`, implemented directly on the compiled tables."""
 
 import secrets
 import time
@@ -18,7 +18,7 @@ from cardnight.validation import whole_number
 
 
 class CardVecEnv(AgainstAgents, VecEnv):
-    """One seat at each of `n_envs` tables of the `game` named, with `make_vec_env`'s `arguments`.
+    """A `VecEnv` of `n_envs` tables of the `game` named. `arguments` are as for `make_vec_env`.
 
     >>> envs = CardVecEnv("crazy-eights", 8)
     >>> observations = envs.reset()
@@ -34,7 +34,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
         self._started = time.time()
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
-        """Fix the next `reset` and all that follows it. One seed serves all the tables."""
+        """Seed the next `reset` and all play after it. One `seed` serves all the tables."""
         self._seed = secrets.randbits(32) if seed is None else whole_number("seed", seed, low=0)
         return [self._seed] * self.num_envs
 
@@ -64,7 +64,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
         return self._show_all(), outcome.rewards, dones, infos
 
     def _tell_endings(self, infos: list[Info], ended: Ints, outcome: Outcome) -> None:
-        """What SB3's own `Monitor` and `DummyVecEnv` would add."""
+        """Fill in the infos of ended episodes, as SB3's `Monitor` and `DummyVecEnv` would."""
         seats, seconds = self._seats, round(time.time() - self._started, 6)
         won: Flags = seats.tables.structs["won"][ended, seats.seats[ended]] > 0
         columns = ended, self._returns[ended], self._lengths[ended], outcome.truncated[ended], won
@@ -102,7 +102,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
         return self._frames() if self.render_mode == "rgb_array" else [None] * self.num_envs
 
     def render(self, mode: str | None = None) -> Any:
-        """All the tables in one picture or, in the text modes, a frame for each."""
+        """One picture of all the tables or, in the text modes, a frame for each table."""
         return super().render(mode) if self.render_mode == "rgb_array" else self._frames()
 
     def close(self) -> None:

@@ -1,1 +1,1 @@
-"""The card table, where a person plays: one game model, shown in a browser or a terminal."""
+"""The card table, where people play: one model of a game, shown in a browser or a terminal."""

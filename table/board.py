@@ -1,4 +1,4 @@
-"""The cards on one table: the engine, and what an onlooker sees of it."""
+"""One table of the engine, and what an onlooker sees of it."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -25,7 +25,7 @@ _CUT_OFF = {
 class Board:
     """Deals as `env.reset(seed=seed)` does. A finished round stays on show until `next_round`.
 
-    It speaks to `eyes`, unless it is given another onlooker.
+    Events and views are made for the onlooker `eyes`, unless a method is given another.
     """
 
     def __init__(
@@ -48,13 +48,13 @@ class Board:
 
     @classmethod
     def of(cls, record: GameRecord, open_hands: bool, seat: int | None = None) -> Self:
-        """A record's table before its first move, as `Onlooker.of` it sees it."""
+        """A record's table before its first move, for the onlooker that `Onlooker.of` gives."""
         eyes = Onlooker.of(record, seat, open_hands)
         return cls(record.rules, record.seed, eyes, record.deck, record.evaluation_deal)
 
     @property
     def turn(self) -> int | None:
-        """Whose turn it is. While others may catch that player, it is not the `seat` to act."""
+        """Whose turn it is. While the others may catch that player, this differs from `seat`."""
         return None if self.round_over else self.presenter.whose_turn(self.state)
 
     @property
@@ -82,7 +82,7 @@ class Board:
         return seen
 
     def player_of(self, agent: Agent) -> Agent:
-        """A player for the seat to act. One that remembers is shown that seat's choices so far."""
+        """A player for the seat to act. One that `remembers` is shown that seat's past turns."""
         player = agent.new_game()
         if agent.remembers:
             board = Board(self.rules, *self._dealt_from)
@@ -121,7 +121,7 @@ class Board:
         return self.dealing()
 
     def fast_forward(self, actions: Iterable[int]) -> list[int]:
-        """Make moves without a word. Returns how many had been made at each new deal."""
+        """Make moves without narrating them. Returns the number made so far at each new deal."""
         deals = []
         for made, action in enumerate(actions, 1):
             rounds = self._table.rounds

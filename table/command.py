@@ -133,7 +133,7 @@ def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
 
 
 def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Sitting:
-    """--vs brings the agents that the game was played against, if they are not in `runs/`."""
+    """The sitting to resume. `--vs` supplies any of its agents that are not in `runs/`."""
     agents = arguments.vs or []
     sitting: Sitting | None
     if arguments.resume != _NEWEST:

@@ -66,7 +66,7 @@ def train(arguments: argparse.Namespace) -> None:
     start = _prepare(Checkpoint(config, []))
     folder = run_folder.new_folder(arguments.out, config.rules.game.name)
     with run_folder.locked(folder):
-        run_folder.require_unused(folder)  # Another run may have come and gone meanwhile.
+        run_folder.require_unused(folder)  # Another run may have used it before the lock.
         print(f"Training {config.rules}, in {folder}", flush=True)
         _run(start(folder))
 
@@ -94,7 +94,7 @@ def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> N
 
 def _last_checkpoint(folder: Path) -> Checkpoint:
     if [file.name for file in folder.glob("[!.]*")] == [run_folder.CONFIG_FILE]:
-        # Release 0.1.0 wrote the config first.
+        # The first release wrote the config first, so a killed run may have no other file.
         return Checkpoint(new_config(read_toml(folder / run_folder.CONFIG_FILE)), [])
     try:
         return Checkpoint.load(folder)
@@ -130,7 +130,7 @@ def _refuse_workers(workers: Workers) -> None:
 
 
 def _prepare(checkpoint: Checkpoint) -> Callable[[Path], "Run"]:
-    """Refuse what cannot be trained, before any folder is made."""
+    """Check the run before any folder is made. Returns a function from folder to `Run`."""
     config = checkpoint.config
     opponents, init = load_opponents(config), None if checkpoint.state else first_weights(config)
     if config.rules.options.pure_chance:
@@ -172,7 +172,7 @@ def _run(run: "Run") -> None:
 
 @contextmanager
 def _catching_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C or SIGTERM, so that the run can stop between updates. A second one ends it."""
+    """Catch Ctrl-C and SIGTERM, so that the run stops between updates. A second one aborts."""
     caught: list[int] = []
 
     def note(number: int, _frame: object) -> None:

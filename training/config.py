@@ -26,13 +26,13 @@ Values = dict[str, Any]
 
 @dataclass(frozen=True)
 class Config:
-    rules: Rules  # The run is measured under these.
+    rules: Rules  # The run is evaluated under these.
     settings: Settings
     mix: tuple[Values, ...] = ()  # Further rule sets to train on, as changes to `rules`.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """From the keys of a config file."""
+        """Make a `Config` from the keys and values of a config file."""
         game = game_named(values.get("game", DEFAULT_GAME.name))
         _check_keys(game, values)
         options = {name: values[name] for name in game.options.specs() if name in values}
@@ -64,7 +64,7 @@ class Config:
         return self.settings.opponents or ROSTERS[self.rules.game].sparring
 
     def as_dict(self) -> Values:
-        """Every value, defaults too, so that the run can be repeated if they change."""
+        """Every value, defaults included, so that the run is repeatable if the defaults change."""
         values = {"format_version": FORMAT_VERSION, "game": self.rules.game.name}
         values |= self.rules.options.as_dict() | self.settings.as_dict()
         return values | {"opponents": list(self.opponents), "mix": list(self.mix)}
@@ -74,7 +74,7 @@ class Config:
 
 
 def _meant(setting: str, value: Any) -> Any:
-    """TOML reads `steps = 1e6` as a float."""
+    """Convert a whole float for an int setting, since TOML reads `steps = 1e6` as a float."""
     is_whole = isinstance(value, float) and value.is_integer()
     return int(value) if is_whole and Settings.specs()[setting].kind is int else value
 
@@ -93,7 +93,7 @@ def _check_keys(game: Game, values: Mapping[str, Any]) -> None:
 
 
 def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
-    """`changes` win. A new length, in minutes or in steps, replaces the whole of the old one."""
+    """Apply `changes`. A new `minutes` or `steps` first drops every old setting in `LENGTH`."""
     replaced = set(LENGTH) if {"minutes", "steps"} & changes.keys() else set()
     kept = {name: value for name, value in values.items() if name not in replaced}
     return with_changes(kept, changes)

@@ -1,4 +1,4 @@
-"""The learning curve's picture."""
+"""Plotting the learning curve."""
 
 from collections.abc import Mapping, Sequence
 

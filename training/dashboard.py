@@ -10,10 +10,10 @@ Point = Mapping[str, float]
 
 @contextmanager
 def tensorboard_log(folder: Path, log: Sequence[Point]) -> Iterator[Callable[[Point], None]]:
-    """Begins with the points in `log`, and gives a function that adds one.
+    """Write the points in `log` to a new events file, and yield a function that adds a point.
 
-    TensorBoard then drops the points of earlier files, which the run may have gone back on. Those
-    files stay, because deleting one stalls a TensorBoard that is reading it.
+    TensorBoard then drops earlier files' points, which may be from past the resumed checkpoint.
+    Those files stay, because deleting one stalls a TensorBoard that is reading it.
     """
     from torch.utils.tensorboard import SummaryWriter
 

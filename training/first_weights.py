@@ -1,4 +1,4 @@
-"""A run that starts from an agent: `--init`."""
+"""Starting a run from a trained agent's weights: `--init`."""
 
 from cardnight.agents import load_agent, rules_of
 from cardnight.agents.network import Network, Weights
@@ -6,13 +6,13 @@ from cardnight.envs.games import with_changes
 from cardnight.errors import InputError
 from cardnight.training.config import Config, Values
 
-# The defaults suit random weights, and would shake a trained network out of what it knows.
+# The defaults suit random weights, and would make a trained network forget what it has learnt.
 GENTLER = {"learning_rate": 0.0003, "entropy": 0.02}
-CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor waits for it.
+CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor starts frozen.
 
 
 def new_config(values: Values) -> Config:
-    """Where `values` are silent, a run takes its rules and its width from the agent."""
+    """A new run's config. With `init`, the rules and `units` default to that agent's."""
     config = (
         _starting_from_init(values) if isinstance(values.get("init"), str) else Config.of(values)
     )

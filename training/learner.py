@@ -22,7 +22,7 @@ from cardnight.training.opponents import Opponents
 from cardnight.training.vec_env import TrainingVecEnv
 
 _LOSSES = ("entropy_loss", "value_loss", "approx_kl", "explained_variance")
-# Rewards are about 1 in size, and near 1e8 the scores of legal moves meet those of illegal ones.
+# Rewards are about 1 in size, and a legal move's logit must stay far from an illegal one's, -1e8.
 _LARGEST_SOUND_OUTPUT = 1e5
 _TABLES_CHECKED = 256
 
@@ -30,7 +30,7 @@ _TABLES_CHECKED = 256
 class _Buffer(MaskableRolloutBuffer):
     @staticmethod
     def swap_and_flatten(arr: Array) -> Array:
-        # The samples are shuffled anyway, and sorting them by table first copies them all.
+        # SB3 swaps the axes here, which copies every sample. They are shuffled anyway.
         return arr.reshape(arr.shape[0] * arr.shape[1], -1)
 
 
@@ -67,7 +67,7 @@ class Learner:
         return self.policy.weights()
 
     def update(self, learning_rate: float) -> dict[str, float]:
-        """Play one rollout and learn from it. Returns PPO's own measures."""
+        """Collect one rollout and train on it. Returns PPO's training statistics."""
         model, steps = self.model, self._settings.steps_per_update
         update = model.num_timesteps // steps
         self.opponents.refresh(self.weights(), update)
@@ -81,7 +81,7 @@ class Learner:
         except IllegalMoveError:
             largest = np.inf
         except RuntimeError as error:
-            if "DefaultCPUAllocator" in str(error):  # Torch has no class for this.
+            if "DefaultCPUAllocator" in str(error):  # Torch raises no `MemoryError`.
                 raise MemoryError from error
             raise
         if not largest < _LARGEST_SOUND_OUTPUT:

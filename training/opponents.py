@@ -1,4 +1,4 @@
-"""Whom the learner meets: the agents named, its current self, and its past selves."""
+"""The learner's opponents: the named agents, its current policy, and snapshots of its policy."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Opponents:
         self._shares = [per_mention * mentions for mentions in Counter(config.opponents).values()]
         self._shares += [settings.self_play, settings.past_play]
         self._keeps_past = settings.past_play > 0
-        self.pool: dict[int, Weights] = {}  # By the update that made them.
+        self.pool: dict[int, Weights] = {}  # Snapshots, by the number of their update.
 
     def reseed(self, seed: int) -> None:
         self._generator = np.random.default_rng(seed)
@@ -48,7 +48,7 @@ class Opponents:
         return generator.choice(len(self.agents), (tables, 1), p=self._shares)
 
     def refresh(self, weights: Weights, update: int) -> None:
-        """Before each rollout. One past self plays at a time, so that its batches stay large."""
+        """Call before each rollout. One snapshot plays at a time, to keep its batches large."""
         self._current.use(weights)
         if not self._keeps_past:
             return

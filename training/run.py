@@ -31,7 +31,7 @@ GAMES_PER_POINT = 4096
 
 
 class _Stopped(Exception):
-    """The user has asked for it, during the final scoring."""
+    """The user asked to stop during the final evaluation."""
 
 
 class Run:
@@ -47,7 +47,7 @@ class Run:
         self.saved_step = self.schedule.steps
         self._opponents = opponents
         self._found_in_use: set[str] = set()
-        # Measuring must not disturb the generators of the learner's opponents.
+        # A copy, so that evaluating does not advance the random generator of a training opponent.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
         if init is not None:
@@ -64,9 +64,9 @@ class Run:
         should_stop: Callable[[], bool] = lambda: False,
     ) -> Evaluation | None:
         """Train to the end and evaluate. If told to stop, save and return `None`."""
-        self.checkpoint.save(self.folder)  # First, so that whatever is there can be resumed.
+        self.checkpoint.save(self.folder)  # First, so that the run can always be resumed.
         self._write_config(self.config)
-        with self._unless_in_use():  # By its name, TensorBoard would take it for the newest file.
+        with self._unless_in_use():  # TensorBoard sorts by name, and would think this file newest.
             (self.folder / run_folder.EVENTS_FILE).unlink(missing_ok=True)
         with tensorboard_log(self.folder, self.checkpoint.log) as show_point:
             self._learn(progress, should_stop, show_point)
@@ -112,7 +112,7 @@ class Run:
         return Network(self.folder.name, self.config.rules.game, 0, self.learner.weights())
 
     def _measure(self, agent: Agent | str, games: int, tell: Progress | None = None) -> Estimate:
-        """On deals that neither training nor the final evaluation uses."""
+        """The win rate on deals that neither training nor the final evaluation uses."""
         settings = self.config.settings
         contest = Contest(
             self.config.rules,
@@ -135,7 +135,7 @@ class Run:
         self.checkpoint.state = self.learner.state()
         self.checkpoint.save(self.folder)
         self.saved_step = self.schedule.steps
-        # Before the weights, so that new ones never pass for those of a finished run.
+        # Clear run.json's results first, so that new weights never look like a finished run's.
         run_folder.write_record(self.folder, self.checkpoint, [])
         trained = Trained(self.config.rules, self.learner.weights())
         save_weights(self.folder / WEIGHTS_FILE, trained, self.schedule.steps)
@@ -148,7 +148,7 @@ class Run:
 
     @contextmanager
     def _unless_in_use(self) -> Iterator[None]:
-        """Windows cannot replace a file that another program has open, such as a spreadsheet."""
+        """Warn, and go on, if a file is open in another program: Windows cannot replace it."""
         try:
             yield
         except PermissionError as error:

@@ -1,4 +1,4 @@
-"""A run's files, each replaced in one step. The checkpoint alone is enough to resume."""
+"""A run's files, each written atomically. The checkpoint alone is enough to resume."""
 
 import json
 import platform
@@ -37,11 +37,11 @@ FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_FILE = "log.csv"
-EVENTS_FILE = "events.out.tfevents.cardnight"  # Of release 0.1.0.
+EVENTS_FILE = "events.out.tfevents.cardnight"  # Only the first release wrote it.
 CURVE_FILE = "learning_curve.png"
 MODEL_FILE = "model.zip"
 _LOCK_FILE = ".lock"
-_DRAFTS = ".*.[0-9]*.part"  # Left by a run that was killed as it wrote.
+_DRAFTS = ".*.[0-9]*.part"  # Temporary files left by a run that was killed as it wrote.
 
 _LIBRARIES = ("numpy", "numba", "torch", "gymnasium", "stable-baselines3", "sb3-contrib")
 
@@ -49,7 +49,7 @@ _LIBRARIES = ("numpy", "numba", "torch", "gymnasium", "stable-baselines3", "sb3-
 @dataclass
 class Checkpoint:
     config: Config
-    commands: list[str]  # The one that started the run, then each that resumed it.
+    commands: list[str]  # The command line that started the run, then each that resumed it.
     schedule: Schedule = field(default_factory=Schedule)
     log: list[dict[str, float]] = field(default_factory=list)
     state: dict[str, Array] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Checkpoint:
 
 
 def _compare_with_weights(folder: Path, state: dict[str, Array], steps: int) -> None:
-    """Release 0.1.0 wrote no checksum, but its weights file is a second copy of the actor."""
+    """The first release wrote no checksum, but its weights file is a second copy of the actor."""
     try:
         weights = load_weights(folder).weights if steps_of(folder) == steps else {}
     except InputError:
@@ -91,7 +91,7 @@ def _compare_with_weights(folder: Path, state: dict[str, Array], steps: int) -> 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keep other trainings out. The system frees the lock however this process ends."""
+    """Lock the folder against other runs. The OS frees the lock however this process ends."""
     lock = FileLock(folder / _LOCK_FILE, timeout=0)
     try:
         lock.acquire()
@@ -104,7 +104,7 @@ def locked(folder: Path) -> Iterator[None]:
             draft.unlink()
         yield
     finally:
-        with suppress(OSError):  # Windows deletes no open file.
+        with suppress(OSError):  # Windows cannot delete an open file.
             (folder / _LOCK_FILE).unlink()
         lock.release()
 
@@ -139,7 +139,7 @@ def new_folder(wanted: Path | None, label: str) -> Path:
 
 
 def write_record(folder: Path, checkpoint: Checkpoint, results: list[dict[str, Any]]) -> None:
-    """`results` is empty until the run has finished."""
+    """Write run.json. `results` is empty until the run has finished."""
     config = checkpoint.config
     versions = {"cardnight": __version__, "python": platform.python_version()}
     record = {
@@ -158,6 +158,6 @@ def write_record(folder: Path, checkpoint: Checkpoint, results: list[dict[str, A
 
 
 def write_logs(folder: Path, log: list[dict[str, float]]) -> None:
-    """A whole log at once, as CSV and as TensorBoard events."""
+    """Write a whole learning curve at once, as CSV and as TensorBoard events."""
     with tensorboard_log(folder, log):
         write_csv(folder / LOG_FILE, log)

@@ -7,15 +7,15 @@ from cardnight.training.settings import DEFAULT_MINUTES, Settings
 
 @dataclass
 class Schedule:
-    """The rate is steady for the first half of a run, and then falls evenly to zero.
+    """The learning rate is constant for the first half of a run, then falls linearly to zero.
 
-    It depends on the steps alone. A timed run turns into a counted one half-way through, so
-    the config that it saves repeats it exactly.
+    The rate depends only on the step count. A run limited by time fixes its decay from the steps
+    made by half-time, so the config that it saves, which gives steps, repeats it exactly.
     """
 
     steps: int = 0
     seconds: float = 0.0
-    half_time_steps: int | None = None  # Of a timed run, once it gets there.
+    half_time_steps: int | None = None  # A timed run's step count at half-time, once reached.
 
     def note_update(self, settings: Settings, seconds: float) -> None:
         self.steps += settings.steps_per_update

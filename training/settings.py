@@ -7,9 +7,9 @@ from cardnight.errors import InputError
 from cardnight.evaluation.matches import checked_games
 from cardnight.validation import whole_number
 
-# With a first compile before it and the evaluation after it, this stays under three minutes.
+# With the first compile and the final evaluation, a default run stays under three minutes.
 DEFAULT_MINUTES = 2.0
-MAX_ROLLOUT = 2**22  # Decisions, which then take about 9 GB.
+MAX_ROLLOUT = 2**22  # Decisions. A rollout of this size takes about 9 GB.
 MAX_EPOCHS = 1000
 LENGTH = ("minutes", "steps", "decay_from")
 
@@ -60,7 +60,7 @@ class Settings(Declared):
             )
 
     def require_within_limits(self) -> None:
-        """Of a new run. A stored one opens whatever its sizes."""
+        """Check the sizes of a new run. A stored run loads whatever its sizes."""
         whole_number("tables × rollout", self.steps_per_update, 1, MAX_ROLLOUT)
         whole_number("epochs", self.epochs, 1, MAX_EPOCHS)
         checked_games(self.games)

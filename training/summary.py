@@ -20,7 +20,7 @@ Row = dict[str, Any]
 
 
 def summarise(folder: Path, runs: Sequence[tuple[str, Path]]) -> None:
-    """`runs` has each run's point of the grid and its folder."""
+    """Print and write the summary. `runs` has each run's grid point, in words, and folder."""
     rows = [row for point, run in runs for row in _rows_of(point, run)]
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:

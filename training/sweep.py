@@ -40,7 +40,7 @@ MAX_RUNS = 10_000
 
 
 class Planned(NamedTuple):
-    name: str  # Of its folder.
+    name: str  # The name of the run's folder.
     point: str  # The grid's values, in words.
     config: Config
 
@@ -65,7 +65,7 @@ class TrainingJob:
 
 @dataclass(frozen=True)
 class _Attempt:
-    """A job that gives its run's files, or why there are none."""
+    """A job that returns its run with either the run's files or an error message."""
 
     job: TrainingJob
 
@@ -89,7 +89,7 @@ def _naming(point: str) -> Iterator[None]:
 
 
 def with_flags(values: Values, flags: Values) -> Values:
-    """Flags win over a config file: over its seeds and the axes of its grid too."""
+    """Apply flags to a config file's values. They override its seeds and grid axes too."""
     dropped = {"seed": "seeds", "seeds": "seed"}
     values = {name: value for name, value in values.items() if dropped.get(name) not in flags}
     if isinstance(grid := values.get("grid"), dict):
@@ -124,7 +124,7 @@ def plan(values: Values) -> list[Planned]:
     for number, point in enumerate(product(*grid.values()), 1):
         changes: Values = {}
         for name, value in zip(grid, point, strict=True):
-            # A table sets several keys together, and its axis may have any name.
+            # A TOML table sets several keys together, so its axis may have any name.
             changes |= value if isinstance(value, dict) else {name: value}
         label = _in_words(changes) or "as configured"
         for seed in seeds:
@@ -139,7 +139,7 @@ def _in_words(changes: Mapping[str, Any]) -> str:
 
 
 def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
-    """Run what is not yet finished. A folder that holds this very sweep is continued."""
+    """Train the sweep's unfinished runs. If `wanted` already holds this sweep, continue it."""
     from cardnight.training.summary import summarise  # Matplotlib is slow to import.
 
     values = {"format_version": FORMAT_VERSION, **values}
@@ -190,7 +190,7 @@ def _train(folder: Path, jobs: Sequence[TrainingJob], total: int, workers: Worke
 
 
 def _store(folder: Path, files: Mapping[str, bytes]) -> None:
-    """The folder appears whole or not at all, so one that exists is finished."""
+    """Write a run's folder atomically, so that any folder that exists is a finished run."""
     draft = folder.with_name(f".{folder.name}.part")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()

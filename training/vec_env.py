@@ -14,7 +14,7 @@ from cardnight.training.opponents import Opponents
 
 
 class TrainingVecEnv(CardVecEnv):
-    """The learner is asked only when it has a choice."""
+    """Plays forced moves itself, so that the learner acts only when it has a choice."""
 
     def __init__(self, config: Config) -> None:
         game, count = config.rules.game, config.settings.tables
@@ -26,7 +26,7 @@ class TrainingVecEnv(CardVecEnv):
             self.observation_space = spaces.Box(-np.inf, np.inf, (width,), np.float32)
 
     def seat(self, opponents: Opponents, seed: int, step: int) -> None:
-        """Say whom the next `reset` deals for. Each step that a run starts from has its deals."""
+        """Set the opponents for the next `reset`. Its deals depend on `seed` and on `step`."""
         self._pool, self._run_seed = opponents, derive_seed(seed, Purpose.TRAINING, step)
 
     def _reset(self, *_: Any) -> None:

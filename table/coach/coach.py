@@ -20,11 +20,11 @@ class Coach:
     def __init__(self, name: str, agent: Agent) -> None:
         self.name, self._agent = name, agent
         self._lock = threading.Lock()
-        # An agent may answer by chance, and the review must say what the hint said.
+        # Cached, since an agent may be stochastic, and the review must agree with the hint.
         self._answers: dict[Any, list[float]] = {}
 
     def preferences(self, board: Board) -> list[Shown]:
-        """The legal moves with their `share`, the favourite first."""
+        """The legal moves, each with its probability (`share`), the coach's favourite first."""
         legal = board.legal
         if len(legal) == 1 or board.rules.options.pure_chance:
             shares = dict.fromkeys(legal, 1 / len(legal))
@@ -38,14 +38,14 @@ class Coach:
         key = len(board.moves), seen["observation"].tobytes()
         with self._lock, blamed_on(self.name):
             if key not in self._answers:
-                player = board.player_of(agent)  # Never one that is playing.
+                player = board.player_of(agent)  # A new player, so no seat's memory changes.
                 self._answers[key] = player.preferences(seen).tolist()
                 if len(self._answers) > _ANSWERS_KEPT:
                     del self._answers[next(iter(self._answers))]
             return self._answers[key]
 
     def _advice(self, board: Board) -> list[Shown]:
-        """`preferences`, with what each move costs beside the favourite, in points of chance."""
+        """`preferences`, with each move's cost: percentage points of winning chance it loses."""
         moves = self.preferences(board)
         if len(moves) == 1 or board.rules.options.pure_chance:
             return moves
@@ -73,7 +73,7 @@ class Coach:
         return {"text": " ".join(lines), "moves": moves}
 
     def disagreement(self, board: Board, action: int) -> Shown | None:
-        """What the hint says in place of `action`, if that is something else, and what it cost."""
+        """The coach's move and the cost of `action`, or `None` if the coach has no objection."""
         name = board.choice(action)["move"]
         if board.rules.options.pure_chance or self.preferences(board)[0]["move"] == name:
             return None

@@ -1,4 +1,4 @@
-"""What each move is worth to the seat that has the choice, by playouts over what it knows."""
+"""Estimating the cost of each move, by playouts on determinizations of one observation."""
 
 import zlib
 from collections.abc import Mapping, Sequence
@@ -14,14 +14,14 @@ from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 
-# The work is counted and not timed, so that a hint and the review give the same figures.
+# The budget is in decisions, not seconds, so that a hint and the review give the same figures.
 _DECISIONS, _MOST_DEALS, _WAVE = 30_000, 4000, 16
-_CLEAR = 2.5  # Standard errors. A round has dozens of comparisons.
+_CLEAR = 2.5  # Standard errors for significance: high, as a round has dozens of comparisons.
 
 
 class Chances(NamedTuple):
     of_first: float
-    costs: list[float]  # In points, beside the first move; 0 where they cannot be told apart.
+    costs: list[float]  # Percentage points lost relative to the first move; 0 if not significant.
 
 
 def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) -> Chances:

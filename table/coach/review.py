@@ -15,7 +15,7 @@ from cardnight.validation import whole_number
 class Review:
     """One round with all hands open. Step `n` is the table after `n` of the round's moves.
 
-    It judges the moves of the `seat` that it is for, or else all the people's, or else everyone's.
+    The coach judges the moves of `seat`; by default of all people or, if none played, all agents.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class Review:
 
     @cached_property
     def _choosers(self) -> dict[int, int]:
-        """The steps at which a seat that is judged had a choice, and that seat."""
+        """The seat to act, by step, for the steps in which a judged seat had a choice."""
         board, seats = self._board_at(0), {}
         judged = self._record.people if board.eyes.me is None else [board.eyes.me]
         for step, action in enumerate(self._moves()):
@@ -58,7 +58,7 @@ class Review:
         return [step for step in self._choosers if step not in self._judged]
 
     def judge_more(self) -> None:
-        """Go on as far as the next mark. A screen can show what there is in between."""
+        """Judge moves up to the next mark, so that a screen can show the marks as they come."""
         next(filter(self._mark, self.unjudged), None)
 
     @property
@@ -67,13 +67,13 @@ class Review:
 
     @property
     def marks(self) -> dict[int, Shown]:
-        """The steps whose next move the coach would not have made."""
+        """The coach's comment, by step, wherever it would not have made the next move."""
         while self.unjudged:
             self.judge_more()
         return self.marks_so_far
 
     def summary(self) -> str:
-        """What the moves cost in all, beside how the round ended."""
+        """A few sentences on what the moves cost in all, and whether a loss was down to luck."""
         coach = f"Coach {self._coach.name}"
         if self.unjudged:
             return f"{coach} is going through the round."

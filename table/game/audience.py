@@ -11,7 +11,7 @@ _STEPS_KEPT = 32  # A screen that is further behind is given only the log.
 
 
 class Audience:
-    """Onlookers by their seats, each with a log and the latest events."""
+    """Each seat's `Onlooker`, with its own log and its own version of the latest events."""
 
     def __init__(self, eyes: Mapping[int, Onlooker]) -> None:
         self.eyes = eyes
@@ -25,7 +25,7 @@ class Audience:
             self.logs[seat].extend(each["text"] for each in events if each["text"])
 
     def since(self, version: int, seat: int) -> list[Shown]:
-        """The events after that version, or none if some of them are forgotten."""
+        """The events after `version` as `seat` saw them, or [] if some are no longer kept."""
         if self._news[0][0] > version + 1:
             return []
         return [each for at, told in self._news if at > version for each in told[seat]]

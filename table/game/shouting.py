@@ -1,4 +1,4 @@
-"""Calling "Last card!" and catching those who forget: who has spoken, and when that counts."""
+"""Calling "Last card!" and catching those who forget: who has shouted, and when that counts."""
 
 import random
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from cardnight.table.board import Board
 
 
 class Shouting:
-    """A shout is a call or a catch. People shout when they think of it, but the rules take a shout
-    only in a step of its own, so one that comes a little early is kept until that step.
+    """A shout is a call or a catch. People shout at any time, but the rules accept a shout only in
+    a step of its own, when it is "open". So a shout that comes a little early is kept until then.
 
     In a game without such a rule, no shout is ever open.
     """
@@ -21,11 +21,11 @@ class Shouting:
 
     def forget(self) -> None:
         self._called = False
-        self._catchers: list[int] = []  # The quickest first.
+        self._catchers: list[int] = []  # Seats, in the order in which they shouted.
 
     @property
     def open(self) -> int | None:
-        """The shout that the rules would take now, as an action."""
+        """The action of the shout that the rules would accept now, or `None`."""
         return self._shouts.open(self._board.state) if self._shouts else None
 
     @property
@@ -47,18 +47,18 @@ class Shouting:
         return shouts is not None and move in (names[shouts.call], names[shouts.catch])
 
     def shouter(self, move: object, seats: Sequence[int], playing: Sequence[int]) -> int | None:
-        """Which of the `seats` at one screen shouted, if not the one whose turn it is."""
+        """The seat among a screen's `seats` to credit with a shout. `None`: the seat on show."""
         board, shouts = self._board, self._shouts
         if not (shouts and self.is_shout(move)):
             return None
         others = [seat for seat in seats if seat != board.turn and seat in playing]
-        if move == board.rules.game.action_names[shouts.call]:  # It may be a second press.
+        if move == board.rules.game.action_names[shouts.call]:  # Perhaps a repeat of a past call.
             due = board.turn in seats and (self.open or shouts.may_call_early(board.state))
             others = [seat for seat in others if shouts.is_safe(board.state, seat) and not due]
         return next(iter(others), None)
 
     def hear(self, action: int, seat: int, is_choosing: bool) -> str:
-        """Keep a person's shout, or refuse it. Repeating one is no fault. Returns its words."""
+        """Keep a person's shout and return its words, or raise. A repeated shout is no error."""
         board, shouts, is_open = self._board, self._shouts, self.open == action
         assert shouts
         if action == shouts.call:
@@ -82,7 +82,7 @@ class Shouting:
         return allowed
 
     def require_none_open(self, action: int, seat: int) -> None:
-        """The player whose turn it is makes no other move until the shouting is over."""
+        """Raise if the player whose turn it is tries another move while a shout is open."""
         if self._shouts and self.open and seat == self._board.turn:
             raise IllegalMoveError(self._shouts.refusal(self._board.state, action, seat))
 
@@ -91,7 +91,7 @@ class Shouting:
         if self.call_is_open and self._called:
             return self.open
         if self.catch_is_open and self._catchers:
-            # The seats before that of the first to speak did not notice in time.
+            # The rules ask the seats in order, so those before the first catcher must pass.
             return self.open if self._board.seat == self._catchers[0] else self.silence
         return None
 

@@ -17,22 +17,22 @@ from cardnight.table.presenters.presenter import Presenter, Shown, event
 
 
 class Waiting(StrEnum):
-    """What the table waits for. Call `go_on` for `AGENT`, `PASS` and `MOMENT`."""
+    """What the game waits for. Call `go_on` for `AGENT`, `PASS` and `MOMENT`."""
 
     PERSON = "person"
     AGENT = "agent"
     PASS = "pass"  # The person can only pass.
-    MOMENT = "moment"  # People have a moment to call or to catch, if they think of it.
+    MOMENT = "moment"  # A short pause in which people may call or catch.
     NEXT_ROUND = "next_round"
     NOTHING = "nothing"
-    OTHER = "other"  # How `PERSON` and `PASS` look to the others, who must not tell them apart.
+    OTHER = "other"  # Shown to the other seats for both `PERSON` and `PASS`, to hide which.
 
 
 class TableGame:
-    """Every method that moves returns its events. A refused move changes nothing.
+    """People and agents at a `Board`. A move returns its events; a refused move changes nothing.
 
-    A `seat` is the person who acts or is spoken to, or `NOBODY` for one who holds no cards. Left
-    out, it is `me`: the person, if there is just one.
+    A `seat` argument is the person who acts or looks, or `NOBODY` for a spectator. It defaults to
+    `me`, which is the person's seat if the game has exactly one person.
 
     A game with no agents that is not `live` is a replay: it can only be reviewed.
     """
@@ -47,7 +47,7 @@ class TableGame:
         self.me = self._board.eyes.me
         self.is_replay = not (agents or live)
         self.stand_ins: dict[int, str] = {}  # The agents that play for people, by seat.
-        self.version = 0  # Counts changes, so that a screen can tell a stale move.
+        self.version = 0  # Counts changes, so that a move made on a stale view can be refused.
         eyes = {seat: Onlooker.of(start, seat) for seat in (*self.people, NOBODY)}
         self._audience = Audience(eyes)
         self._audience.tell(0, self._board.dealing)
@@ -58,7 +58,7 @@ class TableGame:
         self._catch_up(start.moves)
 
     def _catch_up(self, moves: Sequence[int]) -> None:
-        """Make a record's moves. To play on, the last ones are told again, for the log."""
+        """Make a record's moves. In a game that goes on, narrate the last ones, for the log."""
         quiet = moves if self.is_replay else moves[:-LOG_LINES]
         deals = self._board.fast_forward(quiet)
         self._round_starts = [0, *(made for made in deals if made < len(moves))]
@@ -83,7 +83,7 @@ class TableGame:
 
     @property
     def finished(self) -> bool:
-        """Whether it was played to its end, as a replay's game may not have been."""
+        """Whether the game was played to its end. A replay's record may stop earlier."""
         return self._board.over
 
     @property
@@ -92,7 +92,7 @@ class TableGame:
 
     @property
     def person_to_act(self) -> int | None:
-        """The person whose turn it is, unless it is the others' moment to catch them."""
+        """The seat of the person whose turn it is. `None` while the others may catch them."""
         return self.turn if self.turn in self.playing and not self.shouting.catch_is_open else None
 
     @property
@@ -108,10 +108,10 @@ class TableGame:
     def _or_me(self, seat: int | None) -> int:
         return next(each for each in (seat, self.me, NOBODY) if each is not None)
 
-    # What each one is shown
+    # What each person is shown
 
     def view(self, seat: int | None = None) -> Shown:
-        """All that the person may know."""
+        """Everything that the person in `seat` may know of the game now."""
         board, waiting, seat = self._board, self.waiting, self._or_me(seat)
         if waiting in (Waiting.PERSON, Waiting.PASS) and seat != board.seat:
             waiting = Waiting.OTHER
@@ -140,7 +140,7 @@ class TableGame:
     # What a person does
 
     def play(self, move: str, calling: bool = False, seat: int | None = None) -> list[Shown]:
-        """Make a move by its name. With `calling`, the call is made as the card goes down."""
+        """Make a move by its name. `calling` also calls "Last card!" as the card is played."""
         names, board, seat = self.rules.game.action_names, self._board, self._or_me(seat)
         if move not in names:
             raise unknown("move", move, names)
@@ -205,13 +205,13 @@ class TableGame:
     # What happens by itself
 
     def go_on(self) -> list[Shown]:
-        """Make the next move that is not a person's to choose, or let a moment go by."""
+        """Make the next move that no person chooses, or end the pause for shouts."""
         if self.waiting not in (Waiting.AGENT, Waiting.PASS, Waiting.MOMENT):
             raise IllegalMoveError("The table is waiting for you.")
         version, shouting = self.version, self.shouting
         was_open, was_call = shouting.open, shouting.call_is_open
         self._step(self._unprompted_move())
-        # After the moment to call, any other people have theirs to catch, before any agent.
+        # After the pause to call, any other people get a pause to catch, before any agent may.
         if was_open and not (was_call and set(self.playing) - {self.turn}):
             while shouting.open:
                 self._step(self._unprompted_move())
@@ -262,7 +262,7 @@ class TableGame:
         return self.coach.hint(self._board)
 
     def record(self) -> GameRecord:
-        """The game so far. Its seed tells every card, those of rounds to come included."""
+        """The game so far. Its seed reveals every card, even those of rounds to come."""
         return replace(self._start, seats=self.seats, moves=tuple(self._board.moves))
 
     @property
@@ -270,7 +270,7 @@ class TableGame:
         return len(self._round_starts) - (not self._board.round_over and not self.is_replay)
 
     def review(self, number: int, seat: int | None = None) -> Review:
-        """A finished round, counted from 1."""
+        """The review of finished round `number`, counted from 1."""
         if not 1 <= number <= self.finished_rounds:
             raise IllegalMoveError(f"Round {number} has not been played to its end.")
         seat = self._or_me(seat)

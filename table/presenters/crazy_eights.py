@@ -20,7 +20,7 @@ from cardnight.envs.language.vocabulary import SUIT_WORDS, counted, the
 from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Presenter, Shown, Span, State, event, moving
 
-# How often an easy opponent forgets to call, and fails to notice. `random` needs no help.
+# The chance that an easy bot forgets to call, or misses a catch. `random` does both by itself.
 LAPSES = {"greedy": {CALL: 0.4, CATCH: 0.5}, "heuristic": {CALL: 0.15, CATCH: 0.25}}
 
 _TOLD_AS = {"round": "deal", "penalty": "draw", "shuffle": "draw"}
@@ -40,7 +40,7 @@ class LastCard:
         return {"last_card": CALL, "catch": CATCH}.get(state["phase"])
 
     def may_call_early(self, state: State) -> bool:
-        """Just before the card is played, or before an eight's suit is named."""
+        """A call may come just before the card is played, or before an eight's suit is named."""
         return len(state["hands"][state["seat"]]) == (1 if state["phase"] == "name_suit" else 2)
 
     def may_catch_early(self, state: State, seat: int) -> bool:
@@ -208,7 +208,7 @@ class CrazyEightsPresenter(Presenter):
         return [shuffled, drawing] if "shuffle" in kinds else [drawing]
 
     def follow(self, state: State, event: Event) -> None:
-        """The stock keeps only its size."""
+        """Only the stock's size is tracked here: its cards are `None`."""
         kind, seat, card, _, number = cast(Any, event)
         hands, pile = state["hands"], state["discards"]
         match kind:

@@ -23,7 +23,7 @@ class OldMaidPresenter(Presenter):
     }
     levels = dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy")
     placing = ("pairs", "fan", "raised", "offerer")
-    beats: ClassVar = {"deal": 2.2, "take": 0.9}  # Time to see the hand, and why a pair is a pair.
+    beats: ClassVar = {"deal": 2.2, "take": 0.9}  # Time to see the hand, and a new pair's cards.
     commands = {"7h, none": "with tease: raise that card, or none"}  # noqa: RUF012
     marks_playable, empty_hand = False, "safe"
 
@@ -38,7 +38,7 @@ class OldMaidPresenter(Presenter):
 
     @cached_property
     def _kinds(self) -> dict[str, int]:
-        """Two cards of one kind make a pair."""
+        """Each card's kind, by its name. Two cards of one kind make a pair."""
         names = card_names(self.options)
         return {name: kind_of(self.table, card) for card, name in enumerate(names)}
 

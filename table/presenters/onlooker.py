@@ -7,18 +7,18 @@ from typing import Self
 from cardnight.envs.engine.events import EVERYONE, MOST_SEATS
 from cardnight.envs.records import GameRecord, Seat, people_among
 
-NOBODY = MOST_SEATS  # No table has this seat, so it sees only what lies face up.
+NOBODY = MOST_SEATS  # No table has this seat, so an onlooker there sees only face-up cards.
 
 
 def person_among(seats: Sequence[Seat], players: int) -> int | None:
-    """The person's seat, or `None` if there are none or several."""
+    """The seat of the only person, or `None` if there are no people or several."""
     people = people_among(seats, players)
     return people[0] if len(people) == 1 else None
 
 
 @dataclass(frozen=True)
 class Onlooker:
-    """Whom the table is shown to: the person in seat `me`, or nobody in particular."""
+    """Whom the table is shown to: the person in seat `me`, or a spectator if `me` is `None`."""
 
     names: tuple[str, ...]
     me: int | None
@@ -26,21 +26,21 @@ class Onlooker:
 
     @classmethod
     def of(cls, record: GameRecord, seat: int | None = None, open_hands: bool = False) -> Self:
-        """By default the game's one person, if it has just one. With none, no hand is hidden."""
+        """`seat` defaults to the only person's. In a game with no people, all hands are open."""
         me = person_among(record.seats, record.rules.options.players) if seat is None else seat
         names = tuple(each.name for each in record.seats)
         return cls(names, None if me == NOBODY else me, open_hands or not record.people)
 
     @property
     def observer(self) -> int:
-        """Whose share of the events they get."""
+        """The observer for which the engine should filter this onlooker's events."""
         return EVERYONE if self.open_hands else NOBODY if self.me is None else self.me
 
     def hands(self, hands: list[list[str]]) -> list[list[str | None]]:
         return [self.shown(hand, seat) for seat, hand in enumerate(hands)]
 
     def sees(self, *seats: int) -> bool:
-        """Whether they may see what any of these seats holds."""
+        """Whether this onlooker may see the cards of any of these seats."""
         return self.open_hands or self.me in seats
 
     def shown(self, cards: list[str], *holders: int) -> list[str | None]:

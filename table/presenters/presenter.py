@@ -1,4 +1,4 @@
-"""What a game gives the card table: its words and its picture. The rules stay in `envs`."""
+"""The base class that turns a game into sentences and views. The rules stay in `envs`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,9 +13,9 @@ from cardnight.table.presenters.onlooker import Onlooker
 
 # The whole table as `describe()` gives it, hidden cards included. It never leaves the server.
 State = dict[str, Any]
-# Data that is fit for one onlooker's eyes, and ready for JSON.
+# JSON-ready data that holds only what one onlooker may see.
 Shown = dict[str, Any]
-# A seat's number, or the name of a place in the game's middle.
+# A seat's number, or the name of a place between the players, such as "stock".
 Place = int | str
 
 _BEATS = 0.5
@@ -27,39 +27,39 @@ def event(kind: str, seat: int | None, text: str = "", **details: Any) -> Shown:
 
 
 def moving(cards: Sequence[str | None], source: Place, target: Place) -> Shown:
-    """Cards on their way across the table. One that is face down is `None`."""
+    """The details of an event in which cards move. A face-down card is `None`."""
     return {"cards": list(cards), "source": source, "target": target}
 
 
 class Span(NamedTuple):
-    """Text for a terminal, in one of rich's styles. In "card" and "suit" it is the name of one."""
+    """Terminal text in one of rich's styles. With style "card" or "suit", `text` names one."""
 
     text: str
     style: str = ""
 
 
 class Shouts(Protocol):
-    """A call and a catch, which a person has to think of unprompted. Silence is `pass_move`."""
+    """A game's call and catch, which people must make unprompted. Not shouting is `pass_move`."""
 
     call: int
     catch: int
     says: Mapping[int, str]
-    lapses: Mapping[str, Mapping[int, float]]  # How often an agent keeps silent, by its name.
+    lapses: Mapping[str, Mapping[int, float]]  # The chance of missing each shout, by agent.
 
     def open(self, state: State) -> int | None:
-        """The one that the seat to act may make now."""
+        """The shout that the seat to act may make now, if any."""
 
     def may_call_early(self, state: State) -> bool:
         """Whether the seat to act may call now for the move that it is about to make."""
 
     def may_catch_early(self, state: State, seat: int) -> bool:
-        """Whether someone else is about to call, or to forget to."""
+        """Whether `seat` may catch ahead of time: another player is about to need a call."""
 
     def is_safe(self, state: State, seat: int) -> bool:
-        """Whether the seat's call is behind it, and it can no longer be caught."""
+        """Whether `seat` is past the time for its call, and can no longer be caught."""
 
     def refusal(self, state: State, action: int, seat: int) -> str:
-        """Why this is not the moment for a shout, or why a moment is not one for this move."""
+        """Why `action` is refused: a shout at the wrong time, or a move while a shout is open."""
 
 
 class Presenter(ABC):
@@ -67,12 +67,12 @@ class Presenter(ABC):
 
     # The options that the start screen offers, and friendly names for them and their choices.
     titles: ClassVar[Mapping[str, str]]
-    explanations: ClassVar[Mapping[str, str]] = {}  # Of those choices that need one.
+    explanations: ClassVar[Mapping[str, str]] = {}  # Help text, for the choices that need it.
     levels: ClassVar[Mapping[str, str]]  # How hard each of the game's own agents is.
     placing: ClassVar[tuple[str, ...]]  # The keys of `middle` that say where cards lie.
-    # How long cards take to move and be looked at, in agents' moves, where it is not `_BEATS`.
+    # How long each kind of event is animated, in units of an agent's move. The default is `_BEATS`.
     beats: ClassVar[Mapping[str, float]]
-    pass_move: ClassVar[int | None] = None  # Made for a person who has no other.
+    pass_move: ClassVar[int | None] = None  # Played automatically when it is the only legal move.
     shouts: Shouts | None = None
 
     def __init__(self, rules: Rules, table: Struct) -> None:
@@ -90,14 +90,14 @@ class Presenter(ABC):
 
     @abstractmethod
     def middle(self, state: State, eyes: Onlooker) -> Shown:
-        """What lies between the players."""
+        """The game's own fields of the view: what lies between the players."""
 
     @abstractmethod
     def prompt(self, state: State, eyes: Onlooker) -> str:
-        """What the table is waiting for."""
+        """The line above the hand, which says what the game is waiting for."""
 
     def deed(self, state: State, action: int, eyes: Onlooker) -> str:
-        """A move by the seat to act, as the coach speaks of it."""
+        """A move by the seat to act, in words, for the coach: "You choose to draw"."""
         return f"{eyes.does(state['seat'], 'choose')} to {self.wording.choice(action)['label']}"
 
     @abstractmethod
@@ -108,18 +108,18 @@ class Presenter(ABC):
 
     @abstractmethod
     def together(self, event: Event) -> object:
-        """Events in a row for which this is the same are told as one."""
+        """A grouping key: consecutive events with the same key are narrated together."""
 
     @abstractmethod
     def narrate(self, state: State, events: list[Event], eyes: Onlooker) -> list[Shown]:
-        """Tell of events that go together, as the onlooker saw them. `state` is from before."""
+        """Narrate one group of events, as the onlooker saw them. `state` is from before them."""
 
     @abstractmethod
     def follow(self, state: State, event: Event) -> None:
         """Move the cards in `state` as the event says."""
 
     def as_round_ended(self, before: State, action: int, after: State) -> State:
-        """The table after the last step, leaving out any new deal."""
+        """The state after the last step, but before any new deal that the step made."""
         if not self._reported(EVERYONE, deal=True):
             return after
         state = deepcopy(before)
@@ -157,7 +157,7 @@ class Presenter(ABC):
         return {"hands": eyes.hands(state["hands"])} | {key: middle[key] for key in self.placing}
 
     def in_order(self, cards: Iterable[Any]) -> list[str]:
-        """As the engine sorts a hand."""
+        """The cards, sorted as the engine sorts a hand."""
         return sorted(cards, key=self.rules.game.card_names(self.rules.options).index)
 
     # In a terminal

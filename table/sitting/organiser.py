@@ -35,12 +35,12 @@ ANIMALS = (
 LEVELS = {"random": "Easiest", CHAMPION: "Very hard"} | {
     name: level for presenter in PRESENTERS.values() for name, level in presenter.levels.items()
 }
-_SEED_BITS = 53  # Any JSON reader keeps such a number exact.
+_SEED_BITS = 53  # Any JSON reader keeps a number of this size exact.
 
 
 @dataclass(frozen=True)
 class ListedAgent:
-    """An agent that can take a seat. A page sees its `key` and never its `source`."""
+    """An agent that can take a seat. The browser is sent its `key`, never its `source` path."""
 
     key: str
     name: str
@@ -50,7 +50,7 @@ class ListedAgent:
 
 
 class Organiser:
-    """Knows the agents that come with the package, the user's runs, and those it was given."""
+    """Sets games up. Its agents are the built-in ones, the user's runs, and any from `--vs`."""
 
     def __init__(self, seed: int | None = None, runs: Path = RUNS_FOLDER) -> None:
         if seed is not None:
@@ -61,7 +61,7 @@ class Organiser:
         self._lock = threading.Lock()
 
     def add_agent(self, agent: str, rules: Rules) -> str:
-        """Add an agent from the command line, where it may be any path or module. Gives its key."""
+        """List an agent from the command line, which may be any path or module. Returns its key."""
         load_agent(agent, rules)
         if agent in agent_names(rules.game):
             return agent
@@ -72,7 +72,7 @@ class Organiser:
         return key
 
     def agents(self, game: Game) -> dict[str, ListedAgent]:
-        """Everyone who can play this game, easiest first. Runs are looked for afresh."""
+        """Every agent for this game, by key, easiest first. Each call searches for runs again."""
         listing = self._known(game)
         given = {typed_path(listed.source).resolve() for listed in listing.values() if listed.own}
         for run in find_runs(self._runs, in_sweeps=True)[:MAX_RUNS]:
@@ -99,7 +99,7 @@ class Organiser:
         return listing[one_of("agent", key, list(listing))]
 
     def key_of(self, game: Game, label: str) -> str:
-        """The key of the listed agent with this label, or of `champion`: no label is loaded."""
+        """The key of the listed agent with this label, else `champion`. A label is never loaded."""
         for find in (self._known, self.agents):
             if key := next((key for key, each in find(game).items() if each.name == label), None):
                 return key
@@ -139,7 +139,7 @@ class Organiser:
         return self._seat(GameRecord(rules, seed, seats, deck=deck), seated)
 
     def _seat(self, start: GameRecord, seated: Mapping[int, ListedAgent]) -> TableGame:
-        # An agent's seed is far from the deal's, so that it cannot tell the cards.
+        # An agent's seed is a hash of the deal's, so that the agent cannot work out the cards.
         agents = {
             listed: load_agent(
                 listed.source, start.rules, derive_seed(start.seed, Purpose.AGENTS, n)
@@ -153,7 +153,7 @@ class Organiser:
         )
         players = {}
         for seat, listed in seated.items():
-            with blamed_on(listed.name):  # In a game under way, the table catches a player up.
+            with blamed_on(listed.name):  # In mid-game, `Board.player_of` makes the player.
                 players[seat] = agents[listed] if start.moves else agents[listed].new_game()
         return TableGame(start, players, coach, live=True)
 
@@ -166,7 +166,7 @@ class Organiser:
         return self.new_game(record.rules, self._lineup(record), names=names)
 
     def play_on(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
-        """The game where the record stops. `champion` stands in for an agent who is not here."""
+        """Continue from where the record stops. `champion` stands in for any unlisted agent."""
         for agent in invited:
             self.add_agent(agent, record.rules)
         lineup = enumerate(self._lineup(record))
@@ -178,7 +178,7 @@ class Organiser:
         return game
 
     def resume(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
-        """`play_on`, for a user who takes the game to be unfinished."""
+        """Like `play_on`, but refuses a finished game."""
         if (game := self.play_on(record, invited)).finished:
             raise InputError("that game is finished, so it can only be replayed")
         return game
@@ -197,7 +197,7 @@ class Organiser:
 
 
 def seats_for(names: Sequence[Any]) -> list[Seat]:
-    """Seats for people. Among several, one who gives no name gets a number."""
+    """Seats for people with these names. Among several, an unnamed one becomes "Player N"."""
     seats = []
     for number, name in enumerate(names, 1):
         if isinstance(name, str):
@@ -211,7 +211,7 @@ def seats_for(names: Sequence[Any]) -> list[Seat]:
 
 
 def _label(source: str | Path, others: Collection[ListedAgent], parts: int = 1) -> str:
-    """As little of a path as tells it from the others."""
+    """The shortest ending of the path that differs from the other agents' labels."""
     taken = {listed.name for listed in others}
     labels = [label_of(str(source), parts=more) for more in range(parts, parts + 4)]
     return next((label for label in labels if label not in taken), labels[0])

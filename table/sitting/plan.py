@@ -29,9 +29,9 @@ class Plan:
     pace: str | None = None
     skip_start_screen: bool = False
     replay: GameRecord | None = None
-    coach: str = DEFAULT_AGENT  # Of the replay.
+    coach: str = DEFAULT_AGENT  # The agent that comments on the replay.
     people: tuple[str, ...] = ()  # Their names, if there are several.
-    lan: bool = False  # All but the first of them then play on other devices.
+    lan: bool = False  # If set, all the people but the first play on other devices.
 
 
 def start_screen(organiser: Organiser, plan: Plan) -> Shown:

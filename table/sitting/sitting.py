@@ -10,7 +10,7 @@ from cardnight.table.game.table_game import TableGame
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
 
-HOST = "host"  # The visitor who started the table. A guest goes by their device's secret.
+HOST = "host"  # The visitor id of the host. A guest's id is their device's secret.
 DEFAULT_PACE = "normal"
 
 
@@ -22,29 +22,29 @@ def new_id() -> str:
 class Sitting:
     id: str
     game: TableGame
-    setup: Shown | None = None  # What the page asked for.
+    setup: Shown | None = None  # The start screen's choices for this game.
     _: KW_ONLY
     pace: str | None = None
     # The seats that are not at the host's screen, and the guest in each, if it has been taken.
     devices: dict[int, str | None] = field(default_factory=dict)
-    begun: int | None = None  # `game.turns_ended` when someone last asked to see their hand.
-    revision: int = 0  # How often it has been stored.
+    begun: int | None = None  # `game.turns_ended` when the curtain was last lifted.
+    revision: int = 0  # How many times the sitting has been stored.
     moved: float = field(default_factory=time.time)
     unsaved: str | None = None  # Why its last change could not be stored.
 
     def seats_of(self, visitor: str) -> list[int]:
         return [seat for seat in self.game.people if self.devices.get(seat, HOST) == visitor]
 
-    # Where people share a screen, a curtain hides each hand but for the turn that it is asked for.
+    # On a shared screen, the curtain hides the hands. A person lifts it for their own turn only.
 
     def shown_to(self, visitor: str) -> int:
-        """The seat whose cards that screen shows."""
+        """The seat whose cards the visitor's screen shows, or `NOBODY`."""
         here, game = self.seats_of(visitor), self.game
         asked = [seat for seat in here if seat == game.turn and self.begun == game.turns_ended]
         return here[0] if len(here) == 1 else next(iter(asked), NOBODY)
 
     def behind_curtain(self, visitor: str) -> int | None:
-        """Whose turn waits for `begin_turn` there."""
+        """The seat at the visitor's screen whose turn is waiting for `begin_turn`, if any."""
         seat = self.game.person_to_act
         return seat if seat in self.seats_of(visitor) and self.shown_to(visitor) == NOBODY else None
 
@@ -52,7 +52,7 @@ class Sitting:
         self.begun = self.game.turns_ended
 
     def mover(self, visitor: str, move: object) -> int:
-        """Who is taken to have made a move there. A shout needs no cards on show."""
+        """The seat that made `move` at the visitor's screen. A shout may be from a hidden hand."""
         shouter = self.game.shouting.shouter(move, self.seats_of(visitor), self.game.playing)
         return self.shown_to(visitor) if shouter is None else shouter
 
@@ -68,7 +68,7 @@ class Sitting:
             self.game.announce(f"{self.game.seats[seat].name} sits down.")
 
     def free(self, seat: int) -> None:
-        """Let another device take a person's seat. Everyone is told, since it will see the hand."""
+        """Offer a person's seat to another device. That device sees the hand, so all are told."""
         if seat not in self.game.people:
             raise InputError("That is not a person's seat.")
         self.devices[seat] = None
@@ -76,11 +76,11 @@ class Sitting:
 
     @property
     def is_private(self) -> bool:
-        """Whether the host has nobody at the table to keep secrets from."""
+        """Whether there are no guests and at most one person, so no cards need be kept secret."""
         return len(self.game.people) < 2 and not self.devices
 
     def about(self) -> dict[str, Any]:
-        """All but the moves. It holds the guests' secrets, and is not for a page."""
+        """What is stored besides the record. It has guests' secrets: never send it to a page."""
         game = self.game
         return {
             "title": game.rules.game.title,

@@ -36,11 +36,11 @@ _TABLES = f"""
 
 
 class StoreError(InputError):
-    """The store cannot be read or written. A game can do without it."""
+    """The store cannot be read or written. A game can go on without being stored."""
 
 
 class OvertakenError(InputError):
-    """Another table that shares the store has played this game on."""
+    """Another process that shares the store has stored a newer revision of this game."""
 
 
 def default_path() -> Path:
@@ -48,7 +48,7 @@ def default_path() -> Path:
 
 
 class Store:
-    """Several threads and processes may use one file. After a fault, each call tries afresh."""
+    """Stored games. Threads and processes may share the file. After an error, a call reconnects."""
 
     def __init__(self, path: Path, organiser: Organiser) -> None:
         self.path, self._organiser = path, organiser
@@ -94,7 +94,7 @@ class Store:
             pass
 
     def secret(self, name: str) -> str:
-        """One that outlives the server, if the store can be written."""
+        """The secret called `name`, made on first use. It lasts only if the store is writable."""
         value = secrets.token_urlsafe(16)
         with suppress(StoreError), self._transaction() as db:
             db.execute("INSERT OR IGNORE INTO secrets VALUES (?, ?)", (name, value))
@@ -102,7 +102,7 @@ class Store:
         return value
 
     def keep(self, sitting: Sitting) -> None:
-        """Store it, or say in its `unsaved` why not."""
+        """Store the sitting, or put the reason for failing in its `unsaved`."""
         game, revision = sitting.game, sitting.revision
         finished = game.waiting is Waiting.NOTHING
         about, record = json.dumps(sitting.about()), game.record().to_json()
@@ -121,7 +121,7 @@ class Store:
             sitting.unsaved = str(error)
 
     def load(self, game_id: str, agents: Sequence[str] = ()) -> Sitting | None:
-        """`agents` are from the command line, and may be among those that the game names."""
+        """The stored sitting, if any. `agents` are from `--vs`, and may be ones that it names."""
         with self._transaction() as db:
             query = "SELECT revision, about, record FROM games WHERE id = ? AND json_valid(about)"
             if (row := db.execute(query, (game_id,)).fetchone()) is None:
@@ -138,7 +138,7 @@ class Store:
         return Sitting(game_id, game, devices=dict(about["devices"]), revision=row[0], **kept)
 
     def unfinished(self) -> dict[str, dict[str, Any]]:
-        """Each one's `Sitting.about`, by its id, the last played first."""
+        """Each unfinished game's `Sitting.about`, by its id, the most recently played first."""
         query = "SELECT id, about FROM games WHERE NOT finished AND json_valid(about)"
         with self._transaction() as db:
             rows = db.execute(f"{query} ORDER BY moved DESC")

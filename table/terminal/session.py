@@ -23,7 +23,7 @@ from cardnight.table.terminal.reviewing import replay, step_through
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.typed import read_move, unquoted
 
-_RECALLED = 6  # Lines of the log, for someone who was not looking.
+_RECALLED = 6  # Lines of the log to repeat after a resume, or after the screen is wiped.
 _QUIT = ("quit", "q", "exit")
 _COMMANDS = {
     "1, 2, 3": "a move from the menu",
@@ -44,7 +44,7 @@ def play_in_terminal(
     store: Store | None = None,
     resumed: Sitting | None = None,
 ) -> None:
-    """With `save_to`, the last game is saved however it ends."""
+    """Play until the user leaves. With `save_to`, the last game is saved however it ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     screen = Screen(Console(highlight=False))
@@ -86,7 +86,7 @@ class _Terminal:
         self._told = -1 if self.game.opening else self.game.version
 
     def play(self) -> None:
-        """Returns if the people want another game."""
+        """Play one game. Returns if the people want another, and raises `_Leaving` if not."""
         game = self.game
         self.screen.say(str(game.rules), "bold")
         for line in game.rules_in_words():
@@ -122,7 +122,7 @@ class _Terminal:
         return events
 
     def _change_places(self) -> None:
-        """Where several people share the screen, hide one's cards, and wait for the next."""
+        """On a shared screen, hide the last person's cards, and wait for the next person."""
         game, sitting = self.game, self._sitting
         if self._seat != sitting.shown_to(HOST):
             self._hide_cards()
@@ -164,13 +164,13 @@ class _Terminal:
             self._pause()
 
     def _heard_a_call(self, events: list[Shown]) -> bool:
-        """Whether somebody here could have caught the caller, had they forgotten."""
+        """Whether there was a call that a person here could have caught, had it been forgotten."""
         return any(
             each["kind"] == "call" and {*self.game.people} - {each["seat"]} for each in events
         )
 
     def _pause(self) -> None:
-        """The same pause after a call and after a silence, so that it gives nothing away."""
+        """Let people catch. The pause is the same with or without a call, so it gives no clue."""
         game = self.game
         self._hide_cards()
         self._show(game.view(self._seat) | {"choices": [], "turn": None})
@@ -213,7 +213,7 @@ class _Terminal:
             self._pause()
 
     def _ask(self) -> str:
-        """The next line that is not one of the commands that work everywhere."""
+        """Read the next line, after handling any of the commands that work at every prompt."""
         while True:
             self.screen.say("> ", "bold cyan", end="")
             line = sys.stdin.readline() if sys.stdin else ""

@@ -26,7 +26,7 @@ from cardnight.table.web.room import GONE, Room
 from cardnight.validation import one_of, whole_number
 
 MAX_SCREENS = 50
-_SEND_SECONDS = 30  # A screen that takes nothing for so long is dropped, and has to come back.
+_SEND_SECONDS = 30  # A screen that reads nothing for this long is dropped, and must reconnect.
 
 
 class GameApi:
@@ -35,7 +35,7 @@ class GameApi:
 
     @asynccontextmanager
     async def _game(self, request: Request, joining: bool = False) -> AsyncIterator[OpenGame]:
-        """The game, locked. To a guest with no seat in it, there is no such game."""
+        """Yield the request's game, locked. A guest with no seat in it gets a 404."""
         room, game_id, visitor = self._room, request.path_params["id"], request.state.visitor
         opened = room.at_hand(game_id) or await run_sync(room.find, game_id)
         async with opened.lock:
@@ -67,7 +67,7 @@ class GameApi:
         fields, visitor = await fields_of(request), request.state.visitor
         version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
         async with self._game(request) as opened:
-            # A shout is a race, and the table may well have moved while it was on its way.
+            # A shout is a race, so accept it even if the game changed while it was on its way.
             if version != opened.game.version and not opened.game.shouting.is_shout(move):
                 news: Shown = {"refused": "The game has moved on.", "stale": True}
             else:
@@ -94,7 +94,7 @@ class GameApi:
     async def review(self, request: Request) -> Response:
         review = await self._review(request)
         frame = await run_sync(review.frame, request.path_params["step"])
-        # A page asks for what there is at once, and then for more. Others get all the marks.
+        # The page passes `so_far`, and fetches further marks later. Other clients wait for all.
         if "so_far" not in request.query_params:
             await run_sync(lambda: review.marks, limiter=thinkers())
         return JSONResponse(frame | {"steps": review.steps} | await run_sync(_findings, review))
@@ -142,7 +142,7 @@ class GameApi:
             return JSONResponse(opened.table(HOST))
 
     async def again(self, request: Request) -> Response:
-        """A new deal, to which the guests' screens follow."""
+        """Start a new game with the same players. The guests' screens follow through `rematch`."""
         require_host(request)
         async with self._game(request) as old:
             if old.game.waiting is not Waiting.NOTHING:
@@ -168,14 +168,14 @@ class GameApi:
             return JSONResponse(opened.table(HOST))
 
     async def record(self, request: Request) -> Response:
-        require_host(request)  # With `--seed`, one game's seed tells the next game's cards.
+        require_host(request)  # With `--seed`, one game's seed reveals the next game's cards.
         async with self._game(request) as opened:
             if opened.game.waiting is not Waiting.NOTHING:
                 raise HTTPException(409, "A record tells every card. Finish or leave the game.")
             return _record(opened.game)
 
     async def leave(self, request: Request) -> Response:
-        """Ends the game. A record can be played on, so one with others' cards is not given out."""
+        """End the game. Return its record, unless resuming that would reveal others' cards."""
         require_host(request)
         try:
             async with self._game(request) as opened:
@@ -191,7 +191,7 @@ class GameApi:
 async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
     game, version = opened.game, opened.game.version
     if move == "go on":
-        # Among several devices the clock alone ends a moment, so that it is the same for all.
+        # With several devices, only the clock ends a pause for shouts, so that it is fair to all.
         if visitor != HOST or (opened.devices and not opened.fault):
             raise IllegalMoveError("The table goes on by itself.")
         await opened.go_on()

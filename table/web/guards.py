@@ -44,13 +44,13 @@ def is_every_address(name: str) -> bool:
 
 
 def own_names() -> tuple[str, ...]:
-    """What this machine is called on its network. Nothing is looked up."""
+    """This machine's names on its network, found without a DNS lookup."""
     name = socket.gethostname().lower()
     return name, f"{name.partition('.')[0]}.local"
 
 
 class OwnPagesOnly:
-    """Refuses a request made under another site's name, or by another site's page."""
+    """Refuses a request with another site's name as its Host, or from another site's page."""
 
     def __init__(self, app: ASGIApp, host: str) -> None:
         self._app, self._host = app, host.lower()
@@ -83,7 +83,7 @@ class OwnPagesOnly:
         if not (match := _HOST.fullmatch(host)):
             return False
         name = match["six"] or match["name"]
-        # Another site can point its name at this machine, but a bare address is nobody's site.
+        # DNS rebinding can point another site's name at this machine, but not a bare IP address.
         any_address = is_every_address(self._host) and _address(name) is not None
         on_the_network = not is_loopback(self._host) and name in own_names()
         return is_loopback(name) or name == self._host or any_address or on_the_network

@@ -19,7 +19,7 @@ _UNINVITED = "This table is by invitation. Ask its host for the link, or scan it
 
 @dataclass(frozen=True)
 class Keys:
-    """The secrets in the host's address and in the guests'."""
+    """The secrets in the host's URL and in the guests' invitation URL."""
 
     host: str
     invitation: str
@@ -32,8 +32,8 @@ def _same(given: str, secret: str) -> bool:
 class InvitedOnly:
     """Sets `request.state.visitor`, and refuses strangers. With no `keys`, everyone is the host.
 
-    A key in the front page's address earns a cookie. A guest's is the invitation and a secret of
-    that device's own, by which it holds its seats.
+    Opening the front page with a key in its URL sets a cookie. A guest's cookie is the invitation
+    key plus a new secret for that device, which identifies the guest and so holds their seats.
     """
 
     def __init__(self, app: ASGIApp, keys: Keys | None) -> None:
@@ -55,7 +55,7 @@ class InvitedOnly:
 
     @staticmethod
     def _identify(request: Request, keys: Keys) -> tuple[str | None, str | None]:
-        # Cookies are shared by all ports, and so by other tables on this machine.
+        # Cookies are shared by all ports, so each card table on this machine needs its own name.
         name = f"cardnight-{sha256(keys.invitation.encode()).hexdigest()[:8]}"
 
         def visitor_with(value: str) -> str | None:

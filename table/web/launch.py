@@ -1,4 +1,4 @@
-"""Starting the server: a port, the browser, and agents that are ready when they are needed."""
+"""Starting the server: finding a port, opening the browser, and compiling the agents early."""
 
 import contextlib
 import errno
@@ -31,7 +31,7 @@ from cardnight.validation import whole_number
 
 DEFAULT_PORT = 8808
 _ANY_PORT, _NEARBY_PORTS = 0, 10
-# Longer than browsers keep a connection. A move sent just as the server closes one would be lost.
+# Longer than browsers keep an idle connection: a move sent as the server closed it would be lost.
 _IDLE_SECONDS = 600
 
 
@@ -39,7 +39,7 @@ def listen(address: str, port: int) -> socket.socket:
     """A socket on that port or, if another program has it, on a free one."""
     whole_number("port", port, 0, 65535)
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    # The next ports come first, so that a restart finds the same address.
+    # Try the next few ports before a random one, so that a restart gets the same address.
     for candidate in (*range(port, 65536)[:_NEARBY_PORTS], _ANY_PORT):
         try:
             listener = socket.create_server((address, candidate), family=family)
@@ -61,7 +61,7 @@ def _own_url(address: str, port: int) -> str:
 
 
 def _directions(address: str, port: int, keys: Keys | None) -> list[str]:
-    """How other devices get to the table."""
+    """The lines to print on how other devices can join."""
     if keys is None and is_loopback(address):
         return []
     links = invitations(address, port, keys) if keys else reachable_urls(address, port)
@@ -84,7 +84,7 @@ def serve(
     store: Store | None = None,
     resumed: Sitting | None = None,
 ) -> None:
-    """Run until Ctrl-C. The address that it prints leads to the `resumed` game."""
+    """Serve until Ctrl-C. With `resumed`, the printed URL opens that game."""
     listener, room, keys = listen(address, port), Room(store=store), None
     port = listener.getsockname()[1]
     url = _own_url(address, port)
@@ -112,16 +112,16 @@ def serve(
         warming.start()
         uvicorn.Server(config).run([listener])
     print("The table is closed.", flush=True)
-    if warming.is_alive():  # A compiler cannot be interrupted, or safely torn down in mid-work.
+    if warming.is_alive():  # Numba cannot be interrupted, or safely torn down as it compiles.
         sys.stderr.flush()
         os._exit(0)
 
 
 def _warm_up(first: Rules) -> None:
-    """Have the agents and the coach think, so that nobody waits for their code during a game."""
+    """Run each agent and the coach once, so that nobody waits for compiling during a game."""
     games = sorted(GAMES.values(), key=lambda game: game is not first.game)
     everyone = [(name, game) for game in games for name in reversed(agent_names(game))]
-    for name, game in sorted(everyone, key=lambda each: each[0] == SEARCH):  # It takes longest.
+    for name, game in sorted(everyone, key=lambda each: each[0] == SEARCH):  # Slowest last.
         rules = Rules(game, game.options())
         board = Board(rules, 0, Onlooker(("Anyone",) * rules.options.players, None, True))
         while len(board.legal) == 1:

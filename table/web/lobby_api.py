@@ -22,7 +22,7 @@ from cardnight.table.web.invitations import Keys, invitations, require_host
 from cardnight.table.web.room import Room
 from cardnight.validation import flag, one_of
 
-WARM_UP = "warm-up"  # The thread that compiles ahead of need. Nobody is waiting for it.
+WARM_UP = "warm-up"  # The name of the thread that compiles in the background, and delays nobody.
 
 
 class LobbyApi:
@@ -42,7 +42,7 @@ class LobbyApi:
         return invitations(self._address, port, self._keys) if self._keys else []
 
     async def lobby(self, request: Request) -> Response:
-        """What any visitor's page starts from."""
+        """The first data that any visitor's page loads, with the games open to that visitor."""
         visitor = request.state.visitor
         unfinished = await run_sync(self._room.unfinished)
         games = (_listed(game_id, about, visitor) for game_id, about in unfinished)
@@ -103,7 +103,7 @@ class LobbyApi:
 
 
 def _listed(game_id: str, about: dict[str, Any], visitor: str) -> Shown | None:
-    """An unfinished game, unless the visitor is a guest for whom it has no seat."""
+    """An unfinished game's entry in the lobby. `None` for a guest with no seat, held or free."""
     devices = dict(about["devices"])
     seated = visitor == HOST or visitor in devices.values()
     free = [seat for seat, guest in devices.items() if guest is None]

@@ -16,7 +16,7 @@ def url_of(address: str, port: int) -> str:
 
 
 def reachable_urls(listening: str, port: int) -> list[str]:
-    """The likeliest first."""
+    """The server's URL at each of its addresses, the likeliest to work first."""
     if not is_every_address(listening):
         return [url_of(listening, port)]
     family = socket.AF_INET6 if ":" in listening else socket.AF_INET

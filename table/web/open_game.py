@@ -1,4 +1,4 @@
-"""A game that the server has open: it makes each change, keeps the time, and tells every screen."""
+"""A game that the server has open: applying changes, pacing the agents, and updating screens."""
 
 import asyncio
 import os
@@ -29,7 +29,7 @@ _THINKERS = RunVar[CapacityLimiter]("thinkers")
 
 
 def thinkers() -> CapacityLimiter:
-    """Slow agents and the coach queue among themselves, and leave a core free."""
+    """The limit on threads for slow agents and the coach, which leaves a core free."""
     if _THINKERS.get(None) is None:
         _THINKERS.set(CapacityLimiter(2 if (os.cpu_count() or 1) > 2 else 1))
     return _THINKERS.get()
@@ -43,9 +43,9 @@ class _Listener:
 
 @dataclass
 class OpenGame(Sitting):
-    """Its work is done on a thread, under its lock, so that no game holds up another.
+    """Changes run on a worker thread, under the game's `lock`, so that no game holds up another.
 
-    It moves by itself only while a screen listens and is not paused.
+    The agents move by themselves only while some screen is listening and is not paused.
     """
 
     touched: float = 0
@@ -55,7 +55,7 @@ class OpenGame(Sitting):
     def __post_init__(self) -> None:
         self.listeners: list[_Listener] = []
         self.closed = False
-        self.fault: str | None = None  # Of an agent, whose move it still is.
+        self.fault: str | None = None  # The error, if the agent that is to move has failed.
         self.rematch: str | None = None
         self._changed = asyncio.Event()
         self._clock: asyncio.Task[None] | None = None
@@ -69,7 +69,7 @@ class OpenGame(Sitting):
         return await self.change(self.game.go_on, thinkers() if self.game.thinks_slowly else None)
 
     async def change(self, work: Callable[[], T], limiter: CapacityLimiter | None = None) -> T:
-        """Call it under the lock. Nobody hears of a change before it has been stored."""
+        """Run `work`, store the game, and only then notify the screens. Hold `lock` to call it."""
         try:
             return await run_sync(self._change, work, limiter=limiter)
         finally:
@@ -81,7 +81,7 @@ class OpenGame(Sitting):
             return work()
         except AgentError as error:
             print(error, file=sys.stderr, flush=True)
-            # An agent's own words may tell its cards.
+            # An agent's error message may reveal its cards.
             self.fault = str(error) if self.is_private else "An agent has failed."
             raise AgentError(self.fault) from error
         finally:
@@ -100,7 +100,7 @@ class OpenGame(Sitting):
     # What a screen is sent
 
     def table(self, visitor: str, seat: int | None = None, **news: Any) -> Shown:
-        """The game as that visitor's screen shows it now or, with `seat`, showed it until now."""
+        """What the visitor's screen is sent. `seat` shows that seat's view, with no curtain."""
         game, here, is_host = self.game, self.seats_of(visitor), visitor == HOST
         return {
             "id": self.id,
@@ -137,7 +137,7 @@ class OpenGame(Sitting):
         return {"device": device, "stand_in": self.game.stand_ins.get(seat)}
 
     async def listen(self, visitor: str, version: int, paused: bool) -> AsyncGenerator[Shown, None]:
-        """The table whenever it changes, with the events `since` the version last sent."""
+        """Yield `table` at each change, with the events since the version last sent."""
         listener, last, shown = _Listener(visitor, paused), None, NOBODY
         self.listeners.append(listener)
         self.notify()
@@ -168,7 +168,7 @@ class OpenGame(Sitting):
     # The clock
 
     def _seconds_to_wait(self, since: int) -> float | None:
-        """Before going on, counted from the last change. The screens act that change out first."""
+        """Seconds from the last change until `go_on`, animation included. `None` means never."""
         game, beat = self.game, PACES[self.pace or DEFAULT_PACE]
         curtain = self.behind_curtain(HOST) is not None
         if game.waiting not in _BEATS or self.fault or (curtain and game.waiting is Waiting.PASS):
@@ -186,7 +186,7 @@ class OpenGame(Sitting):
                     since, version, began = version, self.game.version, time.monotonic()
                 wait = self._seconds_to_wait(since)
                 if wait is not None and (wait := began + wait - time.monotonic()) <= 0:
-                    with suppress(AgentError, OvertakenError):  # The screens are told of both.
+                    with suppress(AgentError, OvertakenError):  # Screens learn of both anyway.
                         await self.go_on()
                     continue
             with move_on_after(wait):

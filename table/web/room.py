@@ -20,7 +20,7 @@ GONE = "That game is no longer open."
 
 
 class Room:
-    """Holds at most `limit` games in memory. A finished or abandoned one makes way for a new one.
+    """Holds at most `limit` games in memory, evicting a finished, idle or stored one for a new one.
 
     Its methods may wait for the store, so a server calls them on a thread.
     """
@@ -63,7 +63,7 @@ class Room:
         self._games.pop(min(spare, key=lambda opened: opened.touched).id).closed = True
 
     def at_hand(self, game_id: str) -> OpenGame | None:
-        """The game, if it is in memory. This never waits."""
+        """The game, if it is in memory. This never blocks."""
         if (opened := self._games.get(game_id)) is None or opened.closed:
             return None
         opened.touched = self._clock()

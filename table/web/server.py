@@ -1,4 +1,4 @@
-"""The browser's side of the table: static files, and the routes of a small JSON API."""
+"""The web app: the page's static files, and the routes of a small JSON API."""
 
 import mimetypes
 from pathlib import Path
@@ -33,7 +33,7 @@ def new_app(
     room: Room | None = None,
     keys: Keys | None = None,
 ) -> Starlette:
-    """With `keys` it serves only those who have one, and can seat guests."""
+    """With `keys`, the app serves only visitors who have one of them, and can seat guests."""
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     mimetypes.add_type("text/css", ".css")
     room = room or Room()

@@ -25,7 +25,7 @@ export function el(selector, attributes = {}, ...children) {
 
 const present = (children) => children.flat().filter((child) => child != null && child !== false);
 
-/** Make a change, after which the focus is on whatever has the `data-key` that had it before. */
+/** Run `change`, then give the focus back to the element with the `data-key` that had it. */
 function keepingFocus(element, change) {
   const key =
     element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
@@ -72,7 +72,7 @@ export function setClasses(element, classes) {
 }
 
 /**
- * The part of an element that is known to be there.
+ * `querySelector`, typed for an element that is known to exist.
  * @param {ParentNode} whole @param {string} selector
  */
 export const part = (whole, selector) => /** @type {HTMLElement} */ (whole.querySelector(selector));
@@ -80,7 +80,7 @@ export const part = (whole, selector) => /** @type {HTMLElement} */ (whole.query
 const SAME_SPOT_PX = 12;
 let lastClick = { x: 0, y: 0 };
 
-/** A click handler for which a double click is one click. A quick one beside it is another. */
+/** Wrap a click handler to ignore a double click's second click, unless the pointer has moved. */
 export const once = (handler) => (event) => {
   const moved = Math.hypot(event.x - lastClick.x, event.y - lastClick.y);
   lastClick = event;
@@ -88,7 +88,7 @@ export const once = (handler) => (event) => {
 };
 
 /**
- * One that is `disabled` can still hold the focus.
+ * A button. A `disabled` one uses `aria-disabled`, so that it can still hold the focus.
  * @param {string} label @param {Function} onclick @param {Record<string, any>} [look]
  */
 export function button(label, onclick, { picture, kind = "plain", disabled, ...attributes } = {}) {
@@ -109,13 +109,13 @@ export function button(label, onclick, { picture, kind = "plain", disabled, ...a
 export const iconButton = (label, picture, onclick, look) =>
   button(label, onclick, { picture, kind: "round", "aria-label": label, title: label, ...look });
 
-/** What this browser was last given under a name. With a `value`, give it that. */
+/** Read `name` from this browser's local storage, after writing `value` if that is given. */
 export function remembered(name, value) {
   try {
     if (value !== undefined) localStorage.setItem(`cardnight ${name}`, value);
     return localStorage.getItem(`cardnight ${name}`);
   } catch {
-    return null; // The browser keeps no site data.
+    return null; // The browser blocks local storage.
   }
 }
 

@@ -1,7 +1,7 @@
-// The keyboard is always on something that can be seen, and the arrows lead to everything else.
+// Keeps the keyboard focus on a visible element, and lets the arrow keys reach all the others.
 
 const CONTROLS = "button, select, input, a[href], [tabindex='0']";
-// Never a button that a held Enter would do harm with.
+// Where the focus goes, best first. None is a button that a held-down Enter could do harm with.
 const HOMES = [".curtain .gold", ".legal", ".gold", ".prompt", ".words", CONTROLS];
 const IDLE = ".prompt, .words, .card:not(.legal), [aria-disabled]";
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
@@ -17,7 +17,7 @@ export function focusHome() {
   home?.focus({ preventScroll: true });
 }
 
-/** Go to a move that can be made now, unless the keyboard is on something of use. */
+/** Move the focus to a legal move, unless it is already on a usable control. */
 export function focusMove() {
   if (isLost() || document.activeElement?.matches(IDLE)) focusHome();
 }

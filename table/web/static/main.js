@@ -94,7 +94,7 @@ async function routeOrStart() {
   }
 }
 
-// Whatever no screen has dealt with itself. The banner already tells of a lost server.
+// Report the errors that no screen has handled. The banner already reports a lost server.
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal || event.reason instanceof Offline)) return;
   event.preventDefault();
@@ -103,7 +103,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason.status === 404 && location.hash !== "#new") backToStart();
 });
 addEventListener("popstate", routeOrStart);
-// The key has earned its cookie, and should not be passed on with the address.
+// The key is now in a cookie. Drop it from the URL, so that sharing the URL does not share it.
 if (location.search) history.replaceState(null, "", `/${location.hash}`);
 keepFocus();
 watchServer(() => (current ? current.resume?.() : routeOrStart()));

@@ -28,7 +28,7 @@ const colourOf = (suit) => ("DH".includes(suit) ? RED : INK);
 const pip = (suit, x, y, size, colour = colourOf(suit)) =>
   moved(`translate(${x} ${y}) scale(${size / 20})`, shape(SUITS[suit], colour));
 
-// The rows of the two outer columns of pips, then those of the middle column.
+// For each rank: the y of each pip in the two outer columns, then in the middle column.
 const PIP_ROWS = {
   2: [[], [52, 100]],
   3: [[], [40, 76, 112]],

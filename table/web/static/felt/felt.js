@@ -41,7 +41,7 @@ export class Felt {
     this.words = el("div.words", { role: "status", tabindex: -1 });
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
 
-    // These are for the screen to fill.
+    // The screen that owns the felt fills these.
     this.notice = el("div.notice", { role: "alert" });
     this.curtain = el("div.curtain");
     this.afterwards = el("div.row");
@@ -118,7 +118,7 @@ export class Felt {
   }
 
   /**
-   * Show what each move costs beside the coach's own, and which one was `played`.
+   * Badge each move with its cost relative to the coach's move, and mark the one `played`.
    * @param {Advice | null} advice
    */
   advise(advice) {
@@ -184,7 +184,7 @@ export class Felt {
   }
 
   /**
-   * The element that stands for a card in a place, or the nearest thing to it.
+   * The element of a card in a place or, failing that, the nearest element to animate from or to.
    * @type {(place: Place, card?: Card, position?: number) => HTMLElement}
    */
   find(place, card = null, position = -1) {

@@ -5,7 +5,7 @@ const APART = 1.07;
 const FINGER_PX = 32;
 
 /**
- * Of all the ways to put so many in rows, the one with the highest score.
+ * Of all the ways to arrange `count` items in rows, the one with the highest score.
  * @template {{score: number}} T
  * @param {number} count @param {(across: number, rows: number) => T} measure
  */
@@ -18,7 +18,7 @@ function bestRows(count, measure) {
   return ways.reduce((best, way) => (way.score > best.score * 1.02 ? way : best));
 }
 
-/** Rows in the middle of the box, each item `step` from the last, and each row `drop` below. */
+/** Centre the rows in the box, with items `step` pixels apart and rows `drop` pixels apart. */
 function place(box, { room, headroom }, { across, rows, width, height, step, drop }) {
   const items = [...box.children];
   const top = (headroom - height - (rows - 1) * drop) / 2;
@@ -33,7 +33,7 @@ function place(box, { room, headroom }, { across, rows, width, height, step, dro
   box.style.setProperty("--height", `${height}px`);
 }
 
-/** The box's style, and its size. `--widest` and the like are in ems. */
+/** The box's size, and readers of its custom properties. `--widest` and the like are in ems. */
 function measure(box) {
   const style = getComputedStyle(box);
   const number = (name) => Number(style.getPropertyValue(name));
@@ -60,7 +60,7 @@ function spreadCards(box) {
   });
 }
 
-/** `--shape` is the width that suits a seat best, in heights. */
+/** `--shape` is a seat's ideal ratio of width to height. */
 function spreadSeats(box) {
   const { number, ems, room, headroom } = measure(box);
   return bestRows(box.children.length, (across, rows) => {
@@ -73,7 +73,7 @@ function spreadSeats(box) {
   });
 }
 
-/** Measuring them all before placing any spares the browser a layout for each. */
+/** Measure all the boxes before placing any, so that the browser does not reflow for each. */
 function fitBoxes(boxes, plan) {
   const filled = [...boxes].filter((box) => box.children.length && box.clientWidth);
   const sizes = filled.map(measure);

@@ -11,7 +11,7 @@ export class Hand {
   element = el("div.hand.spread", { role: "group" });
 
   /**
-   * A card that stays keeps its element, and so its focus. With no `onclick`, it is only a picture.
+   * A card still held keeps its element, and so its focus. Without `onclick`, cards are images.
    * @param {View} view @param {Card[]} cards @param {HandLook} look @param {Function | null} onclick
    */
   show(view, cards, look, onclick) {

@@ -1,4 +1,4 @@
-// What lies between the players: the parts for a game's own picture.
+// Building blocks for a game's `middle`: what lies between the players.
 
 import { cardArt, cardWords } from "../art/cards.js";
 import { el, once } from "../dom.js";
@@ -9,7 +9,7 @@ import { el, once } from "../dom.js";
 /**
  * @typedef {(move: string, element: Element) => void} OnMove
  * @typedef {{table: Table, bottom: number, onMove: OnMove | null}} Sitting Who sits where, and
- *   what a touch does.
+ *   the handler for a move.
  */
 
 /** @type {(view: View, move: string) => boolean} */
@@ -24,7 +24,7 @@ export const stillCard = (card, small = false) =>
   );
 
 /**
- * Something on the felt that makes a move: a button for a player, and a picture for a watcher.
+ * An element on the felt that makes a move: a button for a player, and an image for a spectator.
  * A double click counts twice if its `kind` has the class `repeats`.
  * @type {(kind: string, move: string, label: string, view: View, sitting: Sitting,
  *   ...content: Child[]) => HTMLElement}

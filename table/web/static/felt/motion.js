@@ -1,4 +1,4 @@
-// Acts out events on the felt: cards fly, players speak, and the log grows.
+// Animates events on the felt: cards fly, speech bubbles appear, and the log grows.
 
 import { cardArt } from "../art/cards.js";
 import { el, sleep } from "../dom.js";
@@ -10,7 +10,7 @@ import { beat, flight } from "./pace.js";
 const CONFETTI = 40;
 
 /**
- * Go from the view on show to `next`, and lose no time over it while `hurry` says so.
+ * Animate from the view on show to `next`, skipping the waits while `hurry()` is true.
  * @param {Felt} felt @param {TableEvent[]} events @param {View} next
  */
 export async function perform(felt, events, next, hurry = () => false) {
@@ -66,7 +66,7 @@ async function moveCards(felt, { cards, source, target, position }, view) {
   const starts = cards.map((card) => felt.find(source, card, position).getBoundingClientRect());
   felt.show(view);
   const gap = flight() * Math.min(0.3, 1 / cards.length);
-  // Twins land side by side.
+  // Identical cards each land on an element of their own.
   const landings = cards.map((card, n) => {
     const twins = felt.cardsIn(target).filter((each) => each.dataset.card === card);
     const later = cards.slice(n + 1).filter((each) => each === card);

@@ -27,7 +27,7 @@ export const newTile = (seat, number) =>
   );
 
 /**
- * `held` is how the cards are shown, if they are not in the hand at the bottom.
+ * `held` says how to show the seat's cards: face up, face down or, with null, not at all.
  * @param {HTMLElement} tile @param {Seat} seat @param {View} view
  * @param {Partial<SeatLook>} look @param {"faces" | "backs" | null} held
  */

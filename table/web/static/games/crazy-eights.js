@@ -38,7 +38,7 @@ export const crazyEights = {
   actions(view) {
     const mayPass = isLegal(view, "pass");
     return [
-      // These two never change their look, so that nothing but memory says when to press them.
+      // These two always look the same, so that people must remember when to press them.
       view.shouts && { label: "Last card!", move: "call", kind: "shout" },
       view.shouts && { label: "Caught you!", move: "catch", kind: "shout" },
       { label: "Pass", move: "pass", kind: mayPass ? "gold" : "plain", disabled: !mayPass },

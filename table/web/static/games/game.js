@@ -8,30 +8,30 @@
  * @template {View} [V=View] The game's own view.
  * @typedef {object} Game
  * @property {Cover} start
- * @property {Record<string, string>} keys The move of the button that each key presses.
- * @property {string} keysLine The same in words, for the rules.
+ * @property {Record<string, string>} keys For each key, the move whose button it presses.
+ * @property {string} keysLine The keys in words, for the rules dialog.
  * @property {(view: V, sitting: Sitting) => Child[]} middle What lies between the players.
  * @property {(view: V, seat: number) => HandLook} hand The hand at the bottom.
  * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
  * @property {(view: V) => {seat?: number, card?: Card}} result The face and card in a result.
  * @property {Place} dealtFrom
  * @property {(view: V, seat: number) => SeatLook} [seat]
- * @property {(view: V) => string} [refusal] Why a card of the hand is no move. Without this, the
- *   card goes to the server as a move, to be refused there.
+ * @property {(view: V) => string} [refusal] Why a card in the hand cannot be played. Without this,
+ *   the card goes to the server as a move, to be refused there.
  * @property {(view: V, place: Place) => number | null} [holder] Whose cards lie in a place.
  */
 
 /**
  * @typedef {object} Cover A game's part of the start screen.
  * @property {string[]} cards
- * @property {Record<string, Picks>} [picks] The options to show as picks of the game's own.
+ * @property {Record<string, Picks>} [picks] Options to show as radio buttons, in the game's way.
  * @property {(options: Options) => string | false} [aside] A remark under the options.
  */
 
 /**
  * @typedef {{title?: string, choices?: {name: unknown, title: string}[],
  *   cards?: Record<string, string>}} Picks `cards` has a picture for a choice, by its name.
- * @typedef {Record<string, boolean>} Classes Each is put on or taken off.
+ * @typedef {Record<string, boolean>} Classes Whether each CSS class is on or off.
  * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false}} SeatLook
  *   A badge stands in for the number of cards.
  * @typedef {{classes: Classes, notes: (string | false)[]}} CardLook Notes are for screen readers.

@@ -1,4 +1,4 @@
-// The games, by the server's name for each. Its style sheet in this folder has the same name.
+// The games, by the server's name for each. A game's style sheet in this folder has that name too.
 
 import { el } from "../dom.js";
 import { crazyEights } from "./crazy-eights.js";
@@ -12,7 +12,7 @@ export const GAMES = {
   "old-maid": oldMaid,
 };
 
-/** Settles when the games' style sheets are in. They come after the shared ones, and so win. */
+/** Resolves when the games' style sheets have loaded. They come last, and so override the rest. */
 export const styled = Promise.all(
   Object.keys(GAMES).map(
     (name) =>

@@ -58,7 +58,7 @@ export const oldMaid = {
 /** @type {Game<MaidView>["middle"]} */
 function fanAndPairs(view, sitting) {
   const mine = view.choices?.some((choice) => "position" in choice);
-  // The hand at the bottom is its own fan.
+  // The fan of the seat at the bottom is not drawn, since its hand is already on show.
   const cards = (view.offerer === sitting.bottom ? [] : view.fan).map((card, position, all) => {
     const raised = position === view.raised;
     const label = `${card ? cardWords(card) : `Card ${position + 1} of ${all.length}`}${raised ? ", raised" : ""}`;

@@ -1,4 +1,4 @@
-// The bar beside the table: the way out, the title, and the rules.
+// The bar beside the table: the exit button, the title, and the rules.
 
 import { ask, el, iconButton } from "../dom.js";
 import { GAMES } from "../games/list.js";
@@ -7,8 +7,8 @@ import { GAMES } from "../games/list.js";
 /** @import { Table } from "../server/replies.js" */
 
 /**
- * `onReading` is told when the rules are opened and closed.
- * @param {Table} table @param {Element} subtitle @param {Child[]} controls The way out is first.
+ * `onReading` is called with true when the rules are opened, and false when they are closed.
+ * @param {Table} table @param {Element} subtitle @param {Child[]} controls The exit button first.
  * @param {(reading: boolean) => void} [onReading]
  */
 export function topBar(table, subtitle, [wayOut, ...others], onReading) {

@@ -25,7 +25,7 @@ export class Buttons {
     this.on = on;
   }
 
-  /** A button that turns up under a finger must not take a tap that was meant for a card. */
+  /** Briefly disable new buttons, so that they do not take a tap that was meant for a card. */
   holdBack() {
     clearTimeout(this.#heldBack);
     this.#heldBack = setTimeout(() => ((this.#heldBack = 0), this.show()), LATE_TAP_MS);
@@ -59,7 +59,7 @@ export class Buttons {
     );
   }
 
-  /** They stay when the round ends, so that a late tap lands on nothing else. @param {View} view */
+  /** The buttons stay when the round ends, so a late tap hits nothing else. @param {View} view */
   #moves(view) {
     const buttons = this.felt.game
       .actions(view)

@@ -33,7 +33,7 @@ export function agentMenu(label, agents, key, first, onchange) {
 }
 
 /**
- * It changes `lineup`, in handlers made by `changing`.
+ * The Players section. Its handlers, which `changing` wraps, modify `lineup` in place.
  * @param {Sitter[]} lineup @param {Offer} game @param {Setup} setup
  * @param {(change: (control: any) => void) => Function} changing
  */

@@ -1,4 +1,4 @@
-// A game in progress. The server decides everything and keeps the time; this page acts it out.
+// A game in progress. The server decides everything and sets the pace; this page animates it.
 
 import { get, post } from "../server/api.js";
 import { topBar } from "./bar.js";
@@ -15,7 +15,7 @@ import { Seating } from "./seating.js";
 /** @import { Go } from "./screens.js" */
 
 const THINKING_SECONDS = 3;
-const LOOK_SECONDS = 1.5; // At a card just taken, before the curtain falls.
+const LOOK_SECONDS = 1.5; // Time to see a card just taken, before the curtain falls.
 
 export class Playing {
   /** @type {Table[]} */
@@ -141,7 +141,7 @@ export class Playing {
     if (table.pace !== before.pace) setPace(table.pace);
     this.subtitle.textContent = view.target ? `Round ${view.round}, first to ${view.target}` : "";
     this.buttons.showNotice();
-    // A hint stays up when all that has changed is off the felt.
+    // Redraw only if the felt has changed, so that a hint stays up.
     const shown = JSON.stringify([view, table.curtain, table.seats]);
     if (shown !== this.#shown) {
       this.#shown = shown;

@@ -15,7 +15,7 @@ const ADDRESS_MS = 500;
 const UNFINISHED = "The game was saved here, unfinished.";
 
 export class Reviewing {
-  // The round and step on the felt, with that round's length and marks. Round 0 is none yet.
+  // The round and step on show, with that round's length and marks. Round 0: nothing loaded yet.
   #shown = { round: 0, step: 0, steps: 0, marks: /** @type {number[]} */ ([]), marked: false };
   #wanted;
   #running;
@@ -108,7 +108,7 @@ export class Reviewing {
     this.#showButtons();
   }
 
-  /** If there is no such frame, the first one is wanted in its place. */
+  /** Fetch a frame. If the server has no such frame, say so, and ask for the first one instead. */
   async #frame(round, step) {
     try {
       return await get(`games/${this.table.id}/review/${round}/${step}?so_far`);
@@ -137,7 +137,7 @@ export class Reviewing {
     const { replay, finished, finished_rounds } = this.table;
     const stops = replay && !finished && round === finished_rounds && step === steps;
     const lines = [...events.map((event) => event.text), stops ? UNFINISHED : ""];
-    // The person is not being asked for anything here.
+    // A review asks for no move, so the prompt says what happened instead.
     const shown = { ...view, prompt: lines.join(" ").trim() };
     if (follows) await perform(this.felt, events, shown);
     else this.felt.show(shown);

@@ -16,7 +16,7 @@ export class Seating {
   /** @type {Setup | null} */
   #setup = null;
   #link = 0;
-  #uninvited = false; // It opened by itself, and so closes by itself.
+  #uninvited = false; // The dialog opened by itself, and so closes by itself.
 
   /** @param {Table} table */
   constructor(table) {

@@ -31,7 +31,7 @@ const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), .
 
 /** @param {Setup} setup @param {Lobby} lobby @param {Go} go */
 export function startScreen(setup, lobby, go) {
-  // The choices are kept for as long as the command line asks for the same.
+  // The last choices are restored, unless the command line's flags or the defaults have changed.
   const flags = JSON.stringify([setup.chosen, setup.games.map((game) => game.defaults)]);
   const last = JSON.parse(remembered("choices") ?? "null");
   const kept = last?.flags === flags ? last : { game: setup.chosen.game };

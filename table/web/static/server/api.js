@@ -53,14 +53,14 @@ export const get = parsed;
 /** @type {(path: string, body?: object | null) => Promise<Table>} */
 export const post = (path, body = {}) => parsed(path, posting(body));
 
-// A record is passed on unread: JavaScript would round a big seed.
+// A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */
 export const recordOf = (id) => request(`games/${id}/record`);
 /** @param {string} id */
 export const leave = (id) => request(`games/${id}/leave`, posting({}));
 
 /**
- * Have the table sent whenever it changes, until the function that this returns is called.
+ * Subscribe to a game's server-sent events. Returns the function that unsubscribes.
  * @type {(id: string, query: string, onTable: (table: Table) => void, onLost: () => void) =>
  *   () => void}
  */
@@ -71,7 +71,7 @@ export function listen(id, query, onTable, onLost) {
   return () => source.close();
 }
 
-/** Keep asking whether the server is there or is compiling. Call `onReturn` when it is back. */
+/** Keep polling whether the server is up or compiling. Call `onReturn` when it is back. */
 export async function watchServer(onReturn) {
   for (;;) {
     await sleep(HEARTBEAT_SECONDS);

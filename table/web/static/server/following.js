@@ -1,4 +1,4 @@
-// The line to one game on the server: tables come down it, and moves go up it in order.
+// The connection to one game on the server: it receives each `Table`, and sends moves in order.
 
 import { Offline, get, listen, post } from "./api.js";
 import { sleep } from "../dom.js";
@@ -21,12 +21,12 @@ export class Following {
     this.onTable = onTable;
   }
 
-  /** Whether a move from this screen has yet to come back down the line. */
+  /** Whether the stream has yet to show the result of a move from this screen. */
   get isBehind() {
     return this.#unanswered > 0 || this.latest.view.version < this.#confirmed;
   }
 
-  /** A game goes on only while some screen follows it that is in sight and not `paused`. */
+  /** Open the stream. Agents move only while some visible screen follows and is not `paused`. */
   follow(paused = this.#paused, since = `since=${this.latest.view.version}`) {
     this.close();
     this.#paused = paused;
@@ -36,7 +36,7 @@ export class Following {
     this.#stop = listen(this.latest.id, query, onTable, () => this.#retry());
   }
 
-  /** After a break, go straight to where the game is now. */
+  /** Reconnect after a break, at the game's current state, without the events that were missed. */
   rejoin() {
     [this.#sending, this.#unanswered, this.#confirmed] = [Promise.resolve(), 0, 0];
     this.follow(this.#paused, "");
@@ -51,7 +51,7 @@ export class Following {
     const attempt = this.#attempt;
     await sleep(RETRY_SECONDS);
     try {
-      // A stream does not say why it was refused, and this does.
+      // An EventSource does not say why it was refused, but a plain request does.
       if (attempt === this.#attempt) await get(`games/${this.latest.id}`);
     } catch (error) {
       if (error instanceof Offline || attempt !== this.#attempt) return;
@@ -61,7 +61,7 @@ export class Following {
   }
 
   /**
-   * A move is meant for the table as it is now, or as this screen's earlier moves will leave it.
+   * Send a move, for the version of the game now on show, or after this screen's earlier moves.
    * @param {string} move
    */
   send(move) {

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {string | null} Card A name such as "8H", or null for a card that is face down.
- * @typedef {number | string} Place A seat, or the class of something in the game's middle.
+ * @typedef {number | string} Place A seat, or the CSS class of something in the game's middle.
  * @typedef {{name: string, agent: string | null, device?: "free" | "there" | "away" | null,
  *   stand_in?: string | null}} Seat
  * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
@@ -24,7 +24,7 @@
  * @property {Choice[]} [choices] A review has none, nor a version, nor anything to wait for.
  * @property {number} [version]
  * @property {Waiting} [waiting]
- * @property {boolean} [dealing] Set by the page, while it acts out a deal.
+ * @property {boolean} [dealing] Set by the page, while it animates a deal.
  */
 
 /** @typedef {View & {version: number, waiting: Waiting, choices: Choice[], log: string[]}} Live */
@@ -49,11 +49,11 @@
  * @property {string} coach
  * @property {boolean} host Whether this is the host's screen.
  * @property {number[]} here The seats of the people at this screen.
- * @property {number | null} curtain The one of them who has to ask for their turn.
+ * @property {number | null} curtain The seat at this screen whose hand is behind the curtain.
  * @property {string} pace
  * @property {string | null} fault What went wrong with the agent whose move it is.
  * @property {string | null} unsaved Why the game is not stored.
- * @property {string | null} rematch The game that follows this one.
+ * @property {string | null} rematch The id of the game that follows this one.
  * @property {Live} view
  * @property {TableEvent[]} events
  * @property {string} [refused] Why the move was not made.
@@ -71,7 +71,7 @@
  * @property {number} step
  * @property {number} steps
  * @property {number[]} marks The steps at which the coach disagrees.
- * @property {boolean} judged Whether those are all of them.
+ * @property {boolean} judged Whether the coach has finished, so that `marks` is complete.
  * @property {string} summary
  * @property {Advice | null} mark
  * @property {View} view
@@ -79,7 +79,7 @@
  */
 
 /**
- * @typedef {object} Lobby What any visitor's page starts from.
+ * @typedef {object} Lobby The first data that any visitor's page loads.
  * @property {boolean} host
  * @property {Unfinished[]} games
  * @property {Record<string, number>} paces
@@ -93,7 +93,7 @@
  */
 
 /**
- * @typedef {object} Setup What the host's start screen needs besides.
+ * @typedef {object} Setup What the host's start screen needs besides the `Lobby`.
  * @property {Offer[]} games
  * @property {Chosen} chosen
  * @property {"game" | "replay" | null} straight_to
