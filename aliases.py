@@ -12,6 +12,7 @@ from functools import wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_loader
+from operator import attrgetter
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
@@ -138,14 +139,32 @@ def _keep_on_disk(compiler: Any, function: Callable[..., Any]) -> None:
         compiler._cache = import_module("numba.core.caching").FunctionCache(function)
 
 
-# What nothing here uses any more, by its module or its class.
+def _write_logs(folder: Any, log: list[dict[str, float]]) -> None:
+    with _module("training.dashboard").tensorboard_log(folder, log):
+        _module("evaluation.spreadsheet").write_csv(folder / "log.csv", log)
+
+
+_MENU = {
+    "FEATURES": "MENU.features",
+    "MOVE": "MENU.move.dtype",
+    "SITUATION": "MENU.situation.dtype",
+}
+# What nothing here uses any more, by its module or its class. Text is a path within the module.
 RETIRED: dict[str, dict[str, Any]] = {
-    "agents.agent": {"legal_set": lambda flags: _module("envs.compiled.bitset").marked(flags)},
+    "agents.agent": {"legal_set": "bitset.marked"},
     "agents.crazy_eights.determinization": {"WILD_CARD_POWER": -0.2},
     "agents.crazy_eights.search": {
         "EXPERT_BIAS": 0.023,
         "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),
     },
+    "agents.old_maid.tells": {"marked_positions": "bitset.marked"},
+    "envs.crazy_eights.features": _MENU,
+    "envs.old_maid.features": _MENU,
+    "envs.rendering.picture": {
+        "lettering": lambda text, scale: _module("envs.picture")._ink(text, scale) > 0.5
+    },
+    "evaluation.statistics": {"Z": 1.9599639845400536},
+    "training.run_folder": {"write_logs": _write_logs},
     "envs.compiled.disk_cache": {"keep_on_disk": _keep_on_disk},
     "envs.engine.kernels": {"ALL_LEGAL": None, "FINISHED": -1, "FULL": -3},
     "table.coach": {"CLOSE_ENOUGH": 0.6},
@@ -157,6 +176,7 @@ RETIRED: dict[str, dict[str, Any]] = {
             self, seat, open_hands
         ),
     },
+    "LearnerSeats": {"observe": lambda self, indices: self._observe(indices, self.ended & False)},
     "Organiser": {
         "stand_in": lambda self, game, seat, label: self.hand_over(
             game, seat, self.key_of(game.rules.game, label)
@@ -246,7 +266,8 @@ class _WithOldNames(SourceFileLoader):
             if isinstance(value, FunctionType | type) and value.__module__ == module.__name__:
                 _restore_class(value) if isinstance(value, type) else _restore_call(module, name)
         names |= {old: names[new] for old, new in RENAMED.items() if new in names}
-        names |= RETIRED.get(path, {})
+        for old, value in RETIRED.get(path, {}).items():
+            names[old] = attrgetter(value)(module) if isinstance(value, str) else value
         _borrow_names(module, SPLIT.get(path, "").split())
         if "__path__" in names:
             keep_old_attributes(module.__name__)

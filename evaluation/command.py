@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--games",
         type=int,
         metavar="N",
-        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with search)",
+        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with a slow agent)",
     )
     add("--seed", type=int, default=0, metavar="N", help="fixes the deals (default: 0)")
     add("--by-seat", action="store_true", help="also print the results by seat")

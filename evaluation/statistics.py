@@ -7,14 +7,12 @@ their cards, so they are not independent, and counting them as such would missta
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Ints
 
-Z = NormalDist().inv_cdf(0.975)  # The limit of Student's t as the number of deals grows.
 ELO_PER_LOG_ODDS = 400 / math.log(10)
 
 

@@ -27,10 +27,8 @@ from cardnight.agents.weights_file import (
 )
 from cardnight.envs.compiled.arrays import Array
 from cardnight.errors import InputError
-from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.storage import write_atomically
 from cardnight.training.config import Config
-from cardnight.training.dashboard import tensorboard_log
 from cardnight.training.schedule import Schedule
 
 FORMAT_VERSION = 1
@@ -155,9 +153,3 @@ def write_record(folder: Path, checkpoint: Checkpoint, results: list[dict[str, A
         "results": results,
     }
     write_atomically(folder / RECORD_FILE, json.dumps(record, indent=2) + "\n")
-
-
-def write_logs(folder: Path, log: list[dict[str, float]]) -> None:
-    """Write a whole learning curve at once, as CSV and as TensorBoard events."""
-    with tensorboard_log(folder, log):
-        write_csv(folder / LOG_FILE, log)

@@ -10,8 +10,6 @@ from cardnight.envs.old_maid.view import as_view
 # Two bots that always followed their tells could pass the Old Maid round for ever.
 TELL_RATE = 4 / 5
 
-marked_positions = bitset.marked
-
 
 @compiled
 def hopeful(observation: Floats, legal: int, rng: Array) -> int:
@@ -41,10 +39,10 @@ def sly(observation: Floats, legal: int, rng: Array) -> int:
 def _follow_tells(observation: Floats, legal: int, rng: Array, decoys: bool, grabs: bool) -> int:
     view = as_view(observation)
     if view.phase[RAISING]:
-        old_maid, none = marked_positions(view.old_maid_at), bitset.only(RAISE_NONE)
+        old_maid, none = bitset.marked(view.old_maid_at), bitset.only(RAISE_NONE)
         wanted = ~old_maid & ~none if decoys else old_maid or none
     else:
-        raised = marked_positions(view.raised_at)
+        raised = bitset.marked(view.raised_at)
         wanted = raised if grabs else ~raised
     follows = uniform(rng) < TELL_RATE
     return pick(rng, legal & wanted if follows and legal & wanted else legal)

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
@@ -41,8 +41,9 @@ def kept_on_disk(
     with ExitStack() as held:
         _list(_wanting, threading.current_thread(), held)
         held.enter_context(global_compiler_lock)
+        name = function.__name__.strip("<>")  # Windows cannot name a file after "<lambda>".
         # Numba names cache files and symbols by this, so it must be unique within the process.
-        function.__qualname__ = f"{function.__name__}_{variant}_{fingerprint(function, signature)}"
+        function.__qualname__ = f"{name}_{variant}_{fingerprint(function, signature)}"
         compiler._cache = _Cache(function, held)
         yield
 
@@ -75,8 +76,7 @@ class _Cache:
         from filelock import FileLock  # It is slow to import, and seldom needed.
 
         with suppress(OSError):
-            lock = Path(self.cache_path, f"{self._files._impl.filename_base}.lock")
-            self._held.enter_context(FileLock(lock, _PATIENCE))
+            self._held.enter_context(FileLock(self._files.lock, _PATIENCE))
         return self._load(signature, context)  # Whoever held the lock may have compiled it.
 
     def _load(self, signature: Any, context: Any) -> Any:
@@ -93,6 +93,12 @@ class _Cache:
 
 
 class _Files(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba would also key on the function's line, and on when its file was last changed.
+        self._cache_file = IndexDataCacheFile(self.cache_path, function.__qualname__, None)
+        self.lock = Path(self.cache_path, f"{function.__qualname__}.lock")
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Skip Numba's import of its whole compiler, which takes a third of a second."""
         rtsys.initialize(context)

@@ -19,6 +19,7 @@ import numpy as np
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 # Numba's settings that change the code, and that its own cache would overlook.
 _SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
+_OF_A_CLASS = "_fields", "_field_defaults", "__members__"  # Named tuples and enums.
 # The files in this folder control compilation itself, so their whole source is hashed.
 _PLUMBING = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))]
 
@@ -26,7 +27,8 @@ _PLUMBING = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("[a
 def fingerprint(function: Any, signature: Any) -> str:
     settings = [getattr(numba.config, name) for name in _SETTINGS]
     digest = hashlib.sha256(b"".join(_PLUMBING))
-    for part in signature, settings, np.__version__, llvmlite.__version__, *_parts(function, {}):
+    versions = sys.version, np.__version__, llvmlite.__version__
+    for part in function.__module__, signature, settings, versions, *_parts(function, {}):
         digest.update(f"{part!r}\n".encode())
     return digest.hexdigest()[:16]
 
@@ -42,8 +44,7 @@ def _parts(value: Any, met: dict[Any, int]) -> Iterator[Any]:
     elif isinstance(value, frozenset):
         yield sorted(map(repr, value))
     elif isinstance(value, type):
-        yield value, [getattr(value, name, None) for name in ("_field_defaults", "__members__")]
-        yield getattr(value, "_fields", None)
+        yield value, [getattr(value, name, None) for name in _OF_A_CLASS]
     elif callable(value):
         yield from _parts_of_function(value, met)
     else:

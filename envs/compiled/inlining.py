@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from numba import typeof, types
-from numba.core import compiler
+from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, fold_arguments
@@ -45,10 +45,12 @@ def inlined(function: Callable[..., Any], options: dict[str, Any], field: str | 
         context, flags = cpu_target.target_context, compiler.Flags()
         cpu_target.options.parse_as_flags(flags, options | _NEVER_CALLED)
         flags.no_compile = True
-        body = function if field is None or field in kinds[0].fields else _false[len(kinds)]
+        if field and field not in kinds[0].fields:
+            context.insert_func_defn([(lambda *_: cgutils.false_bit, function, kinds)])
+            return types.boolean(*kinds)
         library = _ForLinking(context.codegen(), function.__qualname__)
         result = compiler.compile_extra(
-            cpu_target.typing_context, context, body, kinds, None, flags, {}, library
+            cpu_target.typing_context, context, function, kinds, None, flags, {}, library
         )
         context.insert_user_function(function, result.fndesc, [library])
         return result.signature.replace(pysig=inspect.signature(function))
@@ -68,6 +70,3 @@ def inlined(function: Callable[..., Any], options: dict[str, Any], field: str | 
             return signature_for(kinds)
 
     return types.Function(Template)
-
-
-_false = {1: lambda a: False, 2: lambda a, b: False}

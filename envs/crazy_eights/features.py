@@ -336,4 +336,3 @@ def _points(hand: Cards, among: int) -> int:
 
 
 MENU = Menu("crazy_eights", _SITUATION, _MOVE, _MOST_MOVES, write)
-FEATURES, SITUATION, MOVE = MENU.features, MENU.situation.dtype, MENU.move.dtype

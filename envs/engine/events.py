@@ -5,7 +5,8 @@ names. Events are packed into 32 bits each, in a ring buffer in the table's stru
 that buffer only if something listens to it. For other tables, `report` compiles to nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -120,12 +121,16 @@ def read(
     ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
 ) -> list[Event]:
     """The events numbered in `span`, as `observer` saw them, from a struct's ring or from a log."""
-    packed = ring.take(span, mode="wrap").tolist()
-    told = {each: from_row(as_seen(each, observer), kinds, cards) for each in set(packed)}
-    return [told[each] for each in packed]
+    names = tuple(kinds), tuple(cards)
+    return [unpack(each, observer, *names) for each in ring.take(span, mode="wrap").tolist()]
 
 
-def from_row(row: Sequence[int], kinds: EventKinds, cards: Sequence[str]) -> Event:
+@lru_cache(2**14)
+def unpack(packed: int, observer: int, kinds: tuple[str, ...], cards: tuple[str, ...]) -> Event:
+    return from_row(as_seen(packed, observer), kinds, cards)
+
+
+def from_row(row: Sequence[int], kinds: Iterable[str], cards: Sequence[str]) -> Event:
     """An event from its five integers, each stored as value + 1."""
     seat, card, other, number = [int(field) - 1 if field else None for field in row[1:]]
     return Event([*kinds][row[0] - 1], seat, None if card is None else cards[card], other, number)

@@ -104,4 +104,3 @@ def _damped(count: float) -> float:
 
 
 MENU = Menu("old_maid", _SITUATION, _MOVE, len(ACTION_NAMES), write)
-FEATURES, SITUATION, MOVE = MENU.features, MENU.situation.dtype, MENU.move.dtype

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.cards import STANDARD_NAMES, SUIT_LETTERS
-from cardnight.envs.compiled.arrays import Array, Flags
+from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.rendering.scene import Row, Scene
 
 Colour = tuple[int, int, int]
@@ -75,11 +75,6 @@ def _write(image: Array, left: int, top: int, text: str, colour: Colour, scale: 
     ink = _ink(text, scale)[:, : image.shape[1] - left, None]
     paper = image[top : top + ink.shape[0], left : left + ink.shape[1]]
     paper[:] = paper * (1 - ink) + ink * colour
-
-
-def lettering(text: str, scale: int) -> Flags:
-    """The pixels of a line of text."""
-    return _ink(text, scale) > 0.5
 
 
 @lru_cache(512)

@@ -112,18 +112,15 @@ class LearnerSeats:
                 seats[row] = self._own_generators[index].integers(players[row])
         return seats
 
-    def observe(self, indices: Ints) -> tuple[Floats, Masks]:
-        """The seats' views and masks. Where the game is over, the mask has the idle action."""
-        return self._observe(indices, np.zeros_like(self.ended))
-
     def _observe(self, indices: Ints, told: Flags) -> tuple[Floats, Masks]:
+        """Where a game is over and its seat has not been `told`, the mask has the idle action."""
         empty = self._pool.empty if indices is self.tables.all else np.empty
         views, masks = self.tables.observe(indices, self.seats[indices], empty)
         _offer_idle(self.tables.structs["status"], told, indices, masks, self.game.idle_action)
         return views, masks
 
     def show(self, indices: Ints) -> tuple[Any, Masks]:
-        """`observe`, in the API's form. With a history, the observations are a dict."""
+        """The seats' observations and masks, in the API's form: with a history, a dict."""
         tables = self.tables
         views, masks = tables.in_api_form(*self._observe(indices, self.ended))
         if not tables.history_length:

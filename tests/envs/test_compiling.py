@@ -115,7 +115,11 @@ Path({name!r}).write_text(text.replace({old!r}, {new!r}), "utf-8")"""
 def test_only_an_edit_to_compiled_code_or_its_constants_compiles_again_wherever_it_is(probe):
     """Each edit comes after the imports: the old code must not be filed as the new."""
     wording, cards = "cardnight/envs/crazy_eights/wording.py", "cardnight/envs/cards.py"
-    sentences = edit(wording, "Name a suit.", "Pick one.") + edit(cards, "The decks.", "Decks.")
+    sentences = (
+        edit(cards, '"""\n', 'More."""\n')
+        + edit(wording, "Name a suit.", "Pick one.")
+        + edit("probe.py", "@kernel", "# Hi\n@kernel")
+    )
     with ThreadPoolExecutor(2) as threads:  # Of two that need it at once, only one compiles it.
         both = threads.map(probe, [MEET_THE_OTHER, MEET_THE_OTHER + sentences])
     assert sorted(both) == ["2 compiled", "2 loaded"]

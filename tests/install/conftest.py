@@ -4,10 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -55,14 +58,32 @@ def wheel(checkout, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
+def link_libraries(target):
+    """Lend it the libraries that a plain install needs, and no others, to spare unpacking torch."""
+    wanted, needed = [("cardnight", "")], set()
+    for name, extra in wanted:  # The list grows.
+        for each in map(Requirement, metadata.requires(name) or []):
+            if each.name not in needed and (
+                not each.marker or each.marker.evaluate({"extra": extra})
+            ):
+                needed.add(each.name)
+                wanted += [(each.name, more) for more in ("", *each.extras)]
+    tops = {file.parts[0] for name in needed for file in metadata.files(name)}
+    for top in tops - {"..", "__pycache__"}:
+        (target / top).symlink_to(Path(sysconfig.get_path("purelib"), top))
+
+
 @pytest.fixture(scope="session")
 def scripts(request, checkout, wheel, tmp_path_factory):
     """The folder with `python` and the commands, in an environment that has only cardnight."""
     option = request.config.option
     venv = (option.venv or tmp_path_factory.mktemp("venv")).resolve()
     folder = venv / ("Scripts" if sys.platform == "win32" else "bin")
-    pip = folder / "python", "-m", "pip"
-    call(option.python, "-m", "venv", venv)
+    pip = sys.executable, "-m", "pip", "--python", folder / "python"
+    call(option.python, "-m", "venv", "--without-pip", venv)
+    is_a_trial = option.venv or option.lowest or option.from_git or option.python != sys.executable
+    if not is_a_trial and sys.platform != "win32":  # There a link needs special rights.
+        link_libraries(Path(sysconfig.get_path("purelib", "venv", {"base": venv})))
     call(*pip, "uninstall", "--yes", "cardnight", cwd=venv)
     versions = ["-c", ROOT / "constraints.txt"]
     if option.lowest:

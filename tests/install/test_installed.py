@@ -80,7 +80,14 @@ class User:
 
 @pytest.fixture
 def user(scripts, tmp_path):
-    return User(scripts, tmp_path)
+    """Any code that the checkout has compiled is lent, since it does not depend on the place."""
+    user = User(scripts, tmp_path)
+    package, checkout = user.package(), Path(__file__).parents[2]
+    for folder in "agents", "envs":
+        for file in (checkout / folder).rglob("*.nb[ic]"):
+            (package / file.relative_to(checkout)).parent.mkdir(exist_ok=True)
+            shutil.copy(file, package / file.relative_to(checkout))
+    return user
 
 
 def forget_compiled_code(package):
@@ -138,6 +145,8 @@ def test_several_processes_can_compile_at_once(user):
 def test_the_package_is_the_installed_one_and_hides_none_of_the_users(user):
     assert user.package().is_relative_to(user.scripts.parent)
     mine = "import envs, agents\nassert envs.MINE and agents.MINE"
+    lacks = "import importlib.util as u; assert not any(map(u.find_spec, ['httpx', 'pytest']))"
+    user.run("python", "-c", lacks)
     user.run("python", "-c", f"{mine}\n{USE_EVERY_FACE}\n{mine}")
 
 

@@ -1,6 +1,7 @@
 """The examples as a user runs them, against the real libraries."""
 
 import json
+import runpy
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import nbclient
 import nbformat
 import pytest
 import test_docs
+from helpers.deals import MOVES, CrazyEights
 from helpers.examples import EXAMPLES, IN_FULL, PAR, assert_it_updates, in_full, run_example
 
 from cardnight.envs import crazy_eights_v0
@@ -80,8 +82,12 @@ def test_the_bot_can_be_entered_in_evaluate():
     assert entered("my_bot:Thrifty", "random", 10_000)["ci95"][0] > 0.5
 
 
-def test_the_lookahead_beats_random():
-    assert entered("lookahead:Lookahead", "random", 48)["ci95"][0] > 0.5
+def test_the_lookahead_finds_a_sure_win():
+    """The jack skips the other player, and then the five goes out."""
+    lookahead = runpy.run_path(EXAMPLES / "lookahead.py")["Lookahead"]
+    deal = CrazyEights("5C JC", "9S TS", starter="4C", special="skip")
+    assert MOVES[lookahead(deal.env, 0).act(deal.seen)] == "JC"
+    assert entered("lookahead:Lookahead", "random", 4)["games"] == 4
 
 
 @in_full

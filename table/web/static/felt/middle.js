@@ -8,7 +8,7 @@ import { el, once } from "../dom.js";
 
 /**
  * @typedef {(move: string, element: Element) => void} OnMove
- * @typedef {{table: Table, bottom: number, onMove: OnMove | null}} Sitting Who sits where, and
+ * @typedef {{table: Table, bottom: number, onMove: OnMove | null}} Viewpoint Who sits where, and
  *   the handler for a move.
  */
 
@@ -26,7 +26,7 @@ export const stillCard = (card, small = false) =>
 /**
  * An element on the felt that makes a move: a button for a player, and an image for a spectator.
  * A double click counts twice if its `kind` has the class `repeats`.
- * @type {(kind: string, move: string, label: string, view: View, sitting: Sitting,
+ * @type {(kind: string, move: string, label: string, view: View, viewpoint: Viewpoint,
  *   ...content: Child[]) => HTMLElement}
  */
 export function mover(kind, move, label, view, { onMove }, ...content) {

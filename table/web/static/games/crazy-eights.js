@@ -60,14 +60,14 @@ function directionArt() {
 }
 
 /** @type {Game<EightsView>["middle"]} */
-function piles(view, sitting) {
+function piles(view, viewpoint) {
   const verb = view.penalty ? `Take ${view.penalty}` : "Draw";
   const stock = mover(
     `card.repeats${view.stock ? "" : ".empty"}`,
     "draw",
     `${verb}: the stock has ${counted(view.stock, "card")}`,
     view,
-    sitting,
+    viewpoint,
     cardArt(null),
     el("span.tag", {}, isLegal(view, "draw") ? verb : String(view.stock)),
     view.penalty > 0 && el("b.penalty", {}, `+${view.penalty}`),
@@ -83,7 +83,7 @@ function piles(view, sitting) {
   const suits = (view.choices ?? []).filter((choice) => choice.suit);
   /** @param {Choice} choice */
   const suitButton = ({ move, suit }) =>
-    mover("suit-choice", move, `Name ${move}`, view, sitting, suitArt(suit), el("small", {}, move));
+    mover("suit-choice", move, `Name ${move}`, view, viewpoint, suitArt(suit), el("small", {}, move));
   return [
     el(
       "div.piles",

@@ -1,7 +1,7 @@
 // What a game gives the page. These are only types: the browser never loads this file.
 
 /** @import { Child } from "../dom.js" */
-/** @import { Sitting } from "../felt/middle.js" */
+/** @import { Viewpoint } from "../felt/middle.js" */
 /** @import { Card, Options, Place, View } from "../server/replies.js" */
 
 /**
@@ -10,7 +10,7 @@
  * @property {Cover} start
  * @property {Record<string, string>} keys For each key, the move whose button it presses.
  * @property {string} keysLine The keys in words, for the rules dialog.
- * @property {(view: V, sitting: Sitting) => Child[]} middle What lies between the players.
+ * @property {(view: V, viewpoint: Viewpoint) => Child[]} middle What lies between the players.
  * @property {(view: V, seat: number) => HandLook} hand The hand at the bottom.
  * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
  * @property {(view: V) => {seat?: number, card?: Card}} result The face and card in a result.

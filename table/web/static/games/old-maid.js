@@ -56,10 +56,10 @@ export const oldMaid = {
 };
 
 /** @type {Game<MaidView>["middle"]} */
-function fanAndPairs(view, sitting) {
+function fanAndPairs(view, viewpoint) {
   const mine = view.choices?.some((choice) => "position" in choice);
   // The fan of the seat at the bottom is not drawn, since its hand is already on show.
-  const cards = (view.offerer === sitting.bottom ? [] : view.fan).map((card, position, all) => {
+  const cards = (view.offerer === viewpoint.bottom ? [] : view.fan).map((card, position, all) => {
     const raised = position === view.raised;
     const label = `${card ? cardWords(card) : `Card ${position + 1} of ${all.length}`}${raised ? ", raised" : ""}`;
     const element = mover(
@@ -67,7 +67,7 @@ function fanAndPairs(view, sitting) {
       `position ${position}`,
       label,
       view,
-      sitting,
+      viewpoint,
       cardArt(card),
     );
     element.style.setProperty("--turn", String((position - (all.length - 1) / 2) / all.length));
@@ -81,7 +81,7 @@ function fanAndPairs(view, sitting) {
     ),
   );
   const owner =
-    view.offerer !== null && cards.length > 0 && `${sitting.table.seats[view.offerer].name}'s fan`;
+    view.offerer !== null && cards.length > 0 && `${viewpoint.table.seats[view.offerer].name}'s fan`;
   const down = `${counted(pairs.length, "pair")} down`;
   return [
     el(

@@ -4,7 +4,7 @@ import { portrait } from "../art/animals.js";
 import { button, el } from "../dom.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { Guest, Offer, Person, Setup } from "../server/replies.js" */
+/** @import { ListedAgent, Offer, Person, Setup } from "../server/replies.js" */
 /** @typedef {string | Person} Sitter An agent's key, or a person. */
 
 const PLACES = { "person here": false, "person elsewhere": true };
@@ -17,9 +17,9 @@ export const newPerson = (name = "", elsewhere = false) => ({
   elsewhere,
 });
 
-/** @type {(label: string, agents: Guest[], key: unknown, first: Child[], onchange: Function) => HTMLElement} */
+/** @type {(label: string, agents: ListedAgent[], key: unknown, first: Child[], onchange: Function) => HTMLElement} */
 export function agentMenu(label, agents, key, first, onchange) {
-  /** @param {Guest} agent */
+  /** @param {ListedAgent} agent */
   const option = (agent) =>
     el("option", { value: agent.key, selected: agent.key === key }, agent.label);
   const own = agents.filter((agent) => agent.own);

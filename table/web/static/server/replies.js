@@ -108,7 +108,7 @@
  * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for a person.
  * @typedef {{name: string, elsewhere: boolean}} Person
  * @typedef {{game: string, options: Options, lineup: Lineup, people: Person[]}} Chosen
- * @typedef {{key: string, name: string, label: string, own: boolean, trained: string | null}} Guest
+ * @typedef {{key: string, name: string, label: string, own: boolean, trained: string | null}} ListedAgent
  */
 
 /**
@@ -119,7 +119,7 @@
  * @property {Options} defaults
  * @property {{low: number, high: number}} players
  * @property {Field[]} options
- * @property {Guest[]} agents
+ * @property {ListedAgent[]} agents
  */
 
 /**
