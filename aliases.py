@@ -244,7 +244,7 @@ class OldPaths:
             return None
         if path in MOVED:
             return spec_from_loader(name, self)  # type: ignore[arg-type]
-        spec = PathFinder.find_spec(name, sys.modules[name.rpartition(".")[0]].__path__)
+        spec = PathFinder.find_spec(name, *_)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _WithOldNames(name, spec.loader.path)
         return spec
