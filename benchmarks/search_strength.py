@@ -80,7 +80,8 @@ def games(rules: Rules, name: str, seed: int) -> Iterator[Played]:
             slowest = max(slowest, time.process_time() - began)
             if move != usual:
                 worlds, moves = likely_tables(real, deck, champion), np.array([usual, move])
-                won, _ = try_moves(champion, worlds, moves, champion.rng, won_by(table.seat))
+                worth = won_by(worlds["seat"][0])  # A redealt table has the mover in seat 0.
+                won, _ = try_moves(champion, worlds, moves, champion.rng, worth)
                 gains.append(np.diff(won).mean())
             real.game.kernels.step_one(real.structs, move, *real.new_view())
         yield Played(table.won[seat], sum(gains), len(gains), slowest)
