@@ -299,13 +299,14 @@ def _restore_class(kind: Any) -> None:
         setattr(kind, old, method if isinstance(method, FunctionType) else _standing_for(new))
     for name, value in RETIRED.get(kind.__name__, {}).items():
         setattr(kind, name, value)
-    # OpenSpiel's base class reads a state of its own kind.
-    if (renamed or upgrade) and kind.__name__ != "SpielState":
+    if renamed or upgrade:
         _upgrade_pickles(kind, renamed, upgrade)
 
 
 def _upgrade_pickles(kind: Any, renamed: dict[str, str], upgrade: Any) -> None:
     take_state = getattr(kind, "__setstate__", lambda *_: None)
+    if not isinstance(take_state, FunctionType):  # A base class in C++ has its own kind of state.
+        return
 
     def set_state(self: Any, state: dict[str, Any]) -> None:
         vars(self).update({renamed.get(name, name): value for name, value in state.items()})

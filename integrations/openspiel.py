@@ -228,7 +228,7 @@ class _Observer:
 
 @cache
 def _sentence(game: Game, cards: tuple[str, ...], packed: int, player: int) -> str:
-    return game.events.sentence(events.from_row(events.as_seen(packed, player), game.events, cards))
+    return game.events.sentence(events.unpack(packed, player, tuple(game.events), cards))
 
 
 def load_game(env: Any) -> SpielGame:
