@@ -94,6 +94,7 @@ SPLIT = {
     "table.sitting": "table.sitting.sitting",
     "table.terminal": "table.terminal.session",
     "table.web.server": "table.web.guards",
+    "training.config": "storage",
 }
 # Old names and new ones, in every module that has the new one.
 RENAMED = {
@@ -120,7 +121,6 @@ RENAMED_MEMBERS = {
     "Known": {"records": "structs"},
     "LearnerSeats": {"_room": "_pool"},
     "Organiser": {"guests": "agents", "invite": "add_agent"},
-    "SpielState": {"records": "structs"},
     "Tables": {
         "records": "structs",
         "show_one": "observation_of",
@@ -144,6 +144,30 @@ def _write_logs(folder: Any, log: list[dict[str, float]]) -> None:
         _module("evaluation.spreadsheet").write_csv(folder / "log.csv", log)
 
 
+def _usual(name: str, *arguments: Any) -> Any:
+    """Call a function of deck.py with the deck of a table or a view that has no house rule."""
+    deck = _module("envs.crazy_eights.deck")
+    return getattr(deck, name)(*arguments[:-1], deck.usual_deck(arguments[-1]))
+
+
+def _take_old_table(state: Any, structs: Any) -> None:
+    rules = state.get_game().rules
+    is_dealt = structs is not None
+    state.structs = rules.game.converted(structs, [rules.options], True) if is_dealt else None
+
+
+_EIGHTS = sum(1 << 13 * suit + 7 for suit in range(4))
+_WILD_CARDS = _EIGHTS | 1 << 52
+_POINTS = [1, 2, 3, 4, 5, 6, 7, 50, 9, 10, 10, 10, 10] * 4 + [50]
+# Functions that have gained a last argument, by module. If it is left out, eights are wild.
+NOW_TAKE_WILD = {
+    "agents.crazy_eights.baselines": "points_in_suit suit_length",
+    "envs.crazy_eights.counting": (
+        "answerable count_cards hidden_copies longest_suit plain_cards_of ranks_among ranks_held "
+        "ruled_out safe_replies suits_held unlikely"
+    ),
+    "envs.crazy_eights.rules": "cards_that_fit",
+}
 _MENU = {
     "FEATURES": "MENU.features",
     "MOVE": "MENU.move.dtype",
@@ -158,7 +182,23 @@ RETIRED: dict[str, dict[str, Any]] = {
         "Playouts": namedtuple("Playouts", "agent seconds_per_decision bias"),
     },
     "agents.old_maid.tells": {"marked_positions": "bitset.marked"},
+    "envs.cards": {"ACE": 0, "TWO": 1, "SEVEN": 6, "EIGHT": 7, "JACK": 10},
+    "envs.crazy_eights.counting": {
+        "again_cards": lambda view: _usual("extra_turn_cards", view, view)
+    },
     "envs.crazy_eights.features": _MENU,
+    "envs.crazy_eights.options": {"SPECIAL_RULES": "SEVEN_RULES"},
+    "envs.crazy_eights.rules": {
+        "CARDS_FOR_A_TWO": 2,
+        "special_cards": lambda rules: _usual("power_cards", rules),
+    },
+    "envs.crazy_eights.table": {
+        "EIGHT_SUIT": "WILD_SUIT",
+        "EIGHTS": _EIGHTS,
+        "POINTS": import_module("numpy").array(_POINTS),
+        "TWO_PENALTY": "DRAW_PENALTY",
+        "WILD_CARDS": _WILD_CARDS,
+    },
     "envs.old_maid.features": _MENU,
     "envs.rendering.picture": {
         "lettering": lambda text, scale: _module("envs.picture")._ink(text, scale) > 0.5
@@ -190,6 +230,7 @@ RETIRED: dict[str, dict[str, Any]] = {
         "refusal": lambda self, state, action: self.rules.game.why_illegal(self.table, action),
     },
     "Room": {"close": lambda self, opened: self.end(opened.id)},
+    "SpielState": {"records": property(lambda self: self.structs, _take_old_table)},
     "TableGame": {
         "is_shout": lambda self, move: self.shouting.is_shout(move),
         "shouter": lambda self, move, seats: self.shouting.shouter(move, seats, self.playing),
@@ -215,12 +256,15 @@ def _add_lacking(seats: Any) -> None:
         vars(seats).setdefault(name, value)
 
 
-# What an object that the first release pickled needs, by its class, before that class takes it.
+# What an object that a release pickled needs, by its class, before that class takes it.
 UPGRADES: dict[str, Callable[[Any], object]] = {
     "CardEnv": lambda env: _keep_events(env._tables),
     "LearnerSeats": _add_lacking,
     "Network": _stack_layers,
     "OneSeatEnv": lambda env: _keep_events(env._seats.tables),
+    "Tables": lambda tables: vars(tables).setdefault(
+        "rule_sets", [vars(tables).get("_first_options")]
+    ),
     "Seating": lambda seating: vars(seating).setdefault("_players", {}),
 }
 
@@ -268,6 +312,12 @@ class _WithOldNames(SourceFileLoader):
         names |= {old: names[new] for old, new in RENAMED.items() if new in names}
         for old, value in RETIRED.get(path, {}).items():
             names[old] = attrgetter(value)(module) if isinstance(value, str) else value
+        for function in NOW_TAKE_WILD.get(path, "").split():
+            takes_deck = "deck" in names[function].__annotations__
+            last = (
+                names["Deck"]((1 << 53) - 1, _WILD_CARDS, 0, 0, 0, 0) if takes_deck else _WILD_CARDS
+            )
+            names[function].__defaults__ = (last,)
         _borrow_names(module, SPLIT.get(path, "").split())
         if "__path__" in names:
             keep_old_attributes(module.__name__)

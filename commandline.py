@@ -11,12 +11,27 @@ from pathlib import Path
 from typing import Any
 
 from cardnight.envs.compiled.disk_cache import on_first_compile
-from cardnight.envs.engine.options import Spec
-from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs, with_changes
-from cardnight.errors import AgentError, InputError, WorkerError
-from cardnight.storage import typed_path
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Spec, as_json
+from cardnight.envs.games import (
+    DEFAULT_GAME,
+    GAMES,
+    Rules,
+    game_named,
+    option_specs,
+    whole,
+    with_changes,
+)
+from cardnight.errors import AgentError, InputError, WorkerError, unknown
+from cardnight.storage import read_toml, typed_path
 
 INTERRUPTED = 130
+
+_RULE_SETS = {
+    name: {"game": game.name, **rule_set}
+    for game in GAMES.values()
+    for name, rule_set in game.rule_sets.items()
+}
 
 
 def run(command: Callable[[], None]) -> None:
@@ -47,6 +62,12 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.register("type", Path, typed_path)
     common = parser.add_argument_group("game")
     common.add_argument("--game", choices=GAMES, help=f"default: {DEFAULT_GAME.name}")
+    common.add_argument(
+        "--rules",
+        metavar="NAME|FILE",
+        help=f"a set of rules: {', '.join(_RULE_SETS)}, or a TOML file of options. "
+        "Other flags change it, and --powers adds to its powers",
+    )
     groups = {game: parser.add_argument_group(game.title) for game in GAMES.values()}
     for name, spec in option_specs().items():
         games = [game for game in GAMES.values() if name in game.options.specs()]
@@ -81,6 +102,8 @@ def add_flag(
     form: dict[str, Any] = {"type": spec.kind, "metavar": "TEXT" if spec.kind is str else "N"}
     if spec.kind is bool:
         form = {"action": argparse.BooleanOptionalAction}
+    elif spec.kind is dict:
+        form = {"nargs": "+", "action": "extend", "metavar": "CARD=POWER"}
     elif spec.kind in (set, list):
         form = {"nargs": "*" if spec.kind is set else "+", "action": "extend", "metavar": "NAME"}
     group.add_argument(flag_of(name), *aliases, help=text, **form)
@@ -88,20 +111,48 @@ def add_flag(
 
 def given_values(arguments: argparse.Namespace, specs: Mapping[str, Spec]) -> dict[str, Any]:
     """The values of those flags that were given."""
-    values = {name: getattr(arguments, name) for name in specs}
+    values = {name: getattr(arguments, name, None) for name in specs}
     given = {name: value for name, value in values.items() if value is not None}
     for name, value in given.items():
         if specs[name].kind is set:
             names = [each for listed in value for each in listed.split(",")]
             given[name] = False if names == ["none"] else names or True
+        elif specs[name].kind is dict:
+            given[name] = as_json(specs[name].checked(name, " ".join(value)))
     return given
+
+
+def given_options(arguments: argparse.Namespace, game: Game) -> tuple[Game, dict[str, Any]]:
+    """The game that the flags name, or else `game`, and the options that they set or reset."""
+    given, source = given_values(arguments, option_specs()), getattr(arguments, "rules", None)
+    rule_set = {} if source is None else _rule_set(source)
+    named = [game_named(name) for name in (arguments.game, rule_set.pop("game", None)) if name]
+    if len({*named}) > 1:
+        raise InputError(f"--rules {source} is for {named[1].title}, not {named[0].title}")
+    game = named[0] if named else game
+    if source is None:
+        return game, given
+    for name, value in rule_set.items():
+        if name not in game.options.specs():
+            raise unknown(f"{game.title} option in {source}:", name, game.options.specs())
+        if isinstance(flagged := given.get(name), dict) and flagged:
+            given[name] = {**game.options.specs()[name].checked(name, value), **flagged}  # type: ignore[dict-item]
+    # What a flag makes needless is dropped from the rule set, and not refused.
+    return game, whole(game, with_changes(rule_set, given))
+
+
+def _rule_set(source: str) -> dict[str, Any]:
+    if (name := re.sub(r"[\s_]+", "-", source.strip().lower())) in _RULE_SETS:
+        return dict(_RULE_SETS[name])
+    if (path := typed_path(source)).is_file() or path.suffix or path.name != source:
+        return read_toml(path)
+    raise InputError(f"{unknown('rule set', source, _RULE_SETS)}; or give a TOML file of options")
 
 
 def rules_from(arguments: argparse.Namespace, base: Rules | None = None) -> Rules:
     """The game and options that the flags ask for, on top of `base` if that is the same game."""
-    game = game_named(arguments.game) if arguments.game else base.game if base else DEFAULT_GAME
+    game, given = given_options(arguments, base.game if base else DEFAULT_GAME)
     inherited = base.options.as_dict() if base and base.game is game else {}
-    given = given_values(arguments, option_specs())
     for name in given.keys() - game.options.specs().keys():
         owner = next(other for other in GAMES.values() if name in other.options.specs())
         raise InputError(

@@ -1,12 +1,34 @@
-"""Reading a path that a user typed, and writing a file atomically."""
+"""Reading a path that a user typed, reading a TOML file, and writing a file atomically."""
 
+import codecs
 import os
+import tomllib
 from pathlib import Path
+from typing import Any
+
+from cardnight.errors import InputError
+
+MAX_CONFIG_BYTES = 2**20
 
 
 def typed_path(text: str | os.PathLike[str]) -> Path:
     """Expand `~`, which is still there in a config file's path, or in `--flag=~/path`."""
     return Path(os.path.expanduser(text))  # noqa: PTH111  # Path's own raises for "~nobody".
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"there is no config file at {path}")
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise InputError(f"{path} is too large for a config file, which has at most 1 MB")
+    content = path.read_bytes()
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`.
+    try:
+        return tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

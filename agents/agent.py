@@ -1,6 +1,7 @@
 """The `Agent` base class, and the validation of an agent's input."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
-from cardnight.envs.compiled.policies import CompiledPolicy
+from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
 from cardnight.envs.engine.known import checked_masks
@@ -17,6 +18,9 @@ from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
 
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
+
+# Takes an observation, its legal moves as a bit set and a generator. Gives some of those moves.
+Guard = Callable[[Floats, int, Array], int]
 
 
 class Agent:
@@ -34,6 +38,7 @@ class Agent:
     history = 0  # If above 0, `choose` and `weigh` also get `histories` of this many events.
     remembers = False  # Keeps state, so each seat of each game needs its own `new_game()`.
     _also_reads_menus = False
+    _guard: Guard | None = None  # Narrows the masks, if `choose` might make a round endless.
     _tries = 256
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
@@ -88,7 +93,7 @@ class Agent:
 
         >>> action = agent.act(seen)
         """
-        return int(self._move(*self._checked_one(observation))[0])
+        return int(self._guarded_move(*self._checked_one(observation))[0])
 
     def act_batch(self, observations: Any, masks: Any, histories: Any = None) -> Ints:
         """An action for each row of `observations` and `masks`. Some agents also read `histories`.
@@ -97,7 +102,13 @@ class Agent:
         """
         if isinstance(observations, Mapping):  # As a vector env gives them.
             observations, histories = observations.get("observation"), observations.get("history")
-        return self._move(*self._checked(observations, masks, histories))
+        return self._guarded_move(*self._checked(observations, masks, histories))
+
+    def _guarded_move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
+        if self._guard and observations.shape[1] != self.game.menu.size:
+            allowed = _policy_of(self._guard).choose(observations, masks, self.rng)
+            masks = (allowed[:, None] >> np.arange(self.game.actions) & 1).astype(np.int8)
+        return self._move(observations, masks, *histories)
 
     def _move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         if not self._needs_a_menu(observations):
@@ -165,6 +176,14 @@ class Agent:
         return *seen, np.asarray(histories, np.int32)[:, -self.history :]
 
 
+@cache
+def _policy_of(guard: Guard) -> CompiledPolicy:
+    def narrow(observation: Floats, legal: int, rng: Array, _parameters: Floats) -> int:
+        return guard(observation, legal, rng)
+
+    return CompiledPolicy(address_of(narrow, guard.__name__))
+
+
 def checked_views(
     game: Game, observations: Any, masks: Any, or_menus: bool = False
 ) -> tuple[Floats, Masks]:
@@ -181,13 +200,14 @@ def checked_views(
             "this agent plays from the plain observation, and was given a menu: "
             "make the env without menu=True, or give the agent as `opponents`"
         )
-    rows, (size, actions) = views.shape[:1], game.sizes(is_menu)
+    layout = game.menu if is_menu else game.view.form_of(views.shape)
+    rows, size, actions = views.shape[:1], layout.size, game.sizes(is_menu)[1]
     if views.shape != (*rows, size) or legal.shape != (*rows, actions):
         raise InputError(
             f"{game.title} needs observations of shape (n, {size}) and masks of "
             f"shape (n, {actions}), not {views.shape} and {legal.shape}"
         )
-    row = _first_unusable(views, legal, *(game.menu if is_menu else game.view).bounds)
+    row = _first_unusable(views, legal, *layout.bounds)
     if row >= 0 and not legal[row].any():
         raise InputError(f"mask {row} allows no move: ask an agent only on its own turn")
     if row >= 0:

@@ -15,11 +15,12 @@ from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES, Rules
+from cardnight.envs.mix import all_of
 from cardnight.errors import InputError, unknown
 from cardnight.storage import typed_path
 from cardnight.validation import real_number
 
-CHAMPION, SEARCH = "champion", "search"
+CHAMPION, GENERALIST, SEARCH = "champion", "generalist", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
 _FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*(:.*)?", re.DOTALL)
@@ -41,7 +42,9 @@ def agent_names(game: Game) -> list[str]:
     >>> agent_names(crazy_eights_v0.GAME)[-2:]
     ['champion', 'search']
     """
-    return [*bot_names(game), CHAMPION, *[SEARCH] * (ROSTERS[game].search is not None)]
+    roster = ROSTERS[game]
+    others = {GENERALIST: roster.generalist, CHAMPION: roster.champions, SEARCH: roster.search}
+    return [*bot_names(game), *filter(others.get, others)]
 
 
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
@@ -66,10 +69,8 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     for rule in ROSTERS[game].bots:
         if name == rule.__name__:
             return Bot(name, game, seed, rule)
-    if name == CHAMPION:
-        files = ROSTERS[game].champions
-        fewest = max(players for players in files if players <= rules.options.players)
-        return Network(name, game, seed, _shipped_weights(files[fewest]))
+    if name in (CHAMPION, GENERALIST) and name in agent_names(game):
+        return Network(name, game, seed, _shipped_weights(_shipped_file(name, rules)))
     head = name.partition(":")[0]
     if _FACTORY.fullmatch(name) and (not _is_built_in(head) or is_a_module(head)):
         return OwnAgent(name, rules, seed)
@@ -121,6 +122,13 @@ def _seconds_in(name: str) -> float | None:
     with suppress(ValueError):
         given = float(str(given))
     return real_number("the seconds in search:SECONDS", given, low=0.001, high=3600)
+
+
+def _shipped_file(name: str, rules: Rules) -> str:
+    roster = ROSTERS[rules.game]
+    if name == GENERALIST or any(each.has_house_rules for each in all_of(rules)):
+        return str(roster.generalist)
+    return roster.champions[max(n for n in roster.champions if n <= rules.options.players)]
 
 
 @cache

@@ -36,10 +36,16 @@ def layer_shapes(features: Features, units: int) -> dict[str, tuple[int, int]]:
     }
 
 
+def features_of(game: Game, weights: Weights) -> Features:
+    """The features that `weights` take: the menu's, or those with foresight."""
+    roster, inputs = ROSTERS[game], weights["move.weight"].shape[-1]
+    has_more = roster.foresight and inputs == width(roster.foresight.move)
+    return roster.foresight if roster.foresight and has_more else roster.features
+
+
 class Network(Agent):
     """Scores each legal move from its features and the situation's, with shared weights."""
 
-    _also_reads_menus = True
     _layers: Floats
 
     def __init__(
@@ -53,11 +59,19 @@ class Network(Agent):
         super().__setstate__(state)
         self._layers = np.require(self._layers, requirements="W")
 
+    @property
+    def features(self) -> Features:
+        return features_of(self.game, self.weights)
+
+    @property
+    def _also_reads_menus(self) -> bool:  # type: ignore[override]
+        return self.features is self.game.menu.features
+
     def use(self, weights: Weights) -> None:
         """Stack the layers in one matrix: a row for each input, and then one for the biases."""
         if (units := len(weights["context.bias"])) > MOST_UNITS:
             raise InputError(f"{self.name} has {units:,} units, and the limit is {MOST_UNITS:,}")
-        wide, features = _padded(units), self.game.menu.features
+        wide, features = _padded(units), features_of(self.game, weights)
         rows = width(features.situation), wide, width(features.move), wide, _padded(wide // 2)
         layers = [np.zeros((inputs + 1, wide), np.float32) for inputs in rows]
         shapes = layer_shapes(features, units)
@@ -71,10 +85,10 @@ class Network(Agent):
         return self._policy() if type(self) is Network else None  # A subclass may differ.
 
     def _policy(self) -> CompiledPolicy:
-        return CompiledPolicy(_policy_of(self.game, self.samples), self._layers)
+        return CompiledPolicy(_policy_of(self.game, self.features, self.samples), self._layers)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        if observations.shape[1] == self.game.view.size:
+        if observations.shape[1] != self.game.menu.size:
             return self._policy().choose(observations, masks, self.rng)
         encoded, ends, scores = self._scored(observations, masks)
         chosen = np.empty(len(masks), np.int64)
@@ -90,7 +104,8 @@ class Network(Agent):
 
     def _scored(self, observations: Floats, masks: Masks) -> tuple[Encoded, Ints, Floats]:
         """The features, the index at which each decision's moves end, and every move's score."""
-        encoded = self.game.menu.encode(observations, masks)
+        source = self.game.menu if self._also_reads_menus else self.features
+        encoded = source.encode(observations, masks)
         ends, scores = np.bincount(encoded.rows).cumsum(), np.empty(len(encoded.rows), np.float32)
         _score_all(self._layers, encoded.situations, encoded.moves.ravel(), ends, scores)
         return encoded, ends, scores
@@ -179,11 +194,11 @@ def _pick_all(scores: Floats, ends: Ints, samples: bool, rng: Array, chosen: Int
 
 
 @cache
-def _policy_of(game: Game, samples: bool) -> int:
-    write, situation, move = game.menu.features.write, game.menu.situation, game.menu.move
+def _policy_of(game: Game, features: Features, samples: bool) -> int:
+    write, situation_dtype, move_dtype = features.write, features.situation, features.move
     without_stalling = ROSTERS[game].without_stalling
-    situation_dtype, move_dtype = situation.dtype, move.dtype
-    start, size, room = situation.size, move.size, situation.size + game.actions * move.size
+    start, size = width(situation_dtype), width(move_dtype)
+    room = start + game.actions * size
 
     def decide(observation: Floats, legal: int, rng: Array, layers: Floats) -> int:
         legal = legal if samples else without_stalling(observation, legal, rng)
@@ -196,4 +211,4 @@ def _policy_of(game: Game, samples: bool) -> int:
         _score(layers, menu[:start], menu[start:], scores)
         return int(actions[_pick(scores, samples, rng)])
 
-    return address_of(decide, f"{game.env_name}_{samples}")
+    return address_of(decide, f"{features.name}_{samples}")

@@ -53,6 +53,8 @@ class OwnAgent(Agent):
             self._player.reseed(seed)
         if isinstance(self._player, Agent):
             self._player.require_game(self.game)
+            # On the menu, the player is not shown what its own guard needs.
+            self._guard = self._player._guard if self._player.menu else None
         self.menu = getattr(self._player, "menu", False) is True
         self.slow = getattr(self._player, "slow", False) is True
         self.history = _history_of(self._player)

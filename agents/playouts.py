@@ -40,10 +40,11 @@ def play_out(agent: Agent, structs: Array, moves: Ints, rng: Array) -> int:
 
 @cache
 def _kernel(game: Game) -> Callable[..., int]:
-    step, observe, size = game.step, game.observe, game.view.size
+    step, observe = game.step, game.observe
+    short, long = game.view.size, game.view.form(True).size
 
     def play(tables: Array, moves: Ints, policy: int, parameters: Floats, rng: Array) -> int:
-        view, decisions = blocks.scratch(size), 0
+        view, decisions = blocks.scratch(long)[: long if tables[0].shows_rules else short], 0
         for index in range(len(tables)):
             table, rounds = tables[index], tables[index].rounds
             step(table, moves[index % len(moves)])

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardnight.agents import bots
+from cardnight.agents.agent import Guard
 from cardnight.agents.crazy_eights import baselines
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.expert import expert
+from cardnight.agents.crazy_eights.foresight import FORESIGHT
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
 from cardnight.agents.crazy_eights.stalling import without_stalling
@@ -33,7 +35,9 @@ class Roster(NamedTuple):
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
     search: type[Search] | None = None
     determinizer: Any = None  # Deals the cards that a seat cannot see.
-    without_stalling: Callable[[Floats, int, Array], int] = _all  # Narrows a network's moves.
+    without_stalling: Guard = _all  # Narrows the moves of an agent that does not sample.
+    foresight: Features | None = None  # `features` and more, for version 2 of the weights.
+    generalist: str | None = None  # The shipped weights file that is for any options.
 
 
 ROSTERS = {
@@ -47,11 +51,13 @@ ROSTERS = {
         search=Search,
         determinizer=Determinizer,
         without_stalling=without_stalling,
+        foresight=FORESIGHT,
+        generalist="crazy-eights-generalist",
     ),
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
         sparring=("hopeful", "wary", "bluffer", "sly"),
-        champions={3: "old-maid"},
+        champions={2: "old-maid"},
         features=OLD_MAID.menu.features,
         bluffs=True,
         determinizer=OldMaidDeterminizer,

@@ -10,14 +10,16 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from cardnight.agents.network import Weights, layer_shapes
+from cardnight.agents.network import Weights, features_of, layer_shapes
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine.game import Game
 from cardnight.envs.games import Rules, game_named
+from cardnight.envs.mix import checked_mix
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Adds the features with foresight. Weights without them are saved as 1.
 WEIGHTS_FILE = "agent.safetensors"
 RECORD_FILE = "run.json"
 RUNS_FOLDER = Path("runs")
@@ -31,15 +33,20 @@ class Trained(NamedTuple):
 
 
 def save_weights(path: Path, trained: Trained, steps: int) -> None:
-    game = trained.rules.game
+    game, mix = trained.rules.game, trained.rules.mix
     metadata = {
-        "format_version": str(FORMAT_VERSION),
+        "format_version": _version_of(game, trained.weights),
         "game": game.name,
         "env_version": game.env_name,
         "options": json.dumps(trained.rules.options.as_dict()),
         "steps": str(steps),
+        **({"mix": json.dumps(mix)} if mix else {}),
     }
     write_tensors(path, trained.weights, metadata)
+
+
+def _version_of(game: Game, weights: Weights) -> str:
+    return str(FORMAT_VERSION if features_of(game, weights) is ROSTERS[game].foresight else 1)
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> None:
@@ -65,10 +72,10 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
         raise InputError(f"{path} is cut short, damaged or not a {what}: {error}") from None
     if "format_version" not in metadata:
         raise InputError(f"{path} is not a cardnight {what}: it has no format version")
-    if metadata["format_version"] != str(version):
+    if metadata["format_version"] not in map(str, range(1, version + 1)):
         raise InputError(
             f"{path} has format version {metadata['format_version']}, and this cardnight reads "
-            f"version {version}: upgrade cardnight"
+            f"up to version {version}: upgrade cardnight"
         )
     # The first release wrote no checksum. Find one by key or by prefix, as either may be damaged.
     sums = {key: text for key, text in metadata.items() if key == CHECKSUM or text[:7] == _SHA256}
@@ -106,10 +113,15 @@ def load_weights(path: Path) -> Trained:
     weights, metadata = read_tensors(path, "weights file", FORMAT_VERSION)
     try:
         game = game_named(metadata["game"])
-        rules = Rules(game, game.options_from(json.loads(metadata["options"])))
+        mix = checked_mix(json.loads(metadata.get("mix", "[]")))
+        rules = Rules(game, game.options_from(json.loads(metadata["options"])), mix)
         if metadata["env_version"] != game.env_name:
             raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")
         _check_shapes(rules, weights)
+        if (version := metadata["format_version"]) != _version_of(game, weights):
+            raise InputError(
+                f"its format version {version} does not go with the shapes of its arrays"
+            )
     except (KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} cannot be used: {cause}") from None
@@ -117,7 +129,7 @@ def load_weights(path: Path) -> Trained:
 
 
 def _check_shapes(rules: Rules, weights: Weights) -> None:
-    layers = layer_shapes(ROSTERS[rules.game].features, len(weights["context.bias"]))
+    layers = layer_shapes(features_of(rules.game, weights), len(weights["context.bias"]))
     for layer, (inputs, outputs) in layers.items():
         for name, shape in ((f"{layer}.weight", (outputs, inputs)), (f"{layer}.bias", (outputs,))):
             array = weights[name]

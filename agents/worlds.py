@@ -11,6 +11,7 @@ from cardnight.envs.batch import Batch
 from cardnight.envs.engine.known import Known
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
+from cardnight.envs.mix import is_among
 from cardnight.errors import InputError
 from cardnight.validation import flag, whole_number
 
@@ -40,8 +41,7 @@ def sample_worlds(
     """
     rules, count = Rules.of(env), whole_number("count", count, 1, MAX_WORLDS)
     known = Known(rules.game, observation)
-    in_force = replace(known.options, max_steps=rules.options.max_steps)
-    if rules.game.new_table(in_force) != rules.game.new_table(rules.options):
+    if not is_among(known.options, rules):
         raise InputError(
             f"the observation is of {Rules(rules.game, known.options)}, not of {rules}"
         )
@@ -49,6 +49,8 @@ def sample_worlds(
     seen = known.values, observation["action_mask"]
     tables = ROSTERS[rules.game].determinizer(*seen, rng, flag("beliefs", beliefs)).tables(count)
     tables.structs["max_steps"] = rules.options.max_steps
-    worlds = Batch(rules.game, count, seed, **rules.options.as_dict())
+    options = replace(known.options, max_steps=rules.options.max_steps)
+    is_envs = rules.game.new_table(options) == rules.game.new_table(rules.options)
+    worlds = Batch(rules.game, count, seed, **(rules.options if is_envs else options).as_dict())
     worlds._go_on_from(tables.structs)
     return worlds

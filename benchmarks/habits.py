@@ -46,7 +46,7 @@ def kinds_of_decision(
             played < (lengths * playable).max(axis=1),
         ),
         "names a suit that is not its longest": (
-            view.phase[:, table.EIGHT_SUIT] > 0,
+            view.phase[:, table.WILD_SUIT] > 0,
             named < lengths.max(axis=1),
         ),
         "picks within one suit, where heuristic tosses a coin": (

@@ -66,7 +66,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             seen, self.action_spaces[agent] = api.spaces_of(self._tables, self.options)
             mask = spaces.Box(0, 1, game.sizes(menu)[1:], np.int8)
             self.observation_spaces[agent] = spaces.Dict({**seen, "action_mask": mask})
-        self.state_space = game.state.space()
+        self.state_space = self._tables.space(game.state)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._referee = api.Referee(illegal)
         self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None

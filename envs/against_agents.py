@@ -1,6 +1,6 @@
 """What the single-agent APIs share: their arguments, their opponents and their resets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,7 @@ from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.games import Rules, game_named
+from cardnight.envs.mix import Mix, checked_mix, rule_sets
 from cardnight.envs.seats.learner_seats import LearnerSeats
 from cardnight.envs.seats.seating import Player
 from cardnight.errors import AgentError, InputError
@@ -26,7 +27,7 @@ Seeds = int | dict[int, int] | None  # One seed for all tables, or seeds by tabl
 class FixedOpponents:
     """The `opponents` argument: one agent for all other seats, or one per seat, going left."""
 
-    def __init__(self, game: Game, options: Options, opponents: Any) -> None:
+    def __init__(self, game: Game, options: Options, opponents: Any, mix: Mix = ()) -> None:
         opponents = game.default_opponent if opponents is None else opponents
         given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
         if len(given) not in (1, options.players - 1):
@@ -37,7 +38,7 @@ class FixedOpponents:
         # `envs` must not import `agents` at module level, since `agents` imports `envs`.
         from cardnight.agents import load_agent
 
-        self._agents = [load_agent(each, Rules(game, options)) for each in given]
+        self._agents = [load_agent(each, Rules(game, options, mix)) for each in given]
 
     def agents(self, seed: int | None) -> Sequence[Player]:
         """The opponents. A `seed` reseeds each of them, so that it fixes the whole game."""
@@ -53,7 +54,7 @@ class FixedOpponents:
 class AgainstAgents(api.Displayed):
     """The base of the single-agent envs. `_masks` is `None` while no game is in play."""
 
-    _rule_sets: Sequence[Options] = ()  # If set before `_set_up`, tables cycle through these.
+    mix: Mix = ()
 
     def _set_up(
         self,
@@ -67,18 +68,19 @@ class AgainstAgents(api.Displayed):
         skip_forced: bool = False,
         history: int = 0,
         menu: bool = False,
+        mix: Sequence[Mapping[str, Any]] = (),
         **options: Any,
     ) -> None:
-        self.game = game_named(game)
-        self.options = self.game.options_from(options)
+        self.game, self.mix = game_named(game), checked_mix(mix)
+        in_force = rule_sets(self.game, self.game.options_from(options), self.mix, count)
+        self.options = in_force[0]
         self.render_mode = api.checked_render_mode(render_mode)
         skip_forced = flag("skip_forced", skip_forced)
-        rule_sets = self._rule_sets or [self.options]
-        self._seats = LearnerSeats(self.game, rule_sets, count, illegal, skip_forced)
+        self._seats = LearnerSeats(self.game, in_force, count, illegal, skip_forced)
         self._seats.tables.use_menu(menu)
         if (length := checked_length(history)) or whole_history or render_mode:
             self._seats.tables.keep_events(length, whole_history)
-        self._opponents = FixedOpponents(self.game, self.options, opponents)
+        self._opponents = FixedOpponents(self.game, self.options, opponents, self.mix)
         self._masks: Masks | None = None
 
     def _new_spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:

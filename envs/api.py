@@ -71,11 +71,14 @@ def checked_render_mode(render_mode: str | None) -> str | None:
 def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space]:
     """The observation spaces by key ("observation" and any "history"), and the action space."""
     game = tables.game
-    seen: dict[str, Space] = {"observation": (game.menu if tables.on_menu else game.view).space()}
+    seen: dict[str, Space] = {
+        "observation": tables.space(game.menu if tables.on_menu else game.view)
+    }
     # A saved model stores its spaces, so this tag tells it which rules it was trained under.
     vars(seen["observation"])[RULES_OF_SPACE] = {game.env_name: options.as_dict()}
     if tables.history_length:
-        sizes = len(game.events), game.seats, len(game.card_names(options))
+        cards = max(len(game.card_names(each)) for each in tables.rule_sets)
+        sizes = len(game.events), game.seats, cards
         seen["history"] = history_space(tables.history_length, *sizes)
     return seen, spaces.Discrete(game.sizes(tables.on_menu)[1])
 

@@ -1,29 +1,33 @@
 """Every seat of many tables, stepped in one compiled call."""
 
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from cardnight.envs.api import Displayed
-from cardnight.envs.compiled.arrays import Array, Floats, Ints
+from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
+from cardnight.envs.mix import Mix, checked_mix, rule_sets
 
 
 class Batch(Displayed):
     """Many tables, stepped together. A table is dealt again as soon as its episode ends.
 
-    `game` is the `Game`. For `tables`, `seed`, `history`, `menu` and `options`, see `batch()`.
-    `observations`, `masks`, `histories` and `seats` belong to the seat to act at each table.
-    `rewards` (tables × seats), `terminated` and `truncated` are the last step's results. Every step
-    makes new arrays, so it is safe to keep them.
+    `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix` and `options`, see
+    `batch()`. `observations`, `masks`, `histories` and `seats` belong to the seat to act at each
+    table. `rewards` (tables × seats), `terminated` and `truncated` are the last step's results.
+    Every step makes new arrays, so it is safe to keep them.
 
     >>> batch = crazy_eights_v0.batch(8, seed=0)
     """
 
     histories: Array | None = None
+    mix: Mix = ()
 
     def __init__(
         self,
@@ -32,12 +36,14 @@ class Batch(Displayed):
         seed: int | None = None,
         history: int = 0,
         menu: bool = False,
+        *,
+        mix: Sequence[Mapping[str, Any]] = (),
         **options: Any,
     ) -> None:
-        self.game = game
-        self.options = game.options_from(options)
-        self._tables = Tables(game, [self.options], tables)
-        self._finals = Tables(game, [self.options], tables)
+        self.game, self.mix = game, checked_mix(mix)
+        in_force = rule_sets(game, game.options_from(options), self.mix, tables)
+        self.options = in_force[0]
+        self._tables, self._finals = Tables(game, in_force, tables), Tables(game, in_force, tables)
         self._tables.use_menu(menu)
         if length := checked_length(history):
             self._tables.keep_events(length)
@@ -71,6 +77,11 @@ class Batch(Displayed):
         self._clear_results(len(self))
         self._show()
 
+    @cached_property
+    def _players(self) -> int:
+        """The most at any table."""
+        return max(each.players for each in self._tables.rule_sets)
+
     def _dealt_tables(self) -> Tables:
         return self._tables
 
@@ -80,7 +91,7 @@ class Batch(Displayed):
             self.histories = self._tables.histories(self._tables.all, self.seats)
 
     def _clear_results(self, count: int) -> None:
-        self.rewards = np.zeros((count, self.options.players), np.float32)
+        self.rewards = np.zeros((count, self._players), np.float32)
         self.terminated = np.zeros(count, bool)
         self.truncated = np.zeros(count, bool)
 
@@ -109,7 +120,7 @@ class Batch(Displayed):
         tables.require_legal(tables.all, moves)
         # Freeing the old array first lets NumPy reuse its memory, which is still in the CPU cache.
         del self.observations
-        self.observations = np.empty((count, self.game.view.size), np.float32)
+        self.observations = np.empty((count, tables.view_size), np.float32)
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
         self._clear_results(count)
@@ -135,19 +146,29 @@ class Batch(Displayed):
     def final_observations(self) -> Floats:
         """Every seat's last observation of the episodes just ended: `finished` × seats × values."""
         views, _ = self._tables.in_api_form(*self._finals.observe(*self._finished_seats()))
-        return views.reshape(-1, self.options.players, self.observations.shape[1])
+        return self._by_seat(views)
 
     @property
     def final_histories(self) -> Array | None:
         """The histories that go with `final_observations`."""
         if self.histories is None:
             return None
-        rows = self._tables.histories(*self._finished_seats(), self._finals.structs)
-        return rows.reshape(-1, self.options.players, *rows.shape[1:])
+        return self._by_seat(self._tables.histories(*self._finished_seats(), self._finals.structs))
+
+    def _seated(self) -> Flags:
+        """`finished` × seats: whether the table has that seat."""
+        players = self._finals.structs["players"][self.finished]
+        return np.asarray(np.arange(self._players) < players[:, None])
 
     def _finished_seats(self) -> tuple[Ints, Ints]:
-        players, finished = self.options.players, self.finished
-        return np.repeat(finished, players), np.tile(np.arange(players), len(finished))
+        rows, seats = self._seated().nonzero()
+        return self.finished[rows], seats.copy()
+
+    def _by_seat(self, rows: Array) -> Array:
+        seated = self._seated()
+        whole = np.zeros((*seated.shape, *rows.shape[1:]), rows.dtype)
+        whole[seated] = rows
+        return whole
 
     def describe(self, table: int) -> dict[str, Any]:
         """The full state of table number `table` as JSON-ready data, hidden cards included.

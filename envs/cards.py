@@ -10,7 +10,7 @@ SUITS = len(SUIT_LETTERS)
 STANDARD_NAMES = tuple(rank + suit for suit in SUIT_LETTERS for rank in RANK_LETTERS)
 PICTURE_NAMES = (*(f"P{number}" for number in range(1, 19)), "OM")
 
-ACE, TWO, SEVEN, EIGHT, JACK, QUEEN = (RANK_LETTERS.index(letter) for letter in "A278JQ")
+QUEEN = RANK_LETTERS.index("Q")
 
 _CLUBS = (1 << RANKS) - 1
 _ACES = sum(1 << (RANKS * suit) for suit in range(SUITS))

@@ -1,6 +1,6 @@
 """Crazy Eights, for PettingZoo and as a batch. `VIEW` and `MENU` name an observation's fields."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from cardnight.envs import in_words
@@ -9,9 +9,22 @@ from cardnight.envs.api import with_options
 from cardnight.envs.batch import Batch
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS as GAME
 from cardnight.envs.crazy_eights.options import Keywords
+from cardnight.envs.crazy_eights.rule_sets import RULE_SETS, random_rules
 from cardnight.envs.parallel import ParallelCardEnv
 
-__all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "parse_move", "raw_env", "text"]
+__all__ = [
+    "GAME",
+    "MENU",
+    "RULE_SETS",
+    "VIEW",
+    "batch",
+    "env",
+    "parallel_env",
+    "parse_move",
+    "random_rules",
+    "raw_env",
+    "text",
+]
 
 VIEW, MENU = GAME.view, GAME.menu
 
@@ -72,6 +85,8 @@ def batch(
     seed: int | None = None,
     history: int = 0,
     menu: bool = False,
+    *,
+    mix: Sequence[Mapping[str, Any]] = (),
     **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Crazy Eights, stepped in one call.
@@ -81,12 +96,13 @@ def batch(
         seed: Fixes every deal.
         history: How many of the latest events to give in `histories`, for the seat to act.
         menu: As for `env`.
+        mix: Further rule sets, each as changes to the options. The tables take all in turn.
         **options: The options of Crazy Eights.
 
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 61)
     """
-    return Batch(GAME, tables, seed, history, menu, **options)
+    return Batch(GAME, tables, seed, history, menu, mix=mix, **options)
 
 
 def text(observation: Mapping[str, Any]) -> str:

@@ -2,19 +2,21 @@
 
 import copyreg
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Options, Spec
+from cardnight.envs.engine.options import Options, Spec, as_json
 from cardnight.envs.old_maid import OLD_MAID
 from cardnight.errors import InputError
 from cardnight.validation import one_of
 
 GAMES = {game.name: game for game in (CRAZY_EIGHTS, OLD_MAID)}
 DEFAULT_GAME = CRAZY_EIGHTS
+# Who plays, for how long, and what an agent gets: a rule set leaves these as they are.
+_NOT_RULES = ("players", "max_steps", "match", "target", "reward", "show_rules")
 
 
 def game_named(name: object) -> Game:
@@ -29,13 +31,24 @@ def option_specs() -> dict[str, Spec]:
 
 
 def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`values` updated with `changes`, less any option whose `Need` the changes no longer meet."""
+    """`values` updated with `changes`, less any option whose `Need` the changes no longer meet.
+
+    A change to `None` removes the value.
+    """
     dropped = {
         name
         for name, spec in option_specs().items()
         if (need := spec.needs) and changes.get(need.option, need.value) != need.value
     }
-    return {name: value for name, value in values.items() if name not in dropped} | dict(changes)
+    kept = {name: value for name, value in values.items() if name not in dropped}
+    unset = {name for name, value in changes.items() if value is None and name in option_specs()}
+    return {name: value for name, value in (kept | dict(changes)).items() if name not in unset}
+
+
+def whole(game: Game, rule_set: Mapping[str, Any]) -> dict[str, Any]:
+    """A rule set as changes that leave none of the earlier rules in force."""
+    defaults = vars(game.options()).items()
+    return {name: as_json(each) for name, each in defaults if name not in _NOT_RULES} | {**rule_set}
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,7 @@ class Rules:
 
     game: Game
     options: Options
+    mix: tuple[dict[str, Any], ...] = field(default=(), compare=False)  # Changes at other tables.
 
     @classmethod
     def of(cls, env: Any) -> "Rules":
@@ -51,7 +65,7 @@ class Rules:
         inner = getattr(env, "unwrapped", env)
         if not isinstance(getattr(inner, "game", None), Game):
             raise InputError(f"expected a cardnight env or batch, not {type(env).__name__}")
-        return cls(inner.game, inner.options)
+        return cls(inner.game, inner.options, getattr(inner, "mix", ()))
 
     def env(self, **arguments: Any) -> CardEnv:
         """A new AEC env under these rules."""

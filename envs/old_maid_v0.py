@@ -1,6 +1,6 @@
 """Old Maid, for PettingZoo and as a batch. `VIEW` and `MENU` name an observation's fields."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from cardnight.envs import in_words
@@ -72,6 +72,8 @@ def batch(
     seed: int | None = None,
     history: int = 0,
     menu: bool = False,
+    *,
+    mix: Sequence[Mapping[str, Any]] = (),
     **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Old Maid, stepped in one call.
@@ -81,12 +83,13 @@ def batch(
         seed: Fixes every deal.
         history: How many of the latest events to give in `histories`, for the seat to act.
         menu: As for `env`.
+        mix: Further rule sets, each as changes to the options. The tables take all in turn.
         **options: The options of Old Maid.
 
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(GAME, tables, seed, history, menu, **options)
+    return Batch(GAME, tables, seed, history, menu, mix=mix, **options)
 
 
 def text(observation: Mapping[str, Any]) -> str:

@@ -35,7 +35,7 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
     def __init__(self, game: str, **arguments: Any) -> None:
         self._set_up(game, 1, True, **arguments)
         self.observation_space, self.action_space = self._new_spaces()
-        self.state_space = self.game.state.space()
+        self.state_space = self._seats.tables.space(self.game.state)
         self._in_play = False
 
     @property
@@ -138,7 +138,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
     """A vector env in which the learner has one seat at each of `num_envs` tables.
 
     `autoreset_mode` says when a finished table is dealt again: by default, within the same step.
-    For `game` and `arguments`, see `OneSeatEnv`.
+    For `game` and `arguments`, see `OneSeatEnv`. It also takes `mix`, as `batch` does.
 
     >>> envs = gymnasium.make_vec("cardnight/CrazyEights-v0", 8, render_mode="ansi")
     >>> observations, infos = envs.reset(seed=0)

@@ -16,7 +16,7 @@ from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Con
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
 from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_results
-from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished
+from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished, tell_if_untrained
 from cardnight.evaluation.workers import Workers
 
 
@@ -77,6 +77,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
     rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
     for name in dict.fromkeys(named):
         tell_if_unfinished(name)
+        tell_if_untrained(name, rules)
     if rules.options.pure_chance:
         print(PURE_CHANCE, file=sys.stderr if arguments.json else sys.stdout)
     evaluation = _play(arguments, rules, agent)

@@ -1,13 +1,15 @@
-"""Choosing the run to evaluate when no agent is named, and warning of an unfinished run."""
+"""Choosing the run to evaluate when no agent is named, and warning of what a run lacks."""
 
 import json
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cardnight.agents.loading import CHAMPION, is_stored
+from cardnight.agents.loading import CHAMPION, is_stored, rules_of
 from cardnight.agents.weights_file import RECORD_FILE, find_runs, load_weights, steps_of
 from cardnight.commandline import command_line
+from cardnight.envs.games import Rules
+from cardnight.envs.mix import is_among
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
 
@@ -32,6 +34,16 @@ def tell_if_unfinished(agent: str) -> None:
         print(
             f"{run} is unfinished, at step {steps_of(run):,}. "
             f"If it has stopped, continue it: {command_line('train', '--resume', run)}",
+            file=sys.stderr,
+        )
+
+
+def tell_if_untrained(agent: str, rules: Rules) -> None:
+    trained = rules_of(agent)
+    if trained and trained.game is rules.game and not is_among(rules.options, trained):
+        print(
+            f"{agent} never trained under these rules, so it may play them badly. "
+            f"It trained on {trained}{' and a mix of other rules' * bool(trained.mix)}.",
             file=sys.stderr,
         )
 

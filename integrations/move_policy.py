@@ -11,7 +11,10 @@ from torch import Tensor, nn
 
 from cardnight.agents.agent import checked_views
 from cardnight.agents.network import TIE, Weights, layer_shapes
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.api import RULES_OF_SPACE
 from cardnight.envs.games import game_named
+from cardnight.errors import InputError
 from cardnight.integrations.spaces import read_spaces
 
 _NEVER = -1e8  # The logit of an illegal move.
@@ -23,6 +26,7 @@ class MovePolicy(MaskableActorCriticPolicy):
     `observation_space` and `action_space` are an env's, with or without `menu=True`; `args` and
     `kwargs` go to SB3's policy. `units` is the width, and `hide` names features to leave out. If
     `game` is named, plain observations may end in extra values, which only the critic sees.
+    With `foresight` it also has the features of `generalist`, which need the plain observation.
     `use_sde` is accepted and ignored, so that algorithms without masks can use this on the menu.
 
     >>> envs = make_vec_env("cardnight/CrazyEights-v0", 8)
@@ -38,25 +42,31 @@ class MovePolicy(MaskableActorCriticPolicy):
         units: int = 128,
         hide: Sequence[str] = (),
         use_sde: bool = False,
+        foresight: bool = False,
         **kwargs: Any,
     ) -> None:
-        self._own_arguments = {"game": game, "units": units, "hide": hide}
+        self._own_arguments = {"game": game, "units": units, "hide": hide, "foresight": foresight}
         if game is None or observation_space.shape == (game_named(game).menu.size,):
             rules, self._on_menu = read_spaces("MovePolicy's env", observation_space, action_space)
-            self._game = rules.game
+            self._game, self._peeked = rules.game, 0
         else:
             self._game, self._on_menu = game_named(game), False
-        self._units, self._features = units, self._game.menu.features
+            options = getattr(observation_space, RULES_OF_SPACE, {}).get(self._game.env_name, {})
+            view = self._game.view.form(self._game.options_from(options).shows_rules)
+            self._peeked = observation_space.shape[0] - view.size
+        roster = ROSTERS[self._game]
+        features = roster.foresight if foresight else roster.features
+        if features is None or (foresight and self._on_menu):
+            raise InputError("foresight is for Crazy Eights, and for an env without menu=True")
+        self._units, self._features = units, features
         self._shown = self._features.all_but(hide) if hide else None
         super().__init__(observation_space, action_space, *args, **kwargs)
 
     def _build(self, lr_schedule: Any) -> None:
         units, shapes = self._units, layer_shapes(self._features, self._units)
-        assert self.observation_space.shape is not None
-        peeked = self.observation_space.shape[0] - self._game.sizes(self._on_menu)[0]
         self.actor = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
         self.critic = nn.Sequential(
-            nn.Linear(units + peeked, units), nn.ReLU(), nn.Linear(units, 1)
+            nn.Linear(units + self._peeked, units), nn.ReLU(), nn.Linear(units, 1)
         )
         with torch.no_grad():
             self.actor.get_parameter("score.weight").mul_(0.1)
@@ -73,9 +83,17 @@ class MovePolicy(MaskableActorCriticPolicy):
     def start_from(self, weights: Weights) -> None:
         """Load `weights`, as a trained agent holds them, into the actor.
 
+        If they lack the features of `foresight`, the weights for those start at zero.
+
         >>> policy.start_from(load_agent("champion", crazy_eights_v0.env()).weights)
         """
-        self.actor.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        tensors = {name: torch.tensor(each) for name, each in weights.items()}
+        for name in ("situation.weight", "move.weight"):
+            lacking = self.actor.get_parameter(name).shape[1] - tensors[name].shape[1]
+            if lacking < 0:
+                raise InputError("these weights need a MovePolicy with foresight=True")
+            tensors[name] = nn.functional.pad(tensors[name], (0, lacking))
+        self.actor.load_state_dict(tensors)
         self._zero_hidden_weights()
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
@@ -118,12 +136,13 @@ class MovePolicy(MaskableActorCriticPolicy):
         if masks is None:
             masks = np.ones((len(observations), game.actions), np.int8)
         masks = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
-        views = observations[:, : game.view.size].cpu().numpy()
+        views = observations[:, : observations.shape[1] - self._peeked].cpu().numpy()
         encoded = self._features.encode(*checked_views(game, views, np.atleast_2d(masks)))
         return [torch.from_numpy(each).to(self.device) for each in encoded]
 
     def _logits_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        actor, (size, choices) = self.actor, self._game.sizes(self._on_menu)
+        actor, choices = self.actor, self._game.sizes(self._on_menu)[1]
+        size = observations.shape[1] - self._peeked
         situations, moves, rows, actions = self._encode(observations, masks)
         if self._shown:
             situations = situations * situations.new_tensor(self._shown[0])

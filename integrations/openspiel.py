@@ -42,14 +42,21 @@ def _short_name(game: Game) -> str:
 
 
 def _parameters(game: Game, values: Mapping[str, Any]) -> dict[str, Any]:
-    """OpenSpiel's parameters have no sets or `None`: each special rule is a flag, and 0 is None."""
+    """OpenSpiel's parameters have no sets or `None`: each special rule is a flag, and 0 is None.
+
+    In a game's name, OpenSpiel splits at "=" and takes digits for a number. So powers are written
+    as "Q:skip", and text that is all digits ends in a space.
+    """
     parameters: dict[str, Any] = {}
     for name, spec in game.options.specs().items():
         value = values[name]
         if spec.kind is set:
             parameters |= {name: False, **{choice: choice in value for choice in spec.choices}}
+        elif spec.kind is dict:
+            parameters[name] = " ".join(f"{key}:{each}" for key, each in value.items()) or "none"
         else:
-            parameters[name] = 0 if value is None else value
+            padded = f"{value} " if spec.kind is str and value.isdigit() else value
+            parameters[name] = 0 if value is None else padded
     return parameters
 
 
@@ -102,7 +109,12 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=min(options.max_steps * rounds, 2**29),
         )
-        super().__init__(_game_type(game), info, dict(parameters or {}))
+        plain, specs = _parameters(game, vars(options)), game.options.specs()
+        given = {
+            name: plain[name] if name in specs and specs[name].read else value
+            for name, value in (parameters or {}).items()
+        }
+        super().__init__(_game_type(game), info, given)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_game, (self.rules,)
@@ -165,7 +177,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             tables.start(tables.all)
             self.structs = tables.structs
         else:
-            before, room = self.structs["reported"].item(), _room(game)
+            before, room = self.structs["reported"].item(), _room(self.rules)
             seat, result = game.step_one(self.structs, int(action), *room)
             if result == ILLEGAL:
                 raise game.illegal_move(action, self.structs["legal"].item(), f"for player_{seat}")
@@ -181,7 +193,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return (self.earned * self.is_terminal()).tolist()  # type: ignore[no-any-return]
 
     def seen_by(self, player: int) -> dict[str, Array]:
-        view, mask = _room(self.rules.game)
+        view, mask = _room(self.rules)
         self.rules.game.kernels.observe_one(self.structs, player, view, mask)
         return {"observation": view, "action_mask": mask}
 
@@ -199,8 +211,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self.seed.hex() if self.structs is None else str(game.describe(self.structs[0]))
 
 
-def _room(game: Game) -> tuple[Array, Array]:
-    return np.empty(game.view.size, np.float32), np.empty(game.actions, np.int8)
+def _room(rules: Rules) -> tuple[Array, Array]:
+    size, actions = _sizes(rules)
+    return np.empty(size, np.float32), np.empty(actions, np.int8)
+
+
+@cache
+def _sizes(rules: Rules) -> tuple[int, int]:
+    return rules.game.sizes(False, rules.options.shows_rules)
 
 
 class _Observer:
@@ -209,7 +227,7 @@ class _Observer:
     def __init__(self, rules: Rules, recalls: bool) -> None:
         self._game, self._recalls = rules.game, recalls
         self._cards = tuple(rules.game.card_names(rules.options))
-        self.tensor = None if recalls else np.zeros(rules.game.view.size, np.float32)
+        self.tensor = None if recalls else np.zeros(_sizes(rules)[0], np.float32)
         self.dict = {} if recalls else {"observation": self.tensor}
 
     def set_from(self, state: SpielState, player: int) -> None:
@@ -237,7 +255,15 @@ def load_game(env: Any) -> SpielGame:
     >>> state = load_game(crazy_eights_v0.env(players=3)).new_initial_state()
     """
     rules = Rules.of(env)
-    return SpielGame(rules.game, _parameters(rules.game, vars(rules.options)))
+    parameters, stored = _parameters(rules.game, vars(rules.options)), rules.options.as_dict()
+    unchanged = [
+        name
+        for name, spec in rules.game.options.specs().items()
+        if spec.optional and name not in stored
+    ]
+    return SpielGame(
+        rules.game, {name: parameters[name] for name in parameters if name not in unchanged}
+    )
 
 
 class BotAgent:

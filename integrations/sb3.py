@@ -19,7 +19,7 @@ def make_vec_env(
         env_id: "cardnight/CrazyEights-v0" or "cardnight/OldMaid-v0".
         n_envs: The number of tables.
         seed: Fixes the deals, the seats and the opponents' choices. A model's `seed` overrides it.
-        **arguments: As for `gymnasium.make`, such as `menu`, `opponents` and the game's options.
+        **arguments: As for `gymnasium.make_vec`: `menu`, `opponents`, `mix`, options and so on.
 
     >>> envs = make_vec_env("cardnight/CrazyEights-v0", n_envs=8, seed=0, menu=True)
     """

@@ -36,6 +36,8 @@ class Model(Agent):
         super().__init__(name, self.rules.game, seed)
         self._policy, self._normalizer = policy, normalizer
         self._has_values = hasattr(policy, "q_net") or hasattr(policy, "quantile_net")
+        if not ROSTERS[self.game].bluffs:
+            self._guard = ROSTERS[self.game].without_stalling
         self._masked = isinstance(policy, MaskableActorCriticPolicy)
         if not self._has_values and not hasattr(policy, "get_distribution"):
             raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
@@ -63,6 +65,7 @@ class Model(Agent):
     @torch.no_grad()
     def _scores(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         """Logits or Q-values. On the menu, a policy without masking may choose any action."""
+        observations = self._as_trained(observations)
         seen = {"observation": observations, "history": histories[0]} if histories else observations
         if self._normalizer:
             seen = self._normalizer.normalize_obs(seen)
@@ -76,6 +79,18 @@ class Model(Agent):
             raise InputError(f"{self.name} gives NaN: its training has diverged")
         allowed = (masks != 0) | (self.menu and not self._masked)
         return np.where(allowed, scores.cpu().numpy(), np.float32(-np.inf))
+
+    def _as_trained(self, observations: Floats) -> Floats:
+        """Without the house rules, if the policy has no inputs for them."""
+        if isinstance(self._policy, MovePolicy):  # It reads either length.
+            return observations
+        (size,) = split_history(self._policy.observation_space)[0].shape
+        if observations.shape[1] < size:
+            raise InputError(
+                f"{self.name} reads the house rules in its observation: "
+                "give the env show_rules=True, or the command --show-rules"
+            )
+        return observations[:, :size]
 
     def _forward(self, seen: Any, masks: Masks) -> Any:
         policy = self._policy

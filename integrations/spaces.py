@@ -18,6 +18,7 @@ def split_history(observations: Any) -> tuple[Any, int]:
 
 def read_spaces(name: str, observations: Any, actions: Any) -> tuple[Rules, bool]:
     known = {game.sizes(menu): (game, menu) for game in GAMES.values() for menu in (False, True)}
+    known |= {game.sizes(False, shows_rules=True): (game, False) for game in GAMES.values()}
     if isinstance(observations, spaces.Box) and isinstance(actions, spaces.Discrete):
         sizes = (*observations.shape, int(actions.n))
         if sizes in known:

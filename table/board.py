@@ -148,11 +148,12 @@ class Board:
     def view(self, eyes: Onlooker | None = None) -> Shown:
         """The table as the onlooker sees it. Hands are shown once the round is over."""
         state, eyes, over = self.state, eyes or self.eyes, self.round_over
+        hands = list(map(list, state["hands"])) if over else eyes.hands(state["hands"])
         return {
             "game": self.rules.game.name,
             "me": eyes.me,
             "round": self.round,
-            "hands": list(map(list, state["hands"])) if over else eyes.hands(state["hands"]),
+            **self.presenter.with_signs(hands),
             "scores": state.get("scores"),
             "turn": self.turn,
             "prompt": "" if over else self.presenter.prompt(state, eyes),

@@ -22,7 +22,7 @@ from cardnight.table.web.launch import DEFAULT_PORT, serve
 from cardnight.validation import whole_number
 
 _BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
-_GAME_FLAGS = ("game", "watch", "seat", "name", "people", "seed")
+_GAME_FLAGS = ("game", "rules", "watch", "seat", "name", "people", "seed")
 _NEWEST = ""
 _EVERY_ADDRESS = "0.0.0.0"
 

@@ -21,6 +21,7 @@ def own_store(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 def pytest_configure(config):

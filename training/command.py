@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING
 from cardnight import commandline
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.commandline import command_line
-from cardnight.envs.games import option_specs
+from cardnight.envs.games import DEFAULT_GAME, game_named, option_specs
 from cardnight.errors import DivergedError, InputError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.command import add_worker_arguments
 from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.matches import checked_games
 from cardnight.evaluation.results import PURE_CHANCE
+from cardnight.storage import read_toml
 from cardnight.training import run_folder, sweep
-from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden, read_toml
+from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden
 from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
@@ -55,6 +56,10 @@ def train(arguments: argparse.Namespace) -> None:
         _resume(arguments, flags, workers)
         return
     values = read_toml(arguments.config) if arguments.config else {}
+    if arguments.rules is not None:
+        default = game_named(values.get("game", DEFAULT_GAME.name))
+        game, options = commandline.given_options(arguments, default)
+        flags |= options | {"game": game.name}
     values = sweep.with_flags(values, flags)
     if values.keys() & SWEEP_KEYS:
         sweep.run_sweep(values, arguments.out, workers)
@@ -74,7 +79,7 @@ def train(arguments: argparse.Namespace) -> None:
 def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> None:
     folder, is_sweep = arguments.resume, (arguments.resume / sweep.SWEEP_FILE).is_file()
     allowed = () if is_sweep else _MAY_CHANGE
-    given = [*flags, *(name for name in ("out", "config") if vars(arguments)[name])]
+    given = [*flags, *(name for name in ("out", "config", "rules") if vars(arguments)[name])]
     if refused := [commandline.flag_of(name) for name in given if name not in allowed]:
         others = ", ".join(map(commandline.flag_of, allowed or ("workers", "ray")))
         raise InputError(f"--resume keeps the saved {', '.join(refused)}; it takes only {others}")

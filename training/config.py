@@ -1,10 +1,7 @@
 """A run's whole configuration, and its TOML file."""
 
-import codecs
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import tomli_w
@@ -13,13 +10,13 @@ from cardnight.agents.roster import ROSTERS
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Options
 from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, with_changes
+from cardnight.envs.mix import checked_mix, rule_sets
 from cardnight.errors import InputError, unknown
 from cardnight.training.settings import LENGTH, Settings
 from cardnight.validation import one_of
 
 FORMAT_VERSION = 1
 SWEEP_KEYS = ("seeds", "grid")
-MAX_CONFIG_BYTES = 2**20
 
 Values = dict[str, Any]
 
@@ -39,25 +36,23 @@ class Config:
         settings = Settings.of(
             {name: _meant(name, values[name]) for name in Settings.specs() if name in values}
         )
-        mix = values.get("mix", [])
-        if not isinstance(mix, list) or not all(isinstance(each, dict) for each in mix):
-            raise InputError("mix must be a list of tables of options, such as [{ players = 4 }]")
-        return cls(Rules(game, game.options_from(options)), settings, tuple(mix))
+        mix = checked_mix(values.get("mix", []))
+        return cls(Rules(game, game.options_from(options), mix), settings, mix)
 
     def __post_init__(self) -> None:
         roster, title = ROSTERS[self.rules.game], self.rules.game.title
-        if len(self.rule_sets) > self.settings.tables:
-            raise InputError(f"{len(self.rule_sets)} rule sets need at least as many tables")
+        features = roster.foresight if self.settings.foresight else roster.features
+        if features is None:
+            raise InputError(f"foresight is not available for {title}")
         for name in self.settings.hide:
-            one_of(f"{title} feature", name, roster.features.names)
+            one_of(f"{title} feature", name, features.names)
         if self.settings.critic_sees_hands and roster.peek is None:
             raise InputError(f"critic_sees_hands is not available for {title}")
+        assert self.rule_sets  # Making them checks them.
 
     @property
     def rule_sets(self) -> list[Options]:
-        game, main = self.rules.game, self.rules.options
-        mixed = (with_changes(main.as_dict(), changes) for changes in self.mix)
-        return [main, *map(game.options_from, mixed)]
+        return rule_sets(self.rules.game, self.rules.options, self.mix, self.settings.tables)
 
     @property
     def opponents(self) -> tuple[str, ...]:
@@ -97,18 +92,3 @@ def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:
     replaced = set(LENGTH) if {"minutes", "steps"} & changes.keys() else set()
     kept = {name: value for name, value in values.items() if name not in replaced}
     return with_changes(kept, changes)
-
-
-def read_toml(path: Path) -> Values:
-    if not path.is_file():
-        raise InputError(f"there is no config file at {path}")
-    if path.stat().st_size > MAX_CONFIG_BYTES:
-        raise InputError(f"{path} is too large for a config file, which has at most 1 MB")
-    content = path.read_bytes()
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`.
-    try:
-        return tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None

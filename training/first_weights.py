@@ -2,6 +2,7 @@
 
 from cardnight.agents import load_agent, rules_of
 from cardnight.agents.network import Network, Weights
+from cardnight.agents.roster import ROSTERS
 from cardnight.envs.games import with_changes
 from cardnight.errors import InputError
 from cardnight.training.config import Config, Values
@@ -12,7 +13,7 @@ CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor st
 
 
 def new_config(values: Values) -> Config:
-    """A new run's config. With `init`, the rules and `units` default to that agent's."""
+    """A new run's config. With `init`, the rules and the network default to that agent's."""
     config = (
         _starting_from_init(values) if isinstance(values.get("init"), str) else Config.of(values)
     )
@@ -24,9 +25,14 @@ def _starting_from_init(values: Values) -> Config:
     trained = rules_of(values["init"])
     if trained and values.get("game", trained.game.name) == trained.game.name:
         values = with_changes({"game": trained.game.name, **trained.options.as_dict()}, values)
-    units = len(_network(Config.of(values)).weights["context.bias"])
+    network = _network(Config.of(values))
+    units = len(network.weights["context.bias"])
     if values.get("units", units) != units:
         raise InputError(f"units must be {units}, as in {values['init']}, or be left out")
+    if network.features is ROSTERS[network.game].foresight:
+        if values.get("foresight") is False:
+            raise InputError(f"foresight must be true, as in {values['init']}, or be left out")
+        values = values | {"foresight": True}
     return Config.of(GENTLER | values | {"units": units})
 
 

@@ -40,6 +40,7 @@ class Learner:
         torch.set_num_threads(settings.threads)
         self.env = TrainingVecEnv(config)
         network = {"game": config.rules.game.name, "units": settings.units, "hide": settings.hide}
+        network |= {"foresight": True} if settings.foresight else {}
         self.model = MaskablePPO(
             MovePolicy,
             self.env,

@@ -17,11 +17,12 @@ import tomli_w
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
 from cardnight.commandline import command_line
+from cardnight.envs.games import option_specs
 from cardnight.errors import AgentError, InputError, WorkerError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.results import PURE_CHANCE
-from cardnight.storage import write_atomically
+from cardnight.storage import read_toml, write_atomically
 from cardnight.training import run_folder
 from cardnight.training.config import (
     FORMAT_VERSION,
@@ -29,7 +30,6 @@ from cardnight.training.config import (
     Config,
     Values,
     overridden,
-    read_toml,
 )
 from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
@@ -94,15 +94,20 @@ def with_flags(values: Values, flags: Values) -> Values:
     values = {name: value for name, value in values.items() if dropped.get(name) not in flags}
     if isinstance(grid := values.get("grid"), dict):
         values["grid"] = {
-            name: [_unflagged(point, flags) for point in axis] if isinstance(axis, list) else axis
+            name: [_unflagged(at, flags) if _sets_several(name, at) else at for at in axis]
+            if isinstance(axis, list)
+            else axis
             for name, axis in _unflagged(grid, flags).items()
         }
     return overridden(values, flags)
 
 
-def _unflagged(values: Any, flags: Values) -> Any:
-    if not isinstance(values, dict):
-        return values
+def _sets_several(axis: str, point: object) -> bool:
+    """A TOML table sets several keys together, so its axis may have any name but `powers`."""
+    return isinstance(point, dict) and getattr(option_specs().get(axis), "kind", None) is not dict
+
+
+def _unflagged(values: Values, flags: Values) -> Values:
     return {name: value for name, value in overridden(values, flags).items() if name not in flags}
 
 
@@ -124,8 +129,7 @@ def plan(values: Values) -> list[Planned]:
     for number, point in enumerate(product(*grid.values()), 1):
         changes: Values = {}
         for name, value in zip(grid, point, strict=True):
-            # A TOML table sets several keys together, so its axis may have any name.
-            changes |= value if isinstance(value, dict) else {name: value}
+            changes |= value if _sets_several(name, value) else {name: value}
         label = _in_words(changes) or "as configured"
         for seed in seeds:
             with _naming(label):

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from cardnight.agents.roster import ROSTERS
+from cardnight.envs.api import RULES_OF_SPACE
 from cardnight.envs.compiled.arrays import Floats, Ints, Masks
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.integrations.vec_env import CardVecEnv
@@ -18,12 +19,14 @@ class TrainingVecEnv(CardVecEnv):
 
     def __init__(self, config: Config) -> None:
         game, count = config.rules.game, config.settings.tables
-        self._rule_sets, options = config.rule_sets, config.rules.options.as_dict()
+        options = config.rules.options.as_dict() | {"mix": config.mix}
         super().__init__(game.name, count, illegal="raise", skip_forced=True, **options)
         self._peek = ROSTERS[game].peek if config.settings.critic_sees_hands else None
         if self._peek:
             width = self._show(self._seats.tables.all[:0])[0].shape[1]
+            tag = vars(self.observation_space)[RULES_OF_SPACE]
             self.observation_space = spaces.Box(-np.inf, np.inf, (width,), np.float32)
+            vars(self.observation_space)[RULES_OF_SPACE] = tag
 
     def seat(self, opponents: Opponents, seed: int, step: int) -> None:
         """Set the opponents for the next `reset`. Its deals depend on `seed` and on `step`."""

@@ -13,8 +13,9 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.crazy_eights.counting import count_cards, how_many, ranks_among, unlikely
+from cardnight.envs.crazy_eights.deck import deck_in
 from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
-from cardnight.envs.crazy_eights.table import JOKER, WILD_CARDS
+from cardnight.envs.crazy_eights.table import JOKER
 from cardnight.envs.crazy_eights.view import as_view
 
 IN_NAMED_SUIT = 1.56
@@ -37,19 +38,19 @@ OTHERS_DIFFER = 0.29  # How often a good player's choice differs from the champi
 @kernel
 def write_clues(observation: Floats, owners: Ints, ages: Ints, cards: Ints, clues: Array) -> None:
     """Fill `clues`: for each slot in a hidden hand and each card, the exponents of the `ODDS`."""
-    view = as_view(observation)
-    unseen = count_cards(view).unseen
+    view, deck = as_view(observation), deck_in(observation)
+    unseen = count_cards(view, deck).unseen
     for place, owner in enumerate(owners):
-        doubted = unlikely(view, owner, ages[place])
+        doubted = unlikely(view, owner, ages[place], deck.wild)
         # How much the owner's choices have shaped the hand: 0 before their first play.
         wear = math.log(1 + view.played[owner].sum() / view.hand_sizes[owner])
         for index, card in enumerate(cards):
             to, only, suit = clues[place, index], bitset.only(card), suit_of(card)
-            if only & WILD_CARDS:
+            if only & deck.wild:
                 to[7], to[8], to[9] = doubted != 0, wear, wear * (card == JOKER)
                 continue
             to[0], to[1] = view.named[owner, suit], min(view.played[owner, suit], 3)
             to[2] = view.left_suit[owner, suit] == LEFT_BY_RANK
             to[3] = view.left_suit[owner, suit] == LEFT_BY_WILD_CARD
             to[4], to[5] = only & doubted != 0, view.drew_on[owner, suit] == ages[place] + 1
-            to[6] = wear * how_many(unseen, ranks_among(only)) / view.decks
+            to[6] = wear * how_many(unseen, ranks_among(only, deck.wild)) / view.decks

@@ -12,6 +12,7 @@ from cardnight.envs.compiled.compiling import compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, roll, shuffle, uniform
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS, piles
 from cardnight.envs.crazy_eights.counting import ruled_out
+from cardnight.envs.crazy_eights.deck import deck_in
 from cardnight.envs.crazy_eights.table import CARDS
 from cardnight.envs.crazy_eights.view import as_view
 from cardnight.envs.engine.episode import TERMINATED
@@ -79,9 +80,9 @@ Chain = tuple[Array, Ints, Ints]
 
 @kernel
 def _bar(observation: Floats, owners: Ints, ages: Ints, cards: Ints, odds: Array) -> None:
-    view, copy = as_view(observation), 0
+    view, wild, copy = as_view(observation), deck_in(observation).wild, 0
     for place, owner in enumerate(owners):
-        barred = ruled_out(view, owner, ages[place])
+        barred = ruled_out(view, owner, ages[place], wild)
         for index, card in enumerate(cards):
             odds[place, index] = _IMPOSSIBLE * bitset.has(barred, card)
     for index, card in enumerate(cards):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cardnight.agents.bots import keep_best
 from cardnight.agents.crazy_eights.baselines import CALL_OR_CATCH
 from cardnight.agents.crazy_eights.stalling import without_stalling
-from cardnight.envs.cards import ACE, JACK, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.cards import SUITS, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
@@ -17,7 +17,6 @@ from cardnight.envs.compiled.rng import pick
 from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
-    again_cards,
     chance_of_none,
     count_cards,
     how_many,
@@ -28,8 +27,9 @@ from cardnight.envs.crazy_eights.counting import (
     suits_held,
     without,
 )
-from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
-from cardnight.envs.crazy_eights.table import CARDS, DRAW, DRAWN, JOKER, NAME_SUIT, PASS, WILD_CARDS
+from cardnight.envs.crazy_eights.deck import Deck, deck_in, extra_turn_cards, power_cards, suits_in
+from cardnight.envs.crazy_eights.rules import cards_that_fit
+from cardnight.envs.crazy_eights.table import CARDS, DRAW, DRAWN, JOKER, NAME_SUIT, PASS
 from cardnight.envs.crazy_eights.view import as_view
 
 
@@ -49,7 +49,7 @@ class Weights(NamedTuple):
     suit_left: float = -12.4
     rank_left: float = -5.9
     stranded: float = -10.2  # `no_special_finish` bars every card left from finishing.
-    # The card itself.
+    # The card itself. "Eight" is any card of the wild rank, and "two" any with the draw power.
     eight_spent: float = -15.6
     joker_spent: float = -5.9
     drawn_card_kept: float = -7.2
@@ -57,7 +57,7 @@ class Weights(NamedTuple):
     attack: float = 5.7  # A two or joker, divided by its victim's hand size.
     again_and_fits: float = 3.9
     again_wasted: float = -2.1
-    threat_passed: float = 4.3  # A jack or ace takes the turn from a shorter hand.
+    threat_passed: float = 4.3  # A skip or reverse takes the turn from a shorter hand.
 
 
 DUEL = Weights()
@@ -86,7 +86,8 @@ def expert(observation: Floats, legal: int, rng: Array) -> int:
     if legal & CALL_OR_CATCH:
         return bitset.lowest(legal & CALL_OR_CATCH)
     view, legal = as_view(observation), without_stalling(observation, legal, rng)
-    count, weights = count_cards(view), DUEL if view.players == 2 else CROWD
+    count = count_cards(view, deck_in(observation))
+    weights = DUEL if view.players == 2 else CROWD
     best, highest = bitset.EMPTY, 0.0
     while legal:
         move = bitset.lowest(legal)
@@ -100,7 +101,8 @@ def _score(weights: Weights, view: Struct, count: Count, move: int) -> float:
     left, top, suits, score = count.hand, count.top, bitset.only(count.suit), 0.0
     if move < CARDS:
         left, top = without(left, move), move
-        suits = bitset.below(SUITS) if bitset.has(WILD_CARDS, move) else bitset.only(suit_of(move))
+        is_wild = bitset.has(count.deck.wild, move)
+        suits = suits_in(count.deck) if is_wild else bitset.only(suit_of(move))
         score = _card_score(weights, view, count, left, move)
     elif move < DRAW:
         suits = bitset.only(move - NAME_SUIT)
@@ -114,50 +116,53 @@ def _score(weights: Weights, view: Struct, count: Count, move: int) -> float:
     for suit in range(SUITS):
         if bitset.has(suits, suit):
             best_suit = max(best_suit, _suit_score(weights, view, count, left, suit, top))
-    return score + best_suit + _hand_score(weights, view, left)
+    return score + best_suit + _hand_score(weights, view, count.deck, left)
 
 
 @compiled
 def _suit_score(
     weights: Weights, view: Struct, count: Count, left: Cards, suit: int, top: int
 ) -> float:
-    cards, fitting = plain_cards_of(suit), cards_that_fit(suit, top)
+    wild = count.deck.wild
+    cards, fitting = plain_cards_of(suit, wild), cards_that_fit(suit, top, wild)
+    exposed, twins = ranks_among(left.once & ~cards, wild), ranks_among(bitset.only(top), wild)
     stuck = chance_of_none(count.next, fitting)
     return (
         weights.suit_kept * (left.once & cards != bitset.EMPTY)
         + weights.card_in_suit * how_many(left, cards)
         + weights.all_fit * (left.once & ~fitting == bitset.EMPTY)
         + weights.unseen_in_suit * how_many(count.unseen, cards)
-        + weights.match_exposed * how_many(count.unseen, cards & ranks_among(left.once & ~cards))
+        + weights.match_exposed * how_many(count.unseen, cards & exposed)
         + weights.next_likes * liking(view, count.next, suit)
-        + weights.next_needs_wild * chance_of_none(count.next, fitting & ~WILD_CARDS)
+        + weights.next_needs_wild * chance_of_none(count.next, fitting & ~wild)
         + weights.next_stuck * stuck
         + weights.leader_stuck * stuck / max(count.next.size, 1)
-        + weights.next_has_twin * (1 - chance_of_none(count.next, ranks_among(bitset.only(top))))
+        + weights.next_has_twin * (1 - chance_of_none(count.next, twins))
     )
 
 
 @compiled
-def _hand_score(weights: Weights, view: Struct, left: Cards) -> float:
-    stranded = view.no_special_finish > 0 and left.once & ~special_cards(view) == bitset.EMPTY
-    spread = weights.suit_left * suits_held(left) + weights.rank_left * ranks_held(left)
+def _hand_score(weights: Weights, view: Struct, deck: Deck, left: Cards) -> float:
+    stranded = view.no_special_finish > 0 and left.once & ~power_cards(deck) == bitset.EMPTY
+    suits, ranks = suits_held(left, deck.wild), ranks_held(left, deck.wild)
+    spread = weights.suit_left * suits + weights.rank_left * ranks
     return spread + weights.stranded * bool(stranded)
 
 
 @compiled
 def _card_score(weights: Weights, view: Struct, count: Count, left: Cards, card: int) -> float:
-    threat = 1 / max(count.next.size, 1)
+    deck, threat = count.deck, 1 / max(count.next.size, 1)
     if card == JOKER:
         return weights.joker_spent + weights.attack * threat
-    if bitset.has(WILD_CARDS, card):
+    if bitset.has(deck.wild, card):
         return weights.eight_spent
-    if view.draw_two and bitset.has(cards_of_rank(TWO), card):
+    if bitset.has(deck.draw, card):
         return weights.two_played + weights.attack * threat
-    if bitset.has(again_cards(view), card):
-        follow_up = left.once & cards_that_fit(suit_of(card), card) & ~WILD_CARDS
+    if bitset.has(extra_turn_cards(view, deck), card):
+        follow_up = left.once & cards_that_fit(suit_of(card), card, deck.wild) & ~deck.wild
         return weights.again_and_fits if follow_up else weights.again_wasted
-    if view.skip and bitset.has(cards_of_rank(JACK), card):
+    if bitset.has(deck.skip, card):
         return weights.threat_passed * (threat - 1 / max(count.second.size, 1))
-    if view.reverse and bitset.has(cards_of_rank(ACE), card):
+    if bitset.has(deck.reverse, card):
         return weights.threat_passed * (threat - 1 / max(count.previous.size, 1))
     return 0.0

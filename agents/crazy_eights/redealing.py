@@ -17,7 +17,7 @@ from cardnight.envs.engine.kernels import is_legal
 from cardnight.envs.engine.known import Known
 
 _SWAPS_PER_DEAL, _FIRST_SWAPS, _MOST_SWAPS = 8, 200, 5000
-_VIEW_SIZE = VIEW.size
+_SHORT_VIEW, _LONG_VIEW = VIEW.size, VIEW.form(True).size
 
 # The deck in dealing order; the positions in it that the seat has not seen (those dealt to the
 # opponents, then the stock); how many of those went to opponents; and the round's moves.
@@ -151,7 +151,8 @@ def _likelihood(
 ) -> tuple[float, int]:
     """The likelihood of the others' moves, and the decisions made. Stops early below `needed`."""
     policy, parameters, if_champions = model
-    view, if_not, decisions = blocks.scratch(_VIEW_SIZE), 1 - if_champions, 0
+    view = blocks.scratch(_LONG_VIEW)[: _LONG_VIEW if table.shows_rules else _SHORT_VIEW]
+    if_not, decisions = 1 - if_champions, 0
     _deal_again(table, deal[0])
     for move in deal[3]:
         others = bitset.size(table.legal) - 1

@@ -5,13 +5,14 @@ import math
 import time
 from collections.abc import Callable
 from itertools import starmap
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from cardnight.agents.agent import Agent, checked_views
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.redealing import Redealer
+from cardnight.agents.crazy_eights.stalling import without_stalling
 from cardnight.agents.playouts import play_out, try_moves
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.crazy_eights.known import round_in
@@ -48,15 +49,15 @@ class Search(Agent):
 
     slow = True
     history = 400  # Enough for nearly every round. `search` also works with no history.
-    _warm = False
+    _warm: ClassVar[set[object]] = set()  # The policies whose compiled code is loaded.
 
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
         super().__init__(name, champion.game, seed)
         self._champion, self._seconds = champion, seconds or DEFAULT_SECONDS
-        self._watch_clock = True
-        if not Search._warm:
+        self._watch_clock, self._guard = True, without_stalling
+        if (policy := champion.compiled_policy) and policy.address not in self._warm:
             self._warm_up()
-            Search._warm = True
+            self._warm.add(policy.address)
 
     def _warm_up(self) -> None:
         """Load the compiled code now, so that the first move keeps to its budget."""

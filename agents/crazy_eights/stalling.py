@@ -1,37 +1,50 @@
-"""Keeps deterministic agents from repeating the same moves for ever."""
+"""Keeps an agent that always makes its best move from playing one round for ever.
+
+An agent has no clock but its observation. In an endless round, either the count of cards `played`
+grows without end, or the same few cards go round, and are not counted because they are played as
+they are drawn. Random play that never draws by choice ends a round, so each sign brings it in.
+"""
 
 from cardnight.envs.cards import SUITS
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import pick, uniform
-from cardnight.envs.crazy_eights.counting import marked, top_of
+from cardnight.envs.crazy_eights.counting import copies_of, marked, top_of
+from cardnight.envs.crazy_eights.deck import Deck, deck_in
 from cardnight.envs.crazy_eights.rules import cards_that_fit
-from cardnight.envs.crazy_eights.table import CARDS, DRAW, copies_in_deck
+from cardnight.envs.crazy_eights.table import CARDS, DRAW
 from cardnight.envs.crazy_eights.view import as_view
 
-LONG_ROUND = 100  # Cards played, for each deck.
-RANDOM_SHARE = 0.25
+LONG_ROUND = 100  # Cards played, for each deck. From then on, no card is drawn by choice.
+ENDLESS_ROUND = 3 * LONG_ROUND  # Random moves begin, and after another long round all are random.
+RANDOM_SHARE = 0.25  # While the same cards go round.
 
 
 @compiled
 def without_stalling(observation: Floats, legal: int, rng: Array) -> int:
-    """The subset of `legal` that a deterministic agent may choose from."""
+    """The moves that the agent may choose from: all of `legal`, unless the round is stalling."""
     view = as_view(observation)
-    if not view.until_playable:  # With single draws, one soon fails to fit and ends any loop.
+    if not bitset.marked(view.in_hands):  # No round is endless unless its stock is reshuffled.
         return legal
-    no_free_draw = legal & ~bitset.only(DRAW) or legal
-    few_cards = view.stock_size + view.discards.sum() <= SUITS * view.decks
-    if (few_cards or _any_draw_fits(view)) and uniform(rng) < RANDOM_SHARE:
+    played, no_free_draw = (
+        view.played.sum() / max(view.decks, 1),
+        legal & ~bitset.only(DRAW) or legal,
+    )
+    circling = _same_cards_go_round(view, deck_in(observation))
+    chance = max((played - ENDLESS_ROUND) / LONG_ROUND, RANDOM_SHARE * circling)
+    if chance > 0 and uniform(rng) < chance:
         return bitset.only(pick(rng, no_free_draw))
-    return no_free_draw if view.played.sum() >= LONG_ROUND * view.decks else legal
+    return no_free_draw if played >= LONG_ROUND else legal
 
 
 @compiled
-def _any_draw_fits(view: Struct) -> bool:
-    fitting = cards_that_fit(marked(view.suit), top_of(view))
+def _same_cards_go_round(view: Struct, deck: Deck) -> bool:
+    """Whether the stock and the pile have only a few cards between them, or only cards that fit."""
+    if view.stock_size + view.discards.sum() <= SUITS * view.decks:
+        return True
+    fitting = cards_that_fit(marked(view.suit), top_of(view), deck.wild)
     for card in range(CARDS):
-        goes_round = view.in_hands[card] < copies_in_deck(card, int(view.decks), view.jokers > 0)
-        if goes_round and not bitset.has(fitting, card):
+        if view.in_hands[card] < copies_of(view, card, deck) and not bitset.has(fitting, card):
             return False
     return True

@@ -6,8 +6,8 @@ from cardnight.agents.determinizer import BaseDeterminizer
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import Struct, compiled, kernel
-from cardnight.envs.compiled.rng import next_bits, pick, roll, shuffle, uniform
-from cardnight.envs.old_maid import OLD_MAID, memory
+from cardnight.envs.compiled.rng import next_bits, pick, roll, uniform
+from cardnight.envs.old_maid import OLD_MAID, memory, rules
 from cardnight.envs.old_maid.table import KINDS, NONE, RAISING, TAKING, kind_of
 
 _SWAPS_PER_CARD = 20
@@ -132,10 +132,7 @@ def _fill_in(table: Struct, rng: Array) -> None:
     """Fill in the fan, and set the other seats' odds as if these hands had just been dealt."""
     table.rng[0], table.deal_rng[0] = next_bits(rng), next_bits(rng)
     if table.phase == TAKING:
-        hand = table.hands[table.offerer]
-        for position in range(bitset.size(hand)):
-            table.fan[position] = bitset.at_position(hand, position)
-        shuffle(rng, table.fan, bitset.size(hand))
+        rules.shuffle_fan(table, bitset.EMPTY, rng)
     for observer in range(table.players):
         if observer != table.seat:
             memory.guess_odds(table, observer)

@@ -32,7 +32,7 @@ def copy(to: Array, source: Array, count: int) -> None:
 
 @compiled_as(vector_code.copy_fields)
 def copy_fields(to: Struct, source: Struct, first: str, count: int) -> None:
-    """Copy `count` adjacent one-byte fields, from `first` on, to float fields of the same names."""
+    """Copy `count` adjacent fields of one type, from `first` on, to floats of the same names."""
     names = source.dtype.names
     for name in names[names.index(first) :][:count]:
         to[name] = source[name]

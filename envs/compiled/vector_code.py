@@ -110,8 +110,10 @@ def copy_fields(
         offset = struct.kind.offset(first.kind.literal_value)
         return cgutils.get_record_member(builder, struct.value, offset, vector)
 
-    numbers = builder.load(run(source, ir.IntType(8)), align=1)
-    floats = builder.sitofp(numbers, ir.VectorType(ir.FloatType(), count.constant))
+    element = source.context.get_data_type(source.kind.typeof(first.kind.literal_value))
+    floats = builder.load(run(source, element), align=1)
+    if element != ir.FloatType():
+        floats = builder.sitofp(floats, ir.VectorType(ir.FloatType(), count.constant))
     builder.store(floats, run(to, ir.FloatType()), align=1)
 
 

@@ -6,6 +6,7 @@ from cardnight.envs.crazy_eights import (
     features,
     known,
     refusals,
+    rule_sets,
     rules,
     table,
     view,
@@ -40,4 +41,6 @@ CRAZY_EIGHTS = Game(
     lay_out=known.lay_out,
     wording=CrazyEightsWording,
     menu=features.MENU,
+    rule_sets=rule_sets.RULE_SETS,
+    random_rules=rule_sets.random_rules,
 )

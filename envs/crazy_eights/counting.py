@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from cardnight.envs.cards import EIGHT, JACK, RANKS, SEVEN, SUITS, cards_of_rank, cards_of_suit
+from cardnight.envs.cards import RANKS, SUITS, cards_of_rank, cards_of_suit
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
-from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, WILD_CARDS, copies_in_deck
+from cardnight.envs.crazy_eights.deck import Deck
+from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, copies_in_deck
 
 NEWEST_CARDS = 6  # A `Guess` has an entry for this many cards. Older cards share the last entry.
 
@@ -37,13 +38,14 @@ class Count(NamedTuple):
     next: Guess
     second: Guess
     previous: Guess
+    deck: Deck
 
 
 @compiled
-def count_cards(view: Struct) -> Count:
+def count_cards(view: Struct, deck: Deck) -> Count:
     once = twice = unseen_once = unseen_twice = held_by_others = bitset.EMPTY
     for card in range(CARDS):
-        held, hidden = view.hand[card], hidden_copies(view, card)
+        held, hidden = view.hand[card], hidden_copies(view, card, deck)
         once |= bitset.only(card) * (held > 0)
         twice |= bitset.only(card) * (held > 1)
         unseen_once |= bitset.only(card) * (hidden > 0)
@@ -52,20 +54,24 @@ def count_cards(view: Struct) -> Count:
     unseen = Cards(unseen_once, unseen_twice)
     players = max(int(view.players), 2)
     step = 1 if view.direction >= 0 else players - 1
-    second = previous = following = _guess(view, step, unseen, held_by_others)
+    second = previous = following = _guess(view, step, unseen, held_by_others, deck.wild)
     if players > 2:
-        second = previous = _guess(view, 2 * step % players, unseen, held_by_others)
+        second = previous = _guess(view, 2 * step % players, unseen, held_by_others, deck.wild)
     if players > 3:
-        previous = _guess(view, players - step, unseen, held_by_others)
-    suit = marked(view.suit)
-    return Count(Cards(once, twice), unseen, top_of(view), suit, following, second, previous)
+        previous = _guess(view, players - step, unseen, held_by_others, deck.wild)
+    hand, suit = Cards(once, twice), marked(view.suit)
+    return Count(hand, unseen, top_of(view), suit, following, second, previous, deck)
 
 
 @compiled
-def hidden_copies(view: Struct, card: int) -> int:
+def hidden_copies(view: Struct, card: int, deck: Deck) -> int:
     """Copies of a card in the stock or in other hands."""
-    in_deck = copies_in_deck(card, int(view.decks), view.jokers > 0)
-    return in_deck - int(view.hand[card]) - int(view.discards[card])
+    return copies_of(view, card, deck) - int(view.hand[card]) - int(view.discards[card])
+
+
+@compiled
+def copies_of(view: Struct, card: int, deck: Deck) -> int:
+    return copies_in_deck(card, int(view.decks), view.jokers > 0) * bitset.has(deck.cards, card)
 
 
 @compiled
@@ -96,14 +102,14 @@ def without(cards: Cards, card: int) -> Cards:
 
 
 @compiled
-def plain_cards_of(suit: int) -> int:
-    return cards_of_suit(suit) & ~WILD_CARDS
+def plain_cards_of(suit: int, wild: int) -> int:
+    return cards_of_suit(suit) & ~wild
 
 
 @compiled
-def ranks_among(cards: int) -> int:
+def ranks_among(cards: int, wild: int) -> int:
     """Every plain (not wild) card that shares a rank with one of `cards`."""
-    cards &= ~WILD_CARDS
+    cards &= ~wild
     ranks = bitset.EMPTY
     for suit in range(SUITS):
         ranks |= (cards & cards_of_suit(suit)) >> (suit * RANKS)
@@ -111,9 +117,9 @@ def ranks_among(cards: int) -> int:
 
 
 @compiled
-def ruled_out(view: Struct, place: int, older: int) -> int:
+def ruled_out(view: Struct, place: int, older: int, wild: int) -> int:
     """What a card in the hand at `place` cannot be, if `older` cards have been there longer."""
-    cards: int = bitset.only(JOKER) * (view.lacks_rank[place, EIGHT] > older)
+    cards: int = bitset.only(JOKER) * (view.lacks_rank[place, bitset.lowest(wild)] > older)
     for rank in range(RANKS):
         cards |= cards_of_rank(rank) * (view.lacks_rank[place, rank] > older)
     for suit in range(SUITS):
@@ -122,23 +128,23 @@ def ruled_out(view: Struct, place: int, older: int) -> int:
 
 
 @compiled
-def unlikely(view: Struct, place: int, older: int) -> int:
+def unlikely(view: Struct, place: int, older: int, wild: int) -> int:
     """Like `ruled_out`, but only unlikely: the cards of suits that the holder drew or passed on."""
     cards = bitset.EMPTY
     for suit in range(SUITS):
-        cards |= plain_cards_of(suit) * (view.drew_on[place, suit] > older)
+        cards |= plain_cards_of(suit, wild) * (view.drew_on[place, suit] > older)
     return cards
 
 
 @compiled
-def _guess(view: Struct, place: int, unseen: Cards, held_by_others: int) -> Guess:
+def _guess(view: Struct, place: int, unseen: Cards, held_by_others: int, wild: int) -> Guess:
     size = int(view.hand_sizes[place])
     # The cards that were in the hands when the stock ran out are the oldest ones there.
     from_before = 0
     if held_by_others:
         in_other_hands = max(view.hand_sizes.sum() - view.hand_sizes[0], 1)
         from_before = round(size * bitset.size(held_by_others) / in_other_hands)
-    known = (view, place, unseen, held_by_others, from_before)
+    known = (view, place, unseen, held_by_others, from_before, wild)
     may_be = (
         _may_be(size - 1, *known),
         _may_be(size - 2, *known),
@@ -152,12 +158,18 @@ def _guess(view: Struct, place: int, unseen: Cards, held_by_others: int) -> Gues
 
 @compiled
 def _may_be(
-    older: int, view: Struct, place: int, unseen: Cards, held_by_others: int, from_before: int
+    older: int,
+    view: Struct,
+    place: int,
+    unseen: Cards,
+    held_by_others: int,
+    from_before: int,
+    wild: int,
 ) -> int:
     if older < 0:
         return bitset.EMPTY
-    possible = unseen.once & ~ruled_out(view, place, older)
-    likely = possible & ~unlikely(view, place, older) or possible
+    possible = unseen.once & ~ruled_out(view, place, older, wild)
+    likely = possible & ~unlikely(view, place, older, wild) or possible
     same_age = held_by_others if older < from_before else ~held_by_others | unseen.twice
     return likely & same_age or likely
 
@@ -184,13 +196,6 @@ def expected(guess: Guess, wanted: int) -> float:
 
 
 @compiled
-def again_cards(view: Struct) -> int:
-    """The cards after which their player moves again."""
-    jacks = cards_of_rank(JACK) * (view.skip > 0 and view.players == 2)
-    return int(jacks | cards_of_rank(SEVEN) * (view.play_again > 0))
-
-
-@compiled
 def liking(view: Struct, guess: Guess, suit: int) -> float:
     """Positive if a player has named or played `suit`, and negative if they switched from it."""
     place = guess.place
@@ -199,44 +204,47 @@ def liking(view: Struct, guess: Guess, suit: int) -> float:
 
 
 @compiled
-def answerable(hand: Cards) -> int:
+def answerable(hand: Cards, wild: int) -> int:
     """The top cards on which `hand` can play without using a wild card."""
-    cards = ranks_among(hand.once)
+    cards = ranks_among(hand.once, wild)
     for suit in range(SUITS):
-        cards |= plain_cards_of(suit) * (hand.once & plain_cards_of(suit) != 0)
+        cards |= plain_cards_of(suit, wild) * (hand.once & plain_cards_of(suit, wild) != 0)
     return cards
 
 
 @compiled
 def cover(count: Count, hand: Cards) -> float:
     """The share of the unseen plain cards on which `hand` can play without a wild card."""
-    return how_many(count.unseen, answerable(hand)) / max(how_many(count.unseen, ~WILD_CARDS), 1)
+    wild = count.deck.wild
+    return how_many(count.unseen, answerable(hand, wild)) / max(how_many(count.unseen, ~wild), 1)
 
 
 @compiled
-def safe_replies(victim: Guess, hand: Cards, fitting: int) -> float:
+def safe_replies(victim: Guess, hand: Cards, fitting: int, wild: int) -> float:
     """The share of the `victim`'s likely plain replies on which `hand` could then play."""
-    replies = fitting & ~WILD_CARDS
-    return expected(victim, replies & answerable(hand)) / max(expected(victim, replies), 0.01)
+    replies = fitting & ~wild
+    return expected(victim, replies & answerable(hand, wild)) / max(expected(victim, replies), 0.01)
 
 
 @compiled
-def longest_suit(hand: Cards) -> int:
+def longest_suit(hand: Cards, wild: int) -> int:
     longest = 0
     for suit in range(1, SUITS):
-        if how_many(hand, plain_cards_of(suit)) > how_many(hand, plain_cards_of(longest)):
+        if how_many(hand, plain_cards_of(suit, wild)) > how_many(
+            hand, plain_cards_of(longest, wild)
+        ):
             longest = suit
     return longest
 
 
 @compiled
-def suits_held(hand: Cards) -> int:
+def suits_held(hand: Cards, wild: int) -> int:
     suits = 0
     for suit in range(SUITS):
-        suits += hand.once & plain_cards_of(suit) != 0
+        suits += hand.once & plain_cards_of(suit, wild) != 0
     return suits
 
 
 @compiled
-def ranks_held(hand: Cards) -> int:
-    return bitset.size(ranks_among(hand.once)) // SUITS
+def ranks_held(hand: Cards, wild: int) -> int:
+    return bitset.size(ranks_among(hand.once, wild)) // SUITS

@@ -1,13 +1,12 @@
 """The features of Crazy Eights that a network sees. Divisors only scale the values to about 1."""
 
-from cardnight.envs.cards import ACE, JACK, SEVEN, SUITS, TWO, cards_of_rank, suit_of
+from cardnight.envs.cards import SUITS, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
-    again_cards,
     chance_of_none,
     count_cards,
     cover,
@@ -23,20 +22,19 @@ from cardnight.envs.crazy_eights.counting import (
     suits_held,
     without,
 )
+from cardnight.envs.crazy_eights.deck import deck_in, extra_turn_cards, power_cards
 from cardnight.envs.crazy_eights.memory import LEFT_BY_RANK, LEFT_BY_WILD_CARD
-from cardnight.envs.crazy_eights.rules import cards_that_fit, special_cards
+from cardnight.envs.crazy_eights.rules import cards_that_fit
 from cardnight.envs.crazy_eights.table import (
     ALL_CARDS,
     CARDS,
     DRAW,
-    EIGHTS,
     JOKER,
     NAME_SUIT,
     PASS,
     PHASE_NAMES,
-    POINTS,
     SWITCHES,
-    WILD_CARDS,
+    card_points,
 )
 from cardnight.envs.crazy_eights.view import as_view, copy_switches
 from cardnight.envs.layouts.layout import Field
@@ -52,7 +50,7 @@ def _of_suits(count: int) -> list[Field]:
             unseen="unseen cards of the suit",
             bridges="held cards of the suit that share a rank with a held card of another suit",
             exposed="unseen cards of other suits that share a rank with a held card of the suit",
-            twos="twos held in the suit, if they make the next player draw",
+            twos="held cards of the suit that make the next player draw",
             goes_again="held cards of the suit after which this seat would move again",
             points="the points held in the suit",
             drew_myself="the share of this hand that was held when the seat last drew on the suit",
@@ -77,7 +75,7 @@ _SITUATION = [
     *features(
         hand_size="cards held",
         per_card="the reciprocal of `hand_size`",
-        eights="eights held",
+        eights="cards held of the wild rank",
         jokers_held="jokers held",
         one_wild="a wild card is held",
         unseen_wilds="wild cards that this seat has not seen",
@@ -127,16 +125,16 @@ _MOVE = [
     *features(
         follows="plays a card of the suit to follow",
         switches="plays a card of another suit, by rank",
-        eight="plays an eight",
+        eight="plays a card of the wild rank",
         joker="plays a joker",
         names="names a suit",
         draws="draws",
         passes="passes",
         calls="calls or catches",
-        two="plays a two that makes the next player draw",
-        jack="plays a jack that skips",
-        seven="plays a seven that plays again",
-        ace="plays an ace that reverses",
+        two="plays a card that makes the next player draw",
+        jack="plays a card that skips",
+        seven="plays a card that plays again",
+        ace="plays a card that reverses",
         shed="the card's points",
         twins_held="other cards held of the played card's rank",
         twins_unseen="unseen cards of the played card's rank",
@@ -159,13 +157,19 @@ _MOVE = [
     ),
     *_of_suits(1),
 ]
-_MOST_MOVES = 21  # Twelve of a suit, three of a rank, four eights, a joker, and a draw.
+_MOST_MOVES = 21  # Twelve of a suit, three of a rank, four of the wild rank, a joker, and a draw.
 
 
 @compiled
 def write(observation: Floats, actions: Ints, situation: Struct, moves: Array) -> None:
     view = as_view(observation)
-    count = count_cards(view)
+    write_counted(view, count_cards(view, deck_in(observation)), actions, situation, moves)
+
+
+@compiled
+def write_counted(
+    view: Struct, count: Count, actions: Ints, situation: Struct, moves: Array
+) -> None:
     _write_hand(situation, view, count)
     _write_table(situation, view, count)
     for suit in range(SUITS):
@@ -183,42 +187,43 @@ def suit_position(count: Count, suit: int) -> int:
 
 
 @compiled
-def _suit_priority(count: Count, suit: int) -> tuple[bool, int, int, int]:
-    cards = plain_cards_of(suit)
-    return suit == count.suit, how_many(count.hand, cards), -how_many(count.unseen, cards), suit
+def _suit_priority(count: Count, suit: int) -> tuple[bool, int, bool, int, int]:
+    cards = plain_cards_of(suit, count.deck.wild)
+    held, unseen = how_many(count.hand, cards), how_many(count.unseen, cards)
+    return suit == count.suit, held, cards & count.deck.cards != 0, -unseen, suit
 
 
 @compiled
 def _write_hand(to: Struct, view: Struct, count: Count) -> None:
-    hand, size = count.hand, view.hand_sizes[0]
+    hand, size, wild = count.hand, view.hand_sizes[0], count.deck.wild
     to.hand_size = min(size, 20) / 6
     to.per_card = 2 / max(size, 1)
     for cards in range(len(to.few_cards)):
         to.few_cards[cards] = size == cards + 2
-    to.eights = how_many(hand, EIGHTS)
+    to.eights = how_many(hand, wild & ~bitset.only(JOKER))
     to.jokers_held = view.hand[JOKER]
-    to.one_wild = hand.once & WILD_CARDS != 0
-    to.suits_held = suits_held(hand) / 2
-    to.ranks_held = ranks_held(hand) / 4
+    to.one_wild = hand.once & wild != 0
+    to.suits_held = suits_held(hand, wild) / 2
+    to.ranks_held = ranks_held(hand, wild) / 4
     to.cover = cover(count, hand)
-    to.hand_points = _points(hand, ALL_CARDS) / 60
-    top_rank = ranks_among(bitset.only(count.top))
+    to.hand_points = points_among(hand, ALL_CARDS, wild) / 60
+    top_rank = ranks_among(bitset.only(count.top), wild)
     to.top_rank_held = how_many(hand, top_rank)
     to.top_rank_unseen = how_many(count.unseen, top_rank) / 2
 
 
 @compiled
 def _write_table(to: Struct, view: Struct, count: Count) -> None:
-    players = int(view.players)
+    players, wild = int(view.players), count.deck.wild
     to.players = (players - 2) / 3
     to.two_players, to.three_players, to.two_decks = players == 2, players == 3, view.decks > 1
     to.stock, to.low_stock = view.stock_size / 30, 2 / (2 + view.stock_size)
     to.penalty = min(view.penalty, 12) / 4
     to.phase[marked(view.phase)] = 1
     copy_switches(to, view)
-    to.unseen_wilds = how_many(count.unseen, WILD_CARDS) / 3
-    to.next_no_wild = chance_of_none(count.next, WILD_CARDS)
-    to.next_stuck = 2 * chance_of_none(count.next, cards_that_fit(count.suit, count.top))
+    to.unseen_wilds = how_many(count.unseen, wild) / 3
+    to.next_no_wild = chance_of_none(count.next, wild)
+    to.next_stuck = 2 * chance_of_none(count.next, cards_that_fit(count.suit, count.top, wild))
     fewest, best_score = count.next.size, 0.0
     for place in range(1, players):
         fewest = min(fewest, int(view.hand_sizes[place]))
@@ -238,16 +243,17 @@ def _write_table(to: Struct, view: Struct, count: Count) -> None:
 
 @compiled
 def _write_suit(to: Struct, at: int, view: Struct, count: Count, hand: Cards, suit: int) -> None:
-    cards = plain_cards_of(suit)
+    wild = count.deck.wild
+    cards = plain_cards_of(suit, wild)
     mine, elsewhere = hand.once & cards, hand.once & ~cards
     to.held[at] = min(how_many(hand, cards), 8) / 2
     to.none_held[at] = mine == 0
     to.unseen[at] = how_many(count.unseen, cards) / (6 * max(view.decks, 1))
-    to.bridges[at] = how_many(hand, cards & ranks_among(elsewhere))
-    to.exposed[at] = how_many(count.unseen, ranks_among(mine) & ~cards) / 5
-    to.twos[at] = how_many(hand, cards & cards_of_rank(TWO)) * view.draw_two
-    to.goes_again[at] = how_many(hand, cards & again_cards(view))
-    to.points[at] = _points(hand, cards) / 20
+    to.bridges[at] = how_many(hand, cards & ranks_among(elsewhere, wild))
+    to.exposed[at] = how_many(count.unseen, ranks_among(mine, wild) & ~cards) / 5
+    to.twos[at] = how_many(hand, cards & count.deck.draw)
+    to.goes_again[at] = how_many(hand, cards & extra_turn_cards(view, count.deck))
+    to.points[at] = points_among(hand, cards, wild) / 20
     to.drew_myself[at] = view.drew_on[0, suit] / max(view.hand_sizes[0], 1)
     place = count.next.place
     to.next_void[at] = 2 * chance_of_none(count.next, cards)
@@ -265,44 +271,42 @@ def _write_suit(to: Struct, at: int, view: Struct, count: Count, hand: Cards, su
 
 @compiled
 def _write_move(to: Struct, view: Struct, count: Count, action: int) -> None:
-    hand, top, suit = count.hand, count.top, count.suit
+    hand, top, suit, wild = count.hand, count.top, count.suit, count.deck.wild
     if action < CARDS:
-        hand, top = without(hand, action), action
-        wild = bitset.has(WILD_CARDS, action)
-        suit = longest_suit(hand) if wild else suit_of(action)
-        to.follows, to.switches = not wild and suit == count.suit, not wild and suit != count.suit
-        _write_card(to, view, count, hand, action)
+        hand, top, plain = without(hand, action), action, not bitset.has(wild, action)
+        suit = suit_of(action) if plain else longest_suit(hand, wild)
+        to.follows, to.switches = plain and suit == count.suit, plain and suit != count.suit
+        _write_card(to, count, hand, action)
     elif action < DRAW:
         to.names, suit = 1, action - NAME_SUIT
     else:
         to.draws, to.passes, to.calls = action == DRAW, action == PASS, action > PASS
     _write_suit(to, 0, view, count, hand, suit)
-    fitting = cards_that_fit(suit, top)
+    fitting = cards_that_fit(suit, top, wild)
     victim = count.previous if to.ace else count.second if to.jack else count.next
     to.victim_stuck = 2 * chance_of_none(victim, fitting)
-    to.victim_needs_wild = 2 * chance_of_none(victim, fitting & ~WILD_CARDS)
-    to.victim_has_twin = 2 - 2 * chance_of_none(victim, ranks_among(bitset.only(top)))
+    to.victim_needs_wild = 2 * chance_of_none(victim, fitting & ~wild)
+    to.victim_has_twin = 2 - 2 * chance_of_none(victim, ranks_among(bitset.only(top), wild))
     if view.players > 2:
         to.second_stuck = 2 * chance_of_none(count.second, fitting)
         to.previous_stuck = 2 * chance_of_none(count.previous, fitting)
-    to.safe_replies = safe_replies(victim, hand, fitting)
+    to.safe_replies = safe_replies(victim, hand, fitting, wild)
     _write_hand_left(to, view, count, hand, suit, fitting)
 
 
 @compiled
-def _write_card(to: Struct, view: Struct, count: Count, hand: Cards, card: int) -> None:
-    to.eight, to.joker = bitset.has(EIGHTS, card), card == JOKER
-    to.two = bitset.has(cards_of_rank(TWO), card) * view.draw_two
-    to.jack = bitset.has(cards_of_rank(JACK), card) * view.skip
-    to.seven = bitset.has(cards_of_rank(SEVEN), card) * view.play_again
-    to.ace = bitset.has(cards_of_rank(ACE), card) * view.reverse
-    to.shed = min(POINTS[card], 15) / 8
-    twins = ranks_among(bitset.only(card))
+def _write_card(to: Struct, count: Count, hand: Cards, card: int) -> None:
+    deck, wild = count.deck, count.deck.wild
+    to.eight, to.joker = bitset.has(wild, card) and card != JOKER, card == JOKER
+    to.two, to.jack = bitset.has(deck.draw, card), bitset.has(deck.skip, card)
+    to.seven, to.ace = bitset.has(deck.again, card), bitset.has(deck.reverse, card)
+    to.shed = min(card_points(card, wild), 15) / 8
+    twins = ranks_among(bitset.only(card), wild)
     to.twins_held = how_many(hand, twins)
     to.twins_unseen = how_many(count.unseen, twins) / 2
     for suit in range(SUITS):
-        if hand.once & twins & plain_cards_of(suit):
-            length = min(how_many(hand, plain_cards_of(suit)), 8) / 2
+        if hand.once & twins & plain_cards_of(suit, wild):
+            length = min(how_many(hand, plain_cards_of(suit, wild)), 8) / 2
             to.twin_suit_length = max(to.twin_suit_length, length)
 
 
@@ -310,27 +314,28 @@ def _write_card(to: Struct, view: Struct, count: Count, hand: Cards, card: int) 
 def _write_hand_left(
     to: Struct, view: Struct, count: Count, hand: Cards, suit: int, fitting: int
 ) -> None:
-    plain = hand.once & ~WILD_CARDS
-    to.suits_left = suits_held(hand) / 2
-    to.ranks_left = ranks_held(hand) / 4
+    wild = count.deck.wild
+    plain = hand.once & ~wild
+    to.suits_left = suits_held(hand, wild) / 2
+    to.ranks_left = ranks_held(hand, wild) / 4
     to.cover_left = 2 * cover(count, hand)
     to.fitting_left = min(how_many(hand, fitting & plain), 8) / 2
-    to.again_left = how_many(hand, fitting & again_cards(view))
+    to.again_left = how_many(hand, fitting & extra_turn_cards(view, count.deck))
     to.all_left_fit = hand.once & ~fitting == 0
-    to.only_special_left = view.no_special_finish * (hand.once & ~special_cards(view) == 0)
-    cards = plain_cards_of(suit)
-    to.ways_out = how_many(count.unseen, cards & ranks_among(plain & ~cards)) / 3
+    to.only_special_left = view.no_special_finish * (hand.once & ~power_cards(count.deck) == 0)
+    cards = plain_cards_of(suit, wild)
+    to.ways_out = how_many(count.unseen, cards & ranks_among(plain & ~cards, wild)) / 3
     for other in range(SUITS):
-        length = min(how_many(hand, plain_cards_of(other) & ~cards), 8) / 2
+        length = min(how_many(hand, plain_cards_of(other, wild) & ~cards), 8) / 2
         to.longest_other = max(to.longest_other, length)
 
 
 @compiled
-def _points(hand: Cards, among: int) -> int:
+def points_among(hand: Cards, among: int, wild: int) -> int:
     points, cards = 0, hand.once & among
     while cards:
         card = bitset.lowest(cards)
-        points += POINTS[card] * how_many(hand, bitset.only(card))
+        points += card_points(card, wild) * how_many(hand, bitset.only(card))
         cards = bitset.without_lowest(cards)
     return points
 

@@ -1,16 +1,18 @@
 """Rebuilds Crazy Eights' options and table from an observation, and its moves from a history."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardnight.envs.cards import RANK_LETTERS
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights import rules
 from cardnight.envs.crazy_eights.counting import marked, top_of
 from cardnight.envs.crazy_eights.events import KINDS
-from cardnight.envs.crazy_eights.options import SEVEN_RULES, CrazyEightsOptions
+from cardnight.envs.crazy_eights.options import SEVEN_RULES, SPECIAL_POWERS, CrazyEightsOptions
+from cardnight.envs.crazy_eights.spelling import POWER_NAMES
 from cardnight.envs.crazy_eights.table import (
     CALL,
     CARD_NAMES,
@@ -18,6 +20,7 @@ from cardnight.envs.crazy_eights.table import (
     CATCH,
     DRAW,
     DRAWN,
+    DRAWS,
     JOKER,
     NAME_SUIT,
     OVER,
@@ -32,16 +35,41 @@ _MOVES = {"draw": DRAW, "call": CALL, "catch": CATCH, "pass": PASS, "forget": PA
 
 
 def options_in(view: Struct) -> CrazyEightsOptions:
-    return CrazyEightsOptions(
-        players=int(view.players),
-        special=tuple(rule for rule in SEVEN_RULES if view[rule]),
-        match=bool(view.target),
-        target=round(float(view.target) * SCORE_UNIT) or None,
-        hand_size=int(view.deal_size),
-        draw="until_playable" if view.until_playable else "one",
-        free_draw=bool(view.free_draw),
-        reward="points" if view.pays_points else "win",
-    )
+    options = {
+        "players": int(view.players),
+        "special": [rule for rule in SEVEN_RULES if view[rule]],
+        "match": bool(view.target),
+        "target": round(float(view.target) * SCORE_UNIT) or None,
+        "hand_size": int(view.deal_size),
+        "draw": "until_playable" if view.until_playable else "one",
+        "free_draw": bool(view.free_draw),
+        "reward": "points" if view.pays_points else "win",
+    }
+    return CrazyEightsOptions.of(options | _house_rules_in(view) if _has_rules(view) else options)
+
+
+def _has_rules(view: Struct) -> bool:
+    return "powers" in view.dtype.names
+
+
+def _house_rules_in(view: Struct) -> dict[str, Any]:
+    """Each card's power is given by itself, so the special rules that give powers are left out."""
+    powers = {
+        name: f"draw {number:.0f}" if power == DRAWS else POWER_NAMES[int(power)]
+        for name, power, number in zip(CARD_NAMES, view.powers, view.draws, strict=False)
+        if power
+    }
+    return {
+        "special": [rule for rule in SEVEN_RULES if view[rule] and rule not in SPECIAL_POWERS],
+        "powers": powers,
+        "wild": RANK_LETTERS[marked(view.wild)],
+        "ranks": [RANK_LETTERS[rank] for rank in view.ranks.nonzero()[0]],
+        "suits": int(view.suits),
+        "stacking": bool(view.stacking),
+        "reshuffle": bool(view.reshuffle),
+        "draw_limit": int(view.draw_limit) or None,
+        "show_rules": True,
+    }
 
 
 def lay_out(table: Struct, view: Struct, seat: int) -> bool:
@@ -65,7 +93,8 @@ def lay_out(table: Struct, view: Struct, seat: int) -> bool:
     if not (view.discards[top] and len(pile) <= table.deck_size):
         return False
     table.pile[: len(pile)], table.pile_size, table.stock_size = pile, len(pile), view.stock_size
-    table.held_at_turn = table.hand_sizes[seat] - (table.phase == DRAWN)
+    drawn, table.passes = (view.cards_drawn, view.passes) if _has_rules(view) else (0, 0)
+    table.held_at_turn = table.hand_sizes[seat] - max(drawn, table.phase == DRAWN)
     if table.phase == OVER or not table.legal:
         return True
     table.drawn = _drawn_card(table)

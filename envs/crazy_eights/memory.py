@@ -5,7 +5,7 @@ shows that none of their cards has the suit or rank in play, but cards that they
 So one number says what is known of a suit or rank: how many of the oldest cards lack it.
 """
 
-from cardnight.envs.cards import EIGHT, RANKS, SUITS, rank_of, suit_of
+from cardnight.envs.cards import RANKS, SUITS, rank_of, suit_of
 from cardnight.envs.compiled import blocks
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.table import CARDS, DRAWN, JOKER, TURN, top_card
@@ -45,7 +45,7 @@ def note_no_play(table: Struct, had_no_choice: bool) -> None:
         table.held_at_turn = held
     if had_no_choice and not _may_be_barred(table):
         table.lacks_suit[seat, table.suit] = held
-        table.lacks_rank[seat, EIGHT] = held
+        table.lacks_rank[seat, table.wild] = held
         if top != JOKER:
             table.lacks_rank[seat, rank_of(top)] = held
 
@@ -70,7 +70,7 @@ def note_play(table: Struct, card: int) -> None:
         table.in_hands[card] -= 1
     if table.phase != DRAWN:  # A card played as it is drawn says nothing of the others.
         _note_card_leaves_hand(table, card)
-    if card == JOKER or rank_of(card) == EIGHT:
+    if card == JOKER or rank_of(card) == table.wild:
         if table.phase == TURN:
             table.left_suit[seat, table.suit] = LEFT_BY_WILD_CARD
     elif table.phase != DRAWN:
@@ -85,7 +85,7 @@ def note_play(table: Struct, card: int) -> None:
 def _note_card_leaves_hand(table: Struct, card: int) -> None:
     """Assume that `card` was the oldest card it could be, so that no possible hand is ruled out."""
     seat = table.seat
-    older = table.lacks_rank[seat, EIGHT]  # A joker is ruled out whenever an eight is.
+    older = table.lacks_rank[seat, table.wild]  # A joker is ruled out with the wild rank.
     likely_older = older
     if card != JOKER:
         suit = suit_of(card)

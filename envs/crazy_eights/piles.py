@@ -4,7 +4,7 @@ from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.compiled.rng import shuffle
 from cardnight.envs.crazy_eights import events, memory
-from cardnight.envs.crazy_eights.table import CARDS, copies_in_deck, top_card
+from cardnight.envs.crazy_eights.table import copies_in_deck, top_card
 from cardnight.envs.engine.events import report
 
 
@@ -18,8 +18,9 @@ def gather_cards(table: Struct) -> None:
     table.pile_size = 0
     table.stock_size = table.deck_size
     if not table.stacked:
-        place, decks, jokers = 0, table.decks, table.jokers
-        for card in range(CARDS):
+        place, cards, decks, jokers = 0, table.deck_cards, table.decks, table.jokers
+        while cards:
+            card, cards = bitset.lowest(cards), bitset.without_lowest(cards)
             for _ in range(copies_in_deck(card, decks, jokers)):
                 table.stock[place] = card
                 place += 1
@@ -65,7 +66,7 @@ def discard(table: Struct, card: int) -> None:
 
 @compiled
 def can_draw(table: Struct) -> bool:
-    return bool(table.stock_size > 0 or table.pile_size > 1)
+    return bool(table.stock_size > 0 or (table.reshuffle and table.pile_size > 1))
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The rules of Crazy Eights."""
 
-from cardnight.envs.cards import ACE, EIGHT, JACK, SEVEN, TWO, cards_of_rank, cards_of_suit, suit_of
+from cardnight.envs.cards import cards_of_rank, cards_of_suit, suit_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.bitset import only
 from cardnight.envs.compiled.compiling import Struct, compiled
@@ -11,29 +11,33 @@ from cardnight.envs.crazy_eights.table import (
     CATCH,
     CATCHING,
     DRAW,
+    DRAW_PENALTY,
     DRAWN,
-    EIGHT_SUIT,
+    DRAWS,
+    GOES_AGAIN,
     JOKER,
     JOKER_PENALTY,
     JOKER_SUIT,
     LAST_CARD,
     LEFT,
+    MAX_DECK,
     NAME_SUIT,
     OVER,
     PASS,
     PLAY_AGAIN,
-    POINTS,
-    SUIT_CHOICES,
+    REVERSES,
+    SKIPS,
     TURN,
-    TWO_PENALTY,
-    WILD_CARDS,
+    WILD_SUIT,
+    card_points,
+    cards_drawn,
     rank_or_joker,
     top_card,
+    wild_cards,
 )
 from cardnight.envs.engine import episode
 from cardnight.envs.engine.events import DEAL, ROUND, report
 
-CARDS_FOR_A_TWO = 2
 CARDS_FOR_A_JOKER = 5
 CARDS_WHEN_CAUGHT = 5
 POINTS_PER_REWARD = 50
@@ -57,7 +61,7 @@ def deal(table: Struct) -> None:
     piles.gather_cards(table)
     memory.forget_round(table)
     table.direction = LEFT
-    table.penalty = 0
+    table.penalty = table.passes = 0
     seat = table.dealer
     for _ in range(table.deal_size * table.players):
         seat, card = after(table, seat), piles.turn_up(table)
@@ -90,32 +94,37 @@ def give_turn(table: Struct, seat: int, phase: int) -> None:
 
 
 @compiled
-def cards_that_fit(suit: int, top: int) -> int:
-    same_rank = bitset.EMPTY if top == JOKER else cards_of_rank(rank_or_joker(top))
-    return cards_of_suit(suit) | same_rank | WILD_CARDS
+def cards_that_fit(suit: int, top: int, wild: int) -> int:
+    return cards_of_suit(suit) | same_rank_as(top) | wild
 
 
 @compiled
-def special_cards(rules: Struct) -> int:
-    """The cards whose special rule is on, and the joker. `rules` is a table or an observation."""
-    cards = only(JOKER)
-    if rules.reverse:
-        cards |= cards_of_rank(ACE)
-    if rules.skip:
-        cards |= cards_of_rank(JACK)
-    if rules.play_again:
-        cards |= cards_of_rank(SEVEN)
-    if rules.draw_two:
-        cards |= cards_of_rank(TWO)
-    return cards
+def same_rank_as(card: int) -> int:
+    return bitset.EMPTY if card == JOKER else cards_of_rank(rank_or_joker(card))
+
+
+@compiled
+def fitting_cards(table: Struct) -> int:
+    return cards_that_fit(table.suit, top_card(table), wild_cards(table.wild))
 
 
 @compiled
 def playable_cards(table: Struct) -> int:
     hand: int = table.holds[table.seat]
     if table.no_special_finish and table.hand_sizes[table.seat] == 1:
-        hand &= ~special_cards(table)
-    return hand & cards_that_fit(table.suit, top_card(table))
+        hand &= ~table.power_cards
+    return hand & fitting_cards(table)
+
+
+@compiled
+def answers_to_penalty(table: Struct) -> int:
+    """The cards that would pass on the top card's penalty."""
+    return same_rank_as(top_card(table)) & table.draw_cards if table.stacking else bitset.EMPTY
+
+
+@compiled
+def must_draw_again(table: Struct) -> bool:
+    return bool(table.until_playable and cards_drawn(table) != table.draw_limit)
 
 
 @compiled
@@ -129,18 +138,18 @@ def legal_moves(table: Struct) -> int:
     if phase == DRAWN:
         if bitset.has(playable, table.drawn):
             return only(table.drawn) | only(PASS)
-        return draw_if_possible if table.until_playable and draw_if_possible else only(PASS)
+        return draw_if_possible if must_draw_again(table) and draw_if_possible else only(PASS)
     if phase == PLAY_AGAIN:
         return playable | only(PASS)
-    if phase == TWO_PENALTY:
-        return playable & cards_of_rank(TWO) | only(DRAW)
+    if phase == DRAW_PENALTY:
+        return playable & answers_to_penalty(table) | only(DRAW)
     if phase == JOKER_PENALTY:
         return only(DRAW)
     if phase == LAST_CARD:
         return only(CALL) | only(PASS)
     if phase == CATCHING:
         return only(CATCH) | only(PASS)
-    return SUIT_CHOICES
+    return bitset.below(table.suits) << NAME_SUIT
 
 
 # Making moves
@@ -169,7 +178,7 @@ def step(table: Struct, action: int) -> None:
 
 @compiled
 def play_card(table: Struct, card: int) -> None:
-    player, rank = table.player, rank_or_joker(card)
+    player, table.passes = table.player, 0
     memory.note_play(table, card)
     piles.remove_from_hand(table, player, card)
     piles.discard(table, card)
@@ -179,11 +188,11 @@ def play_card(table: Struct, card: int) -> None:
     if table.hand_sizes[player] == 0:
         win_round(table, player)
         return
-    if table.reverse and rank == ACE:
+    if table.powers[card] == REVERSES:
         table.direction = -table.direction
         report(table, events.REVERSE, player)
-    if rank == EIGHT:
-        table.phase = EIGHT_SUIT
+    if rank_or_joker(card) == table.wild:
+        table.phase = WILD_SUIT
     else:
         check_last_card(table)
 
@@ -231,20 +240,20 @@ def catch_or_miss(table: Struct, caught: bool) -> None:
 
 @compiled
 def use_power(table: Struct) -> None:
-    """Apply the special effect, if any, of the card just played, and give out the next turn."""
+    """Apply the power, if any, of the card just played, and give out the next turn."""
     top, player = top_card(table), table.player
-    rank, next_player = rank_or_joker(top), after(table, player)
+    power, next_player = table.powers[top], after(table, player)
     if top == JOKER:
         table.penalty = CARDS_FOR_A_JOKER
         report(table, events.OWE, next_player, number=table.penalty)
         give_turn(table, next_player, JOKER_PENALTY)
-    elif table.draw_two and rank == TWO:
-        table.penalty += CARDS_FOR_A_TWO
+    elif power == DRAWS:
+        table.penalty = min(table.penalty + table.draws[top], MAX_DECK)
         report(table, events.OWE, next_player, number=table.penalty)
-        give_turn(table, next_player, TWO_PENALTY)
-    elif table.play_again and rank == SEVEN:
+        give_turn(table, next_player, DRAW_PENALTY)
+    elif power == GOES_AGAIN:
         give_turn(table, player, PLAY_AGAIN)
-    elif table.skip and rank == JACK:
+    elif power == SKIPS:
         report(table, events.SKIP, next_player)
         give_turn(table, after(table, next_player), TURN)
     else:
@@ -278,7 +287,11 @@ def pass_turn(table: Struct) -> None:
     report(table, events.PASS, table.player)
     if table.phase != PLAY_AGAIN:
         memory.note_no_play(table, table.phase == TURN)
-    give_turn(table, after(table, table.player), TURN)
+    table.passes += table.phase == TURN
+    if table.passes == table.players:  # The round is blocked.
+        win_round(table, holder_of_fewest_points(table))
+    else:
+        give_turn(table, after(table, table.player), TURN)
 
 
 # Scoring
@@ -286,17 +299,29 @@ def pass_turn(table: Struct) -> None:
 
 @compiled
 def points_in_hand(table: Struct, seat: int) -> int:
-    points = 0
-    for card in range(CARDS):
-        points += table.hands[seat, card] * POINTS[card]
+    points, cards = 0, table.holds[seat]
+    while cards:
+        card, cards = bitset.lowest(cards), bitset.without_lowest(cards)
+        points += table.hands[seat, card] * card_points(card, wild_cards(table.wild))
     return points
+
+
+@compiled
+def holder_of_fewest_points(table: Struct) -> int:
+    """Between equals, the one who was dealt to last."""
+    winner: int = table.dealer
+    for places_right in range(1, table.players):
+        seat = episode.seat_at(table, table.dealer, -places_right)
+        if points_in_hand(table, seat) < points_in_hand(table, winner):
+            winner = seat
+    return winner
 
 
 @compiled
 def win_round(table: Struct, winner: int) -> None:
     total = 0
     for seat in range(table.players):
-        points = points_in_hand(table, seat)
+        points = 0 if seat == winner else points_in_hand(table, seat)
         total += points
         if table.pays_points:
             table.rewards[seat] -= points / POINTS_PER_REWARD

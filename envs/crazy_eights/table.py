@@ -2,14 +2,23 @@
 
 import numpy as np
 
-from cardnight.envs.cards import EIGHT, RANKS, STANDARD_NAMES, SUIT_NAMES, SUITS, cards_of_rank
+from cardnight.envs.cards import (
+    RANK_LETTERS,
+    RANKS,
+    STANDARD_NAMES,
+    SUIT_NAMES,
+    SUITS,
+    cards_of_rank,
+)
+from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.options import (
     MAX_PLAYERS,
     SEVEN_RULES,
-    SPECIAL_RULES,
+    SPECIAL_POWERS,
     CrazyEightsOptions,
 )
+from cardnight.envs.crazy_eights.spelling import POWER_NAMES
 from cardnight.envs.engine.episode import table_dtype
 
 CARD_NAMES = (*STANDARD_NAMES, "JK")
@@ -19,11 +28,11 @@ JOKER_RANK = RANKS
 JOKERS_PER_DECK = 2
 MAX_DECK = 2 * (len(STANDARD_NAMES) + JOKERS_PER_DECK)
 ALL_CARDS = (1 << CARDS) - 1
-EIGHTS = cards_of_rank(EIGHT)
-WILD_CARDS = EIGHTS | 1 << JOKER
 
-_RANK_POINTS = (1, 2, 3, 4, 5, 6, 7, 50, 9, 10, 10, 10, 10)
-POINTS = np.array([*_RANK_POINTS * SUITS, 50])
+NO_POWER, SKIPS, REVERSES, GOES_AGAIN, DRAWS = range(len(POWER_NAMES))
+
+WILD_POINTS = 50
+_FACE_POINTS = np.minimum(np.arange(CARDS) % RANKS + 1, 10)
 
 # Playing a card is the action with that card's number.
 ACTION_NAMES = (*CARD_NAMES, *SUIT_NAMES, "draw", "pass", "call", "catch")
@@ -47,9 +56,9 @@ PHASE_NAMES = (
 (
     TURN,
     DRAWN,
-    EIGHT_SUIT,
+    WILD_SUIT,
     PLAY_AGAIN,
-    TWO_PENALTY,
+    DRAW_PENALTY,
     JOKER_PENALTY,
     JOKER_SUIT,
     LAST_CARD,
@@ -58,7 +67,7 @@ PHASE_NAMES = (
 ) = range(len(PHASE_NAMES))
 
 LEFT = 1
-# The rules that the observation shows. Stored weights depend on this exact list.
+# The rules that every observation shows. Stored weights depend on this exact list.
 SWITCHES = (*SEVEN_RULES, "until_playable", "free_draw", "pays_points")
 
 TABLE = table_dtype(
@@ -66,10 +75,16 @@ TABLE = table_dtype(
     MAX_DECK,
     [
         # The rules in force.
-        *((name, np.bool_) for name in dict.fromkeys([*SWITCHES, *SPECIAL_RULES])),
+        *((name, np.bool_) for name in (*SWITCHES, "stacking", "reshuffle")),
+        ("draw_limit", np.int8),  # 0 for none.
+        ("suits", np.int64),
+        ("wild", np.int64),  # A rank.
         ("decks", np.int64),
         ("deal_size", np.int64),
         ("target", np.int32),  # 0 for a single round.
+        ("deck_cards", np.int64),  # A bit set, like the next two.
+        ("power_cards", np.int64),  # With the joker.
+        ("draw_cards", np.int64),
         # The cards.
         ("hands", np.int8, (MAX_PLAYERS, CARDS)),  # Copies held of each card.
         ("holds", np.int64, (MAX_PLAYERS,)),  # The same as bit sets.
@@ -86,6 +101,10 @@ TABLE = table_dtype(
         ("suit", np.int64),
         ("penalty", np.int64),
         ("drawn", np.int64),
+        ("passes", np.int8),  # Turns in a row that were passed at their start.
+        # What each card does.
+        ("powers", np.int8, (CARDS,)),
+        ("draws", np.int8, (CARDS,)),  # The penalty, if its power is to draw.
         # What an attentive player remembers: see memory.py.
         ("held_at_turn", np.int8),  # The size of `player`'s hand before drawing.
         ("in_hands", np.int8, (CARDS,)),
@@ -107,6 +126,28 @@ def set_rules(table: Struct, options: CrazyEightsOptions) -> None:
     table.decks = options.decks
     table.deal_size = options.hand_size
     table.target = options.points_to_win
+    table.stacking, table.reshuffle = options.stacking, options.reshuffle
+    table.draw_limit = options.draw_limit or 0
+    table.suits, table.wild = options.suits, RANK_LETTERS.index(options.wild)
+    table.deck_cards = bitset.set_of(deck(options))
+    _set_powers(table, options.card_powers)
+
+
+def _set_powers(table: Struct, card_powers: dict[str, str]) -> None:
+    powers, draws = table.powers, table.draws
+    for name, power in card_powers.items():
+        card = CARD_NAMES.index(name)
+        powers[card], draws[card] = power_and_number(power)
+    table.power_cards = bitset.set_of([*powers.nonzero()[0].tolist(), JOKER])
+    table.draw_cards = bitset.set_of(draws.nonzero()[0].tolist())
+    # A power's switch is on if any card has that power, by whichever option.
+    for rule, (_, power) in SPECIAL_POWERS.items():
+        table[rule] = power_and_number(power)[0] in powers.tolist()
+
+
+def power_and_number(power: str) -> tuple[int, int]:
+    name, _, number = power.partition(" ")
+    return POWER_NAMES.index(name), int(number or 0)
 
 
 @compiled
@@ -115,9 +156,18 @@ def copies_in_deck(card: int, decks: int, jokers: bool) -> int:
 
 
 def deck(options: CrazyEightsOptions) -> list[int]:
-    jokers = "jokers" in options.special
-    copies = [copies_in_deck(card, options.decks, jokers) for card in range(CARDS)]
-    return [card for card in range(CARDS) for _ in range(copies[card])]
+    jokers, cards = "jokers" in options.special, [*map(CARD_NAMES.index, options.cards), JOKER]
+    return [card for card in cards for _ in range(copies_in_deck(card, options.decks, jokers))]
+
+
+@compiled
+def wild_cards(wild_rank: int) -> int:
+    return cards_of_rank(wild_rank) | bitset.only(JOKER)
+
+
+@compiled
+def card_points(card: int, wild: int) -> int:
+    return WILD_POINTS if bitset.has(wild, card) else int(_FACE_POINTS[card])
 
 
 @compiled
@@ -128,3 +178,9 @@ def rank_or_joker(card: int) -> int:
 @compiled
 def top_card(table: Struct) -> int:
     return int(table.pile[table.pile_size - 1])
+
+
+@compiled
+def cards_drawn(table: Struct) -> int:
+    """How many cards the player has drawn in this turn, in the `drawn` phase."""
+    return int(table.hand_sizes[table.player] - table.held_at_turn)

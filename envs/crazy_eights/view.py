@@ -8,15 +8,22 @@ from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.bitset import only
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.memory import LEFT_BY_WILD_CARD, MOST_COUNTED
-from cardnight.envs.crazy_eights.options import MAX_HAND_SIZE, MAX_PLAYERS, MAX_TARGET
+from cardnight.envs.crazy_eights.options import (
+    MAX_DRAW_LIMIT,
+    MAX_HAND_SIZE,
+    MAX_PLAYERS,
+    MAX_TARGET,
+)
+from cardnight.envs.crazy_eights.spelling import MOST_TO_DRAW, POWER_NAMES
 from cardnight.envs.crazy_eights.table import (
     CARDS,
     DRAWN,
+    JOKER,
     JOKERS_PER_DECK,
     MAX_DECK,
     PHASE_NAMES,
-    POINTS,
     SWITCHES,
+    cards_drawn,
     rank_or_joker,
     top_card,
 )
@@ -26,11 +33,29 @@ from cardnight.envs.layouts.layout import Field, Layout
 SCORE_UNIT = 100  # Keeps scores near the size of the other values.
 
 _COPIES = 2 * JOKERS_PER_DECK
-_MOST_SCORE = int(MAX_TARGET + _COPIES * POINTS.sum()) // SCORE_UNIT + 1
+_MOST_SCORE = MAX_TARGET // SCORE_UNIT + 23  # Ample: two whole decks score under 1,300.
 _LAST_PLACE = MAX_PLAYERS - 1
 _TOP_RANKS, _PHASES = RANKS + 1, len(PHASE_NAMES)
 _FIRST_SWITCH, _SWITCH_COUNT = SWITCHES[0], len(SWITCHES)
 _BY_SUIT = (MAX_PLAYERS, SUITS)
+
+_HOUSE_RULES = Layout(
+    Field(
+        "powers",
+        (JOKER,),
+        len(POWER_NAMES) - 1,
+        f"each card's power: {', '.join(f'{at} {name}' for at, name in enumerate(POWER_NAMES))}",
+    ),
+    Field("draws", (JOKER,), MOST_TO_DRAW, "the penalty of each card whose power is to draw"),
+    Field("wild", (RANKS,), 1, "the wild rank, one-hot"),
+    Field("ranks", (RANKS,), 1, "1 for each rank in the deck"),
+    Field("suits", (), SUITS, "suits in the deck"),
+    Field("stacking", (), 1, "1 if a penalty can be passed on"),
+    Field("reshuffle", (), 1, "1 if the discards become a new stock"),
+    Field("draw_limit", (), MAX_DRAW_LIMIT, "the most cards to draw in a turn; 0 for no limit"),
+    Field("cards_drawn", (), MAX_DRAW_LIMIT, "cards drawn in this turn, if there is a limit"),
+    Field("passes", (), MAX_PLAYERS, "turns in a row that were passed with nothing to draw"),
+)
 
 VIEW = Layout(
     Field("hand", (CARDS,), _COPIES, "copies of each card in this seat's hand"),
@@ -58,7 +83,7 @@ VIEW = Layout(
         "lacks_rank",
         (MAX_PLAYERS, RANKS),
         MAX_DECK,
-        "as `lacks_suit`, for each rank; a card that cannot be an eight cannot be a joker",
+        "as `lacks_suit`, for each rank; a card that cannot have the wild rank cannot be a joker",
     ),
     Field(
         "drew_on",
@@ -71,7 +96,7 @@ VIEW = Layout(
         "played",
         _BY_SUIT,
         MOST_COUNTED,
-        "cards of each suit that a player played this round, except eights and cards just drawn",
+        "cards of each suit that a player played this round, unless wild or just drawn",
     ),
     Field(
         "left_suit",
@@ -84,20 +109,33 @@ VIEW = Layout(
     Field("deal_size", (), MAX_HAND_SIZE, "the `hand_size` option"),
     Field("target", (), MAX_TARGET // SCORE_UNIT, "the match target in hundreds; 0 for a round"),
     *(Field(name, (), 1, "1 if this rule is in force") for name in SWITCHES),
+    house_rules=_HOUSE_RULES.fields,
 )
-_VIEW_DTYPE = VIEW.dtype
+_VIEW_DTYPE, _VIEW_SIZE, _HOUSE_RULES_DTYPE = VIEW.dtype, VIEW.size, _HOUSE_RULES.dtype
 
 STATE = Layout(
     *(field for field in VIEW.fields if field.name != "hand"),
     Field("hands", (MAX_PLAYERS, CARDS), _COPIES, "copies of each card, by seat"),
     Field("stock", (MAX_DECK,), CARDS, "1 + each card's number, next card first; then zeros"),
     Field("drawn", (CARDS,), 1, "the card just drawn, one-hot, in the `drawn` phase"),
+    house_rules=_HOUSE_RULES.fields,
 )
 
 
 @compiled
 def as_view(observation: Floats) -> Struct:
-    return observation.view(_VIEW_DTYPE)[0]
+    """The part that every observation has."""
+    return observation[:_VIEW_SIZE].view(_VIEW_DTYPE)[0]
+
+
+@compiled
+def shows_rules(observation: Floats) -> bool:
+    return len(observation) > _VIEW_SIZE
+
+
+@compiled
+def as_house_rules(observation: Floats) -> Struct:
+    return observation[_VIEW_SIZE:].view(_HOUSE_RULES_DTYPE)[0]
 
 
 @compiled
@@ -110,6 +148,8 @@ def observe(table: Struct, seat: int, observation: Floats) -> None:
     _show_play(view, table, seat)
     _show_players(view, table, seat)
     _show_rules(view, table)
+    if shows_rules(observation):
+        _show_house_rules(as_house_rules(observation), table)
 
 
 @compiled
@@ -151,21 +191,23 @@ def _show_rules(view: Struct, table: Struct) -> None:
     view.decks = table.decks
     view.deal_size = table.deal_size
     view.target = table.target * (1 / SCORE_UNIT)
-    blocks.copy_fields(view, table, _FIRST_SWITCH, _SWITCH_COUNT)
+    copy_switches(view, table)
 
 
 @compiled
 def copy_switches(to: Struct, source: Struct) -> None:
-    to.reverse = source.reverse
-    to.skip = source.skip
-    to.play_again = source.play_again
-    to.draw_two = source.draw_two
-    to.jokers = source.jokers
-    to.last_card = source.last_card
-    to.no_special_finish = source.no_special_finish
-    to.until_playable = source.until_playable
-    to.free_draw = source.free_draw
-    to.pays_points = source.pays_points
+    blocks.copy_fields(to, source, _FIRST_SWITCH, _SWITCH_COUNT)
+
+
+@compiled
+def _show_house_rules(to: Struct, table: Struct) -> None:
+    blocks.copy(to.powers, table.powers, JOKER)
+    blocks.copy(to.draws, table.draws, JOKER)
+    blocks.mark(to.wild, only(table.wild), RANKS)
+    blocks.mark(to.ranks, table.deck_cards, RANKS)
+    to.suits, to.stacking, to.reshuffle = table.suits, table.stacking, table.reshuffle
+    to.draw_limit, to.passes = table.draw_limit, table.passes
+    to.cards_drawn = cards_drawn(table) if table.draw_limit and table.phase == DRAWN else 0
 
 
 def write_state(table: Struct, state: Struct) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct
-from cardnight.envs.crazy_eights.options import SPECIAL_RULES
-from cardnight.envs.crazy_eights.refusals import barred_last_card, what_fits
+from cardnight.envs.crazy_eights import rule_book
+from cardnight.envs.crazy_eights.refusals import barred_last_card, what_answers, what_fits
 from cardnight.envs.crazy_eights.table import (
     ACTION_NAMES,
     CALL,
@@ -21,11 +21,12 @@ from cardnight.envs.crazy_eights.table import (
     LEFT,
     NAME_SUIT,
     PHASE_NAMES,
+    rank_or_joker,
     top_card,
 )
 from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
 from cardnight.envs.language.vocabulary import counted, listed, the
-from cardnight.envs.language.wording import Wording
+from cardnight.envs.language.wording import RuleLine, Wording
 
 NAMING = ("name_suit", "joker_suit")
 UNNAMED = (*NAMING, "joker_penalty")  # The phases with no suit to follow.
@@ -44,21 +45,11 @@ _WORDS = {
 class CrazyEightsWording(Wording):
     how_to_play = (
         "Play a card of the same suit or the same rank as the top card.",
-        "An eight always fits, and you name the next suit.",
-        "If nothing fits, draw a card. You may play it if it fits.",
-        "Empty your hand first to score the cards that the others still hold.",
+        "Be the first to get rid of all your cards.",
     )
 
-    def rules_in_force(self) -> list[str]:
-        options = self.options
-        lines = [SPECIAL_RULES[rule] for rule in options.special]
-        if options.draw == "until_playable":
-            lines.append("When you draw, go on drawing until a card fits.")
-        if options.free_draw:
-            lines.append("You may draw although a card fits.")
-        if options.match:
-            lines.append(f"The first to reach {options.points_to_win} points wins the match.")
-        return lines
+    def rules_in_force(self) -> list[RuleLine]:
+        return rule_book.rules_in_force(self.options)
 
     def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
         table, places = self.table, range(self.options.players)
@@ -79,7 +70,7 @@ class CrazyEightsWording(Wording):
         if table.player:
             lines.append(f"It is {name_of(table.player)}'s turn.")
         if table.penalty:
-            lines.append(f"{counted(table.penalty, 'card')} are waiting to be taken.")
+            lines.append(f"The penalty to be taken is {counted(table.penalty, 'card')}.")
         if table.target:
             scores = [f"{name_of(place)} has {table.scores[place]}" for place in places]
             lines.append(f"The scores: {listed(scores)}.")
@@ -95,7 +86,7 @@ class CrazyEightsWording(Wording):
             return ""  # A prompt would spoil the rule: players must remember for themselves.
         if table.penalty:
             if can_play:
-                return f"Play a 2, or take {penalty}."
+                return f"Play {what_answers(table)}, or take {penalty}."
             return f"{barred_last_card(table)} Take {penalty}.".strip()
         if phase == "play_again":
             if can_play:
@@ -113,7 +104,10 @@ class CrazyEightsWording(Wording):
     def choice(self, action: int) -> dict[str, Any]:
         name = ACTION_NAMES[action]
         if action < CARDS:
-            return {"label": f"play {the(name)}", "card": name}
+            is_wild = rank_or_joker(action) == self.table.wild
+            return {"label": f"play {the(name)}", "card": name} | (
+                {"wild": True} if is_wild else {}
+            )
         if action < DRAW:
             return {"label": f"name {name}", "suit": SUIT_LETTERS[action - NAME_SUIT]}
         if action == DRAW and self.table.penalty:
@@ -130,6 +124,7 @@ class CrazyEightsWording(Wording):
         if move := _CARDS.get(text) or words.get(text) or from_menu(text, choices):
             return Typed(move, calling)
         card, _, suit = text.rpartition(" ")
-        if _CARDS.get(card, "").startswith("8") and suit in _SUITS:
+        plain = {choice.get("card") for choice in choices if "wild" not in choice}
+        if card in _CARDS and _CARDS[card] not in plain and suit in _SUITS:
             return Typed(_CARDS[card], calling, _SUITS[suit])
         return None

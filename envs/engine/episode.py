@@ -32,6 +32,7 @@ def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
         ("status", np.int64),
         ("deck_size", np.int64),
         ("stacked", np.bool_),  # The next deal takes `stock` as it lies, with no shuffle.
+        ("shows_rules", np.bool_),  # Its observations have the house rules.
         ("stock", np.int8, (deck_size,)),  # The next card is the last one.
     ]
     return np.dtype((np.record, np.dtype(common + fields, align=True)))

@@ -58,6 +58,8 @@ class Game:
     lay_out: Callable[[Struct, Struct, int], bool] = None  # type: ignore[assignment]
     wording: type[Wording] = None  # type: ignore[assignment]
     menu: Menu = None  # type: ignore[assignment]  # Only `menu=True` and networks need one.
+    rule_sets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # For `--rules NAME`.
+    random_rules: Callable[[int], dict[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         limits = {
@@ -93,7 +95,8 @@ class Game:
     @cached_property
     def kernels(self) -> Kernels:
         rules = self.start, self.step, self.observe
-        return build_kernels(self.env_name, self.actions, *rules, self.view.size)
+        sizes = self.view.form(True).size, self.view.size
+        return build_kernels(self.env_name, self.actions, *rules, *sizes)
 
     @cached_property
     def reporting_table(self) -> np.dtype[Any]:
@@ -106,9 +109,11 @@ class Game:
         view, mask = np.empty(1, np.float32), np.empty(1, np.int8)
         return entry_point(self.kernels.step_one, structs, 0, view, mask)
 
-    def sizes(self, menu: bool) -> tuple[int, int]:
+    def sizes(self, menu: bool, shows_rules: bool = False) -> tuple[int, int]:
         """The length of an observation, and the number of actions."""
-        return (self.menu.size, self.menu.length) if menu else (self.view.size, self.actions)
+        if menu:
+            return self.menu.size, self.menu.length
+        return self.view.form(shows_rules).size, self.actions
 
     def options_from(self, values: Mapping[str, Any]) -> Options:
         return self.options.of(values, f"{self.title} option")
@@ -124,9 +129,27 @@ class Game:
         table = tables[0]
         table.players = options.players
         table.max_steps = options.max_steps
+        table.shows_rules = options.shows_rules
         table.deck_size = len(self.deck(options))
         self.set_rules(table, options)
         return tables
+
+    def new_tables(self, rule_sets: Sequence[Options], count: int) -> Array:
+        """`count` tables, not yet dealt, which take the `rule_sets` in turn."""
+        kinds = np.concatenate([*map(self.new_table, rule_sets)], dtype=self.table)
+        return kinds[np.arange(count) % len(kinds)]
+
+    def converted(self, structs: Array, rule_sets: Sequence[Options], reports: bool) -> Array:
+        """`structs` in today's dtype, with or without events. Any rule that they lack is set."""
+        dtype = self.reporting_table if reports else self.table
+        if structs.dtype != dtype:
+            parts = self.new_tables(rule_sets, len(structs)), structs
+            structs = np.zeros(len(structs), dtype)
+            for part in parts:
+                for name in part.dtype.names or ():
+                    structs[name] = part[name]
+        # Numba dispatches much faster on the same dtype object than on an equal one.
+        return np.require(structs, requirements=["C", "A", "W"]).view(dtype)
 
     def stack_deck(self, table: Struct, options: Options, deck: object) -> None:
         """Have the next deal use `deck`: the names of all the cards, top card first."""
@@ -193,6 +216,8 @@ class Game:
 
 
 def _in_words(name: str, value: object) -> str:
-    if value is True:
-        return name
+    if isinstance(value, bool):
+        return name if value else f"no {name}"
+    if isinstance(value, dict):
+        value = [f"{key}={each.replace(' ', '')}" for key, each in value.items()]
     return f"{name} {' '.join(value) if isinstance(value, list) else value}"

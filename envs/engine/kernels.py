@@ -111,7 +111,11 @@ def build_kernels(
     step: Step,
     write_view: Callable[[Struct, int, Floats], None],
     view_size: int = 0,
+    short_view_size: int = 0,
 ) -> Kernels:
+    """`view_size` is the length of a view with the house rules, and `short_view_size` without."""
+    short_view_size = short_view_size or view_size
+
     def start(tables: Array, indices: Ints) -> None:
         for index in indices:
             start_game(tables[index])
@@ -214,7 +218,7 @@ def build_kernels(
         itself (`rngs` is one generator, or one per table), and the table is queued again. Returns
         `first` and `waiting`: if any wait, collect the events of `queue[first]` and call again.
         """
-        view = blocks.scratch(view_size)
+        view = blocks.scratch(view_size)[: view_size if tables[0].shows_rules else short_view_size]
         while waiting:
             blocks.prefetch(tables, queue[_wrapped(first + min(2, waiting - 1), len(queue))])
             index = queue[first]

@@ -34,14 +34,15 @@ class Known:
         values, mask = observation["observation"], checked_masks(observation["action_mask"])
         if np.shape(values) == (game.menu.size,):
             raise InputError("this needs the plain observation: make the env without menu=True")
-        if (np.shape(values), mask.shape) != ((game.view.size,), (game.actions,)):
+        layout = game.view.form_of(np.shape(values))
+        if (np.shape(values), mask.shape) != ((layout.size,), (game.actions,)):
             raise InputError(
-                f"{game.title} has an observation of {game.view.size} values and a mask of "
+                f"{game.title} has an observation of {game.view.lengths} and a mask of "
                 f"{game.actions}, not of shapes {np.shape(values)} and {mask.shape}"
             )
         self.game, self.view = game, game.view.read(values)
         self.values = np.ascontiguousarray(values, np.float32)
-        low, high = game.view.bounds
+        low, high = layout.bounds
         if not ((low <= self.values) & (self.values <= high)).all():
             raise self.impossible()
         self.options = game.options_in(self.view)

@@ -1,14 +1,24 @@
 """Options declared once, as dataclass fields: checks, flags and docs all come from them."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, Self
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, get_type_hints
 
 import numpy as np
 
 from cardnight.errors import InputError, unknown
 from cardnight.validation import flag, one_of, real_number, whole_number
+
+Kind = TypeVar("Kind", bound=type)
+
+
+class FrozenDict(dict[str, str]):
+    """The value of a `dict` option. It is hashable, as options are, so it must not be changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self.items()))
 
 
 class Need(NamedTuple):
@@ -23,8 +33,8 @@ class Need(NamedTuple):
 class Spec:
     """What one option accepts.
 
-    `kind` is bool, int, float, str, list (of any names) or set (of `choices`, where `True`
-    stands for the `usual` ones, or else for all).
+    `kind` is bool, int, float, str, dict, list (of any names) or set (of `choices`, where `True`
+    stands for the `usual` ones, or else for all). If there is a `read`, it does the checking.
     """
 
     kind: type
@@ -34,9 +44,14 @@ class Spec:
     choices: tuple[str, ...] = ()
     needs: Need | None = None
     usual: tuple[str, ...] = ()
+    read: Callable[[str, object], object] | None = None
+    # Stored only if it is changed, so that what an earlier release stored is still stored alike.
+    optional: bool = False
 
     def checked(self, name: str, value: object) -> object:
         """The value in its plain form, or an error that says what is allowed."""
+        if self.read:
+            return self.read(name, value)
         if self.kind is bool:
             return flag(name, value)
         if self.kind is int:
@@ -75,6 +90,26 @@ def option(default: Any, kind: type, help: str, **limits: Any) -> Any:
     return field(default=default, metadata={"spec": Spec(kind, help, **limits)})
 
 
+def fields_from(keywords: type) -> Callable[[Kind], Kind]:
+    """Make a class a dataclass, with a field for each `option` that a `TypedDict` annotates.
+
+    A game declares its options in a `TypedDict`, since that is what editors and type checkers
+    understand of `**options`.
+    """
+
+    def decorate(kind: Kind) -> Kind:
+        hints = get_type_hints(keywords, include_extras=True).items()
+        declared = {
+            name: hint.__metadata__[0] for name, hint in hints if hasattr(hint, "__metadata__")
+        }
+        kind.__annotations__ = dict.fromkeys(declared, Any)
+        for name, each in declared.items():
+            setattr(kind, name, each)
+        return dataclass(frozen=True)(kind)  # type: ignore[return-value]
+
+    return decorate
+
+
 @dataclass(frozen=True)
 class Declared:
     """A frozen dataclass whose fields are validated against their `Spec` on construction."""
@@ -90,6 +125,7 @@ class Declared:
                 raise InputError(f"{each.name} needs {need.in_words}")
 
     @classmethod
+    @cache
     def specs(cls) -> dict[str, Spec]:
         return {each.name: each.metadata["spec"] for each in fields(cls)}
 
@@ -102,16 +138,22 @@ class Declared:
 
     def as_dict(self) -> dict[str, Any]:
         """The values that are set, ready for JSON or TOML, and for `of`."""
-        values = {name: getattr(self, name) for name in self.specs()}
-        return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in values.items()
-            if value is not None
+        values = {
+            each.name: getattr(self, each.name)
+            for each in fields(self)
+            if not each.metadata["spec"].optional or getattr(self, each.name) != each.default
         }
+        return {name: as_json(value) for name, value in values.items() if value is not None}
 
     def changed(self) -> dict[str, Any]:
         defaults = type(self)().as_dict()
         return {name: new for name, new in self.as_dict().items() if new != defaults.get(name)}
+
+
+def as_json(value: object) -> object:
+    if isinstance(value, FrozenDict):
+        return dict(value)
+    return list(value) if isinstance(value, tuple) else value
 
 
 @dataclass(frozen=True)
@@ -122,6 +164,26 @@ class Options(Declared):
     max_steps: int = option(
         5000, int, "steps after which a round is cut off, as nobody's win", low=1, high=10**9
     )
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """A game's own options, which `fields_from` adds."""
+
+    @property
+    def shows_rules(self) -> bool:
+        """Whether the observation has its second part, which describes the house rules."""
+        return any(self.specs()[name].optional for name in self.as_dict())
+
+    @property
+    def has_house_rules(self) -> bool:
+        """Whether a rule is in force that only the observation's second part can show."""
+        return any(self.specs()[name].optional for name in self.as_dict().keys() - {"show_rules"})
+
+    @property
+    def needs_wide_bounds(self) -> bool:
+        """Whether a value of the observation may reach its field's `widest`."""
+        return False
 
     @property
     def par(self) -> float:

@@ -1,9 +1,11 @@
 """An array of tables of one game. It validates input before the compiled rules get it."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine import events, history
@@ -11,6 +13,7 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ILLEGAL
 from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.layouts.layout import Layout
 from cardnight.envs.layouts.menu import move_at, moves_at
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.validation import flag, whole_number
@@ -27,11 +30,12 @@ _RING_STAGGER = 37
 
 
 class Tables:
-    """`count` tables. Table i uses `options[i % len(options)]`."""
+    """`count` tables. Table i uses `options[i % len(options)]`. All show their rules, or none."""
 
     reports = False
     logs: Array | None = None  # The event logs, once `keep_events` is called.
     history_length = 0
+    shows_rules = False
     on_menu = False  # Whether the API's observations are menus, and its actions menu indices.
     _keeps_all = _grown = False
     _remembered = 0  # How many events are kept for the agents.
@@ -39,9 +43,8 @@ class Tables:
     def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
         self.game = game
         self.all = np.arange(whole_number("the number of tables", count, 1, MAX_TABLES))
-        kinds = np.concatenate([game.new_table(each) for each in options], dtype=game.table)
-        self.structs = self._in_game_dtype(kinds[self.all % len(options)])
-        self._first_options = options[0]
+        self.rule_sets, self.shows_rules = options, options[0].shows_rules
+        self.structs = game.converted(game.new_tables(options, count), options, reports=False)
         self._spare: list[tuple[Floats, Masks]] = []
 
     def __len__(self) -> int:
@@ -52,18 +55,21 @@ class Tables:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _spare=[])
-        self.structs = self._in_game_dtype(self.structs)
+        self.structs = self.game.converted(self.structs, self.rule_sets, self.reports)
         self.all = self.all.copy()  # Some picklers hand arrays back read-only.
         self.logs = None if self.logs is None else self.logs.copy()
 
-    def _in_game_dtype(self, structs: Array) -> Array:
-        dtype = self.game.reporting_table if self.reports else self.game.table
-        if structs.dtype != dtype:  # Fields were added: by `listen`, or since it was pickled.
-            old, structs = structs, np.zeros(len(structs), dtype)
-            for name in old.dtype.names or ():
-                structs[name] = old[name]
-        # Numba dispatches much faster on the same dtype object than on an equal one.
-        return np.require(structs, requirements=["C", "A", "W"]).view(dtype)
+    def options_at(self, index: int) -> Options:
+        return self.rule_sets[index % len(self.rule_sets)]
+
+    def space(self, layout: Layout) -> "spaces.Box[Any]":
+        """The space of a view or a state, in the form that these tables give it."""
+        wide = any(each.needs_wide_bounds for each in self.rule_sets)
+        return layout.form(self.shows_rules).space(wide)
+
+    @cached_property
+    def view_size(self) -> int:
+        return self.game.view.form(self.shows_rules).size
 
     def seed(self, seed: int | None, purpose: Purpose, deals: Ints | None = None) -> None:
         """Fix every deal to come. Tables given the same number in `deals` get the same cards."""
@@ -72,8 +78,10 @@ class Tables:
     def stack(self, deck: object, indices: Ints | None = None) -> None:
         """Have the next deal at these tables, or at all, use this order of cards."""
         indices = self.all if indices is None else indices
-        self.game.stack_deck(self.structs[indices[0]], self._first_options, deck)
-        self.structs["stock"][indices] = self.structs["stock"][indices[0]]
+        stacked = self.structs[:1].copy()
+        for kind in np.unique(indices % len(self.rule_sets)):  # The deck must suit every table.
+            self.game.stack_deck(stacked[0], self.rule_sets[kind], deck)
+        self.structs["stock"][indices] = stacked["stock"]
         self.structs["stacked"][indices] = True
 
     def start(self, indices: Ints) -> None:
@@ -99,7 +107,7 @@ class Tables:
     def new_view(self) -> tuple[Floats, Masks]:
         """Uninitialised arrays for one observation and its mask."""
         if not self._spare:  # Slicing takes half the time of allocating.
-            self._spare = [*zip(*_new_views(self.game, _VIEWS_AT_ONCE), strict=True)]
+            self._spare = [*zip(*_new_views(self.game, self.structs, _VIEWS_AT_ONCE), strict=True)]
         return self._spare.pop()
 
     def observation_of(self, seat: int) -> dict[str, Array]:
@@ -161,7 +169,7 @@ class Tables:
     def listen(self) -> None:
         """Have the rules report events. `structs` is then a new array."""
         self.reports = True
-        self.structs = self._in_game_dtype(self.structs)
+        self.structs = self.game.converted(self.structs, self.rule_sets, self.reports)
 
     def keep_events(self, length: int = 0, whole_episode: bool = False) -> None:
         """Log the last step's events and `length` more, or a single table's `whole_episode`."""
@@ -215,19 +223,21 @@ class Tables:
         assert self._keeps_all
         assert self.logs is not None
         self.collect(self.all)
-        table, cards = self.structs[0], self.game.card_names(self._first_options)
+        table, cards = self.structs[0], self.game.card_names(self.options_at(0))
         span = range(table.episode_began, table.reported)
         return events.read(self.logs[0], span, seat, self.game.events, cards)
 
     def last_step(self, index: int) -> list[events.Event]:
-        return self.game.last_step(self.structs[index], self._first_options) if self.reports else []
+        return (
+            self.game.last_step(self.structs[index], self.options_at(index)) if self.reports else []
+        )
 
     def describe(self, index: int) -> dict[str, Any]:
         return self.game.describe(self.structs[whole_number("table", index, 0, len(self) - 1)])
 
     def state(self, index: int) -> Floats:
         index = whole_number("table", index, 0, len(self) - 1)
-        layout = self.game.state
+        layout = self.game.state.form(self.shows_rules)
         flat = np.zeros(layout.size, np.float32)
         state = layout.read(flat)
         views, _ = self.observe(self.all[[index]], np.zeros(1, np.int64))
@@ -238,14 +248,17 @@ class Tables:
         return flat
 
 
-def _new_views(game: Game, count: int, empty: Empty = np.empty) -> tuple[Floats, Masks]:
-    return empty((count, game.view.size), np.float32), np.empty((count, game.actions), np.int8)
+def _new_views(
+    game: Game, structs: Array, count: int, empty: Empty = np.empty
+) -> tuple[Floats, Masks]:
+    size, actions = game.sizes(False, structs["shows_rules"].item(0))
+    return empty((count, size), np.float32), np.empty((count, actions), np.int8)
 
 
 def observe(
     game: Game, structs: Array, indices: Ints, seats: Ints, empty: Empty = np.empty
 ) -> tuple[Floats, Masks]:
     """What each of `seats` sees of its table, and its legal moves, in new arrays."""
-    views, masks = _new_views(game, len(indices), empty)
+    views, masks = _new_views(game, structs, len(indices), empty)
     game.kernels.observe(structs, indices, seats, views, masks)
     return views, masks

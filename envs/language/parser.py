@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from cardnight.envs.language.vocabulary import CARD_WORDS, listed
+from cardnight.envs.language.vocabulary import CARD_WORDS, RANK_WORDS, listed
 from cardnight.errors import InputError
 
 Choices = Sequence[Mapping[str, Any]]  # The legal moves in order, each with its `move` and `label`.
@@ -24,7 +24,7 @@ MAX_REPLY = 20_000
 class Typed(NamedTuple):
     move: str
     calling: bool = False
-    suit: str | None = None  # To be named after an eight.
+    suit: str | None = None  # To be named after a wild card.
 
 
 def plain_words(line: str) -> str:
@@ -36,14 +36,22 @@ def plain_words(line: str) -> str:
     return " ".join(filterfalse(_ARTICLE.fullmatch, words))
 
 
+def _spelt(rank: str) -> str:
+    return _SPELT[int(rank) - 2] if rank.isdigit() else rank
+
+
 def _spellings(card: str, words: str) -> list[str]:
     rank, is_standard, suit = words.partition(" of ")
     if not is_standard:
         return [card, words]
-    spelt = _SPELT[int(rank) - 2] if rank.isdigit() else rank
-    return [card, words, f"{spelt} {suit}", rank + card[1], f"{rank} {card[1]}"]
+    return [card, words, f"{_spelt(rank)} {suit}", rank + card[1], f"{rank} {card[1]}"]
 
 
+TYPED_RANKS = {
+    spelling: rank
+    for rank, word in RANK_WORDS.items()
+    for spelling in (rank.lower(), word, _spelt(word), f"{_spelt(word)}s".replace("xs", "xes"))
+}
 TYPED_CARDS = {
     plain_words(spelling): card
     for card, words in CARD_WORDS.items()

@@ -1,5 +1,7 @@
 """Cards and counts in words."""
 
+from collections.abc import Collection
+
 from cardnight.envs.cards import PICTURE_NAMES, RANK_LETTERS, SUIT_LETTERS, SUIT_NAMES
 
 PICTURES = (
@@ -23,6 +25,25 @@ CARD_WORDS = {
 
 def the(card: str) -> str:
     return f"the {CARD_WORDS[card]}"
+
+
+def a_card_of(rank: str) -> str:
+    return f"{'an' if rank in 'A8' else 'a'} {RANK_WORDS[rank]}"
+
+
+def any_of(cards: Collection[str], deck: Collection[str]) -> str:
+    """Some playing cards of a `deck`, by rank where possible: "a 2 or the queen of spades"."""
+    parts = []
+    for rank in RANK_LETTERS:
+        among = [card for card in cards if card[0] == rank]
+        others = [card for card in deck if card[0] == rank and card not in cards]
+        if among and not others:
+            parts.append(a_card_of(rank))
+        elif len(among) > len(others):
+            parts.append(f"{a_card_of(rank)} other than {the(others[0])}")
+        else:
+            parts += map(the, among)
+    return listed(parts, "or")
 
 
 def counted(count: int, thing: str) -> str:

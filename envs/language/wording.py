@@ -1,23 +1,37 @@
 """A game's words for its rules, for the table as one seat sees it, and for the moves."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
 
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.language.parser import Choices, Typed
+
+HOW_TO_PLAY = "How to play"
+
+
+class RuleLine(str):
+    """One rule in words, with the heading that it goes under and any cards that illustrate it."""
+
+    heading: str
+    cards: Sequence[str]
+
+    def __new__(cls, heading: str, text: str, cards: Sequence[str] = ()) -> Self:
+        line = super().__new__(cls, text)
+        line.heading, line.cards = heading, cards
+        return line
 
 
 class Wording(ABC):
     """The sentences that both the card table and `text` use. They never reveal a hidden card."""
 
-    how_to_play: ClassVar[tuple[str, ...]]
+    how_to_play: ClassVar[tuple[str, ...]]  # What holds under any options.
 
     def __init__(self, options: Any, table: Struct) -> None:
         self.options, self.table = options, table
 
     @abstractmethod
-    def rules_in_force(self) -> list[str]:
+    def rules_in_force(self) -> list[RuleLine]:
         """A line for each rule beyond `how_to_play`."""
 
     @abstractmethod

@@ -34,7 +34,7 @@ def width(record: np.dtype[Any]) -> int:
     return record.itemsize // np.dtype(np.float32).itemsize
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Features:
     name: str
     situation: np.dtype[Any]

@@ -6,7 +6,7 @@ from cardnight.envs.cards import PICTURE_NAMES, RANK_LETTERS, STANDARD_NAMES
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, read_whole
-from cardnight.envs.old_maid.table import NONE, PHASE_NAMES, TAKING
+from cardnight.envs.old_maid.table import NONE, PHASE_NAMES, TAKING, cards_in_fan
 from cardnight.envs.rendering.scene import Row, Scene
 
 
@@ -17,7 +17,7 @@ def describe(table: Struct) -> dict[str, Any]:
     hands = [
         [names[card] for card in bitset.members_of(hand)] for hand in table.hands[: table.players]
     ]
-    fan_size = len(hands[table.offerer]) if table.phase == TAKING else 0
+    fan_size = cards_in_fan(table) if table.phase == TAKING else 0
     settled = table.status == TERMINATED and table.cards_left == 1
     return {
         "hands": hands,

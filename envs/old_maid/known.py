@@ -9,12 +9,13 @@ from cardnight.envs.old_maid.table import KINDS, NONE, PRIVATE_COUNTS, PUBLIC_CO
 
 
 def options_in(view: Struct) -> OldMaidOptions:
-    return OldMaidOptions(
-        players=int(view.players),
-        deck="picture" if view.picture_deck else "standard",
-        any_queen=bool(view.any_queen),
-        tease=bool(view.tease),
-    )
+    options = {
+        "players": int(view.players),
+        "deck": "picture" if view.picture_deck else "standard",
+        "any_queen": bool(view.any_queen),
+        "tease": bool(view.tease),
+    }
+    return OldMaidOptions.of(options)
 
 
 def lay_out(table: Struct, view: Struct, seat: int) -> bool:

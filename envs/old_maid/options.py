@@ -1,26 +1,40 @@
 """The options of Old Maid."""
 
-from dataclasses import dataclass
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
-from cardnight.envs.engine.options import Need, Options, option
+from cardnight.envs.engine.options import Need, Options, fields_from, option
 
 MAX_PLAYERS = 12
 
 
-@dataclass(frozen=True)
-class OldMaidOptions(Options):
-    players: int = option(4, int, "seats at the table", low=3, high=MAX_PLAYERS)
-    deck: str = option(
-        "standard", str, "playing cards, or a children's deck", choices=("standard", "picture")
-    )
-    any_queen: bool = option(
-        False,
+class Keywords(TypedDict, total=False):
+    """Each option: the type that a caller may give, then its default and its limits."""
+
+    players: Annotated[int, option(4, int, "seats at the table", low=2, high=MAX_PLAYERS)]
+    max_steps: int
+    deck: Annotated[
+        str,
+        option(
+            "standard", str, "playing cards, or a children's deck", choices=("standard", "picture")
+        ),
+    ]
+    any_queen: Annotated[
         bool,
-        "any two queens pair, and the odd queen loses",
-        needs=Need("deck", "standard", "the standard deck: the picture deck has no queens"),
-    )
-    tease: bool = option(False, bool, "push one card up out of the fan before each offer")
+        option(
+            False,
+            bool,
+            "any two queens pair, and the odd queen loses",
+            needs=Need("deck", "standard", "the standard deck: the picture deck has no queens"),
+        ),
+    ]
+    tease: Annotated[bool, option(False, bool, "push one card up out of the fan before each offer")]
+
+
+@fields_from(Keywords)
+class OldMaidOptions(Options):
+    @property
+    def needs_wide_bounds(self) -> bool:
+        return self.players == 2
 
     @property
     def par(self) -> float:
@@ -29,13 +43,3 @@ class OldMaidOptions(Options):
     @property
     def pure_chance(self) -> bool:
         return not self.tease
-
-
-class Keywords(TypedDict, total=False):
-    """Repeats the options as keywords, since editors and type checkers cannot read the fields."""
-
-    players: int
-    deck: str
-    any_queen: bool
-    tease: bool
-    max_steps: int

@@ -2,21 +2,25 @@
 
 from cardnight.envs.cards import cards_of_rank
 from cardnight.envs.compiled import bitset, blocks
+from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.compiled.compiling import Struct, compiled
-from cardnight.envs.compiled.rng import shuffle
+from cardnight.envs.compiled.rng import pick, shuffle
 from cardnight.envs.engine import episode
 from cardnight.envs.engine.events import DEAL, ROUND, if_reporting, report
 from cardnight.envs.old_maid import events, memory
 from cardnight.envs.old_maid.table import (
     CARDS,
     KINDS,
+    MAX_HAND,
     NONE,
     OVER,
     RAISE_NONE,
     RAISING,
     TAKING,
+    cards_in_fan,
     copies_in_deck,
     kind_of,
+    raisable,
 )
 
 
@@ -119,7 +123,7 @@ def begin_offer(table: Struct, offerer: int) -> None:
     if table.tease:
         table.phase = RAISING
         table.seat = offerer
-        table.legal = bitset.below(bitset.size(table.hands[offerer])) | bitset.only(RAISE_NONE)
+        table.legal = bitset.below(cards_in_fan(table)) | bitset.only(RAISE_NONE)
     else:
         spread_fan(table, RAISE_NONE)
 
@@ -127,13 +131,13 @@ def begin_offer(table: Struct, offerer: int) -> None:
 @compiled
 def spread_fan(table: Struct, raised_in_hand: int) -> None:
     """Shuffle the offerer's cards into a fan. `raised_in_hand` is an index into the sorted hand."""
-    hand = table.hands[table.offerer]
-    fan_size = bitset.size(hand)
+    raised, fan_size = bitset.EMPTY, cards_in_fan(table)
+    if raised_in_hand != RAISE_NONE:
+        hand = raisable(table.hands[table.offerer])
+        raised = bitset.only(bitset.at_position(hand, raised_in_hand))
+    shuffle_fan(table, raised, table.rng)
     for position in range(fan_size):
-        table.fan[position] = bitset.at_position(hand, position)
-    shuffle(table.rng, table.fan, fan_size)
-    for position in range(fan_size):
-        if bitset.position_of(hand, table.fan[position]) == raised_in_hand:
+        if bitset.has(raised, table.fan[position]):
             table.raised_position = position
             card = int(table.fan[position])
             report(table, events.RAISE, table.offerer, card, number=position, secret=True)
@@ -142,6 +146,17 @@ def spread_fan(table: Struct, raised_in_hand: int) -> None:
     table.phase = TAKING
     table.seat = table.taker
     table.legal = bitset.below(fan_size)
+
+
+@compiled
+def shuffle_fan(table: Struct, raised: int, rng: Array) -> None:
+    """A very big hand keeps random cards back, so each is still as likely to be taken."""
+    cards = table.hands[table.offerer]
+    while bitset.size(cards) > MAX_HAND:
+        cards &= ~bitset.only(pick(rng, cards & ~raised))
+    for position in range(bitset.size(cards)):
+        table.fan[position] = bitset.at_position(cards, position)
+    shuffle(rng, table.fan, bitset.size(cards))
 
 
 @compiled

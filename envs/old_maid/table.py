@@ -3,6 +3,7 @@
 import numpy as np
 
 from cardnight.envs.cards import PICTURE_NAMES, STANDARD_NAMES, rank_of
+from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.engine.episode import table_dtype
 from cardnight.envs.old_maid.options import MAX_PLAYERS, OldMaidOptions
@@ -15,7 +16,8 @@ QUEEN_OF_CLUBS, QUEEN_OF_SPADES = STANDARD_NAMES.index("QC"), STANDARD_NAMES.ind
 OLD_MAID_KIND = PICTURE_NAMES.index("OM")
 KINDS = OLD_MAID_KIND + 1
 
-MAX_HAND = 14  # One of every rank, and the Old Maid.
+# One of every rank, and the Old Maid. Two players can hold more pictures, but a fan has no more.
+MAX_HAND = 14
 RAISE_NONE = MAX_HAND
 ACTION_NAMES = (*(f"position {position}" for position in range(MAX_HAND)), "raise none")
 
@@ -92,3 +94,16 @@ def kind_of(table: Struct, card: int) -> int:
     if table.picture_deck:
         return card
     return OLD_MAID_KIND if card == QUEEN_OF_SPADES and not table.any_queen else rank_of(card)
+
+
+@compiled
+def raisable(hand: int) -> int:
+    """The cards that can be raised: all, or the last of a very big hand, the Old Maid included."""
+    while bitset.size(hand) > MAX_HAND:
+        hand = bitset.without_lowest(hand)
+    return hand
+
+
+@compiled
+def cards_in_fan(table: Struct) -> int:
+    return min(bitset.size(table.hands[table.offerer]), MAX_HAND)

@@ -16,6 +16,8 @@ from cardnight.envs.old_maid.table import (
     PRIVATE_COUNTS,
     PUBLIC_COUNTS,
     TAKING,
+    cards_in_fan,
+    raisable,
 )
 
 _BY_PLACE = (MAX_PLAYERS,)
@@ -39,7 +41,7 @@ _PUBLIC_FIELDS = (
     Field("raised_at", (MAX_HAND,), 1, "the position that sticks up from the fan, if any"),
     Field("offerer", (), MAX_PLAYERS - 1, "the place that offers its fan"),
     Field("taker", (), MAX_PLAYERS - 1, "the place that takes from the fan"),
-    Field("hand_sizes", _BY_PLACE, MAX_HAND, "cards held, by place"),
+    Field("hand_sizes", _BY_PLACE, MAX_HAND, "cards held, by place", widest=KINDS),
     *(Field(name, _BY_PLACE, MOST_COUNTED, meaning) for name, meaning in PUBLIC_COUNTS.items()),
     Field("players", (), MAX_PLAYERS, "seats at the table"),
     *(
@@ -81,7 +83,8 @@ def _show_own_cards(view: Struct, table: Struct, seat: int) -> None:
     hand = table.hands[seat]
     blocks.mark(view.hand, hand, CARDS)
     if holds_old_maid(table, seat):
-        view.old_maid_at[bitset.position_of(hand, bitset.lowest(hand & old_maids(table)))] = 1
+        old_maid = bitset.lowest(hand & old_maids(table))
+        view.old_maid_at[bitset.position_of(raisable(hand), old_maid)] = 1
     if table.gave[seat] != NONE:
         view.gave[table.gave[seat]] = 1
     if table.took[seat] != NONE:
@@ -119,5 +122,5 @@ def write_state(table: Struct, state: Struct) -> None:
     for seat in range(table.players):
         state.hands[seat, bitset.members_of(table.hands[seat])] = 1
     if table.phase == TAKING:
-        fan_size = bitset.size(table.hands[table.offerer])
+        fan_size = cards_in_fan(table)
         state.fan[:fan_size] = table.fan[:fan_size] + 1

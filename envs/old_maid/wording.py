@@ -8,8 +8,8 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
 from cardnight.envs.language.vocabulary import counted, listed, the
-from cardnight.envs.language.wording import Wording
-from cardnight.envs.old_maid.table import NONE, RAISE_NONE, RAISING, card_names
+from cardnight.envs.language.wording import RuleLine, Wording
+from cardnight.envs.old_maid.table import MAX_HAND, NONE, RAISE_NONE, RAISING, card_names
 from cardnight.errors import InputError
 
 
@@ -21,16 +21,17 @@ class OldMaidWording(Wording):
         "One card has no partner. Whoever is left with that Old Maid loses.",
     )
 
-    def rules_in_force(self) -> list[str]:
-        options = self.options
-        lines = []
+    def rules_in_force(self) -> list[RuleLine]:
+        options, cards = self.options, ["QS"]
+        pairs = "Cards pair by rank. The queen of spades is the Old Maid."
         if options.any_queen:
-            lines.append("Any two queens pair, and the odd queen loses.")
-        elif options.deck == "standard":
-            lines.append("Cards pair by rank. The queen of spades is the Old Maid.")
+            pairs = "Cards pair by rank. Any two queens pair, and the odd queen loses."
+        elif options.deck == "picture":
+            pairs, cards = "Two cards with the same picture make a pair.", ["P7", "OM"]
+        fan = "Every fan is shuffled, so the game is pure chance."
         if options.tease:
-            return [*lines, "Before you offer your fan, you may push one card up as a tease."]
-        return [*lines, "Every fan is shuffled, so the game is pure chance."]
+            fan = "Before you offer your fan, you may push one card up as a tease."
+        return [RuleLine("The cards", pairs, cards), RuleLine("The fan", fan)]
 
     def _hand(self, seat: int) -> list[str]:
         return [
@@ -63,7 +64,7 @@ class OldMaidWording(Wording):
             return {"label": f"take card {action + 1}{raised}", "position": action}
         if action == RAISE_NONE:
             return {"label": "raise none"}
-        card = self._hand(self.table.seat)[action]
+        card = self._hand(self.table.seat)[-MAX_HAND:][action]
         return {"label": f"raise {the(card)}", "card": card}
 
     @staticmethod

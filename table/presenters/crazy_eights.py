@@ -1,22 +1,26 @@
 """Crazy Eights at the card table."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, cast
 
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
 from cardnight.envs.compiled.compiling import Struct
-from cardnight.envs.crazy_eights.options import SPECIAL_RULES, CrazyEightsOptions
+from cardnight.envs.crazy_eights import rule_book
+from cardnight.envs.crazy_eights.options import SEVEN_RULES, SPECIAL_POWERS, CrazyEightsOptions
 from cardnight.envs.crazy_eights.table import (
     CALL,
     CARD_NAMES,
     CATCH,
     PASS,
-    POINTS,
+    card_points,
+    wild_cards,
 )
 from cardnight.envs.crazy_eights.wording import UNNAMED
 from cardnight.envs.engine.events import Event
 from cardnight.envs.games import Rules
 from cardnight.envs.language.vocabulary import SUIT_WORDS, counted, the
+from cardnight.envs.language.wording import RuleLine
 from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Presenter, Shown, Span, State, event, moving
 
@@ -24,7 +28,6 @@ from cardnight.table.presenters.presenter import Presenter, Shown, Span, State, 
 LAPSES = {"greedy": {CALL: 0.4, CATCH: 0.5}, "heuristic": {CALL: 0.15, CATCH: 0.25}}
 
 _TOLD_AS = {"round": "deal", "penalty": "draw", "shuffle": "draw"}
-_SCORING = "An 8 or a joker scores 50, a picture card 10, an ace 1, and any other its number."
 _WHEN_TO_SHOUT = (
     "Call “Last card!” when you play your last card but one: just before it, or just after.",
     "If someone is down to one card and has not called, be quick to say “Caught you!”",
@@ -40,7 +43,7 @@ class LastCard:
         return {"last_card": CALL, "catch": CATCH}.get(state["phase"])
 
     def may_call_early(self, state: State) -> bool:
-        """A call may come just before the card is played, or before an eight's suit is named."""
+        """A call may come just before the card is played, or before a wild card's suit is named."""
         return len(state["hands"][state["seat"]]) == (1 if state["phase"] == "name_suit" else 2)
 
     def may_catch_early(self, state: State, seat: int) -> bool:
@@ -67,21 +70,16 @@ class CrazyEightsPresenter(Presenter):
     titles: ClassVar = {
         "match": "Match",
         "target": "Points to win",
+        "powers": "What the cards do",
         "special": "Special rules",
-        "reverse": "Reverse",
-        "skip": "Skip",
-        "play_again": "Play again",
-        "draw_two": "Draw two",
-        "jokers": "Jokers",
-        "last_card": "Last card",
-        "no_special_finish": "No special finish",
         "hand_size": "Hand size",
         "draw": "Drawing",
         "one": "One card",
         "until_playable": "Until one fits",
-        "free_draw": "Free draw",
+        "queens-skip": "Queens skip",
+        "stacking": "Penalties add up",
     }
-    explanations = SPECIAL_RULES
+    explanations, gives = SEVEN_RULES, SPECIAL_POWERS
     levels: ClassVar = {
         "greedy": "Easy",
         "heuristic": "Medium",
@@ -95,10 +93,11 @@ class CrazyEightsPresenter(Presenter):
 
     def __init__(self, rules: Rules, table: Struct) -> None:
         super().__init__(rules, table)
+        cards, wild = "7h, 10h, th" + ", joker" * bool(table.jokers), self.options.wild.lower()
         self.commands = {
-            "7h, 10h, th, joker": "play that card (* marks those that you can play)",
+            cards: "play that card (* marks those that you can play)",
             "draw, pass": "draw or take cards; end your turn",
-            "hearts, h": "name a suit; 8c h plays an eight and names one",
+            "clubs, c": f"name a suit; {wild}d c plays a wild card and names one",
         }
         if "last_card" in self.options.special:
             self.shouts = LastCard()
@@ -109,8 +108,14 @@ class CrazyEightsPresenter(Presenter):
     def options(self) -> CrazyEightsOptions:
         return cast(CrazyEightsOptions, self.rules.options)
 
-    def rules_in_force(self) -> list[str]:
-        return [_SCORING, *super().rules_in_force(), *(_WHEN_TO_SHOUT if self.shouts else ())]
+    def rules_in_force(self) -> list[RuleLine]:
+        shouting = [RuleLine(rule_book.LAST_CARD, text) for text in _WHEN_TO_SHOUT if self.shouts]
+        return [*super().rules_in_force(), *shouting]
+
+    @cached_property
+    def signs(self) -> dict[str, str]:
+        wild = {card: "wild" for card in self.options.cards if card[0] == self.options.wild}
+        return wild | self.options.card_powers
 
     def whose_turn(self, state: State) -> int:
         return int(state["player"])
@@ -142,14 +147,17 @@ class CrazyEightsPresenter(Presenter):
         winner = state["winner"]
         if winner is None:
             return None
-        points = [[int(POINTS[CARD_NAMES.index(card)]) for card in hand] for hand in state["hands"]]
-        sums = [sum(hand) for hand in points]
+        wild, number = wild_cards(int(self.table.wild)), CARD_NAMES.index
+        points = [[card_points(number(card), wild) for card in hand] for hand in state["hands"]]
+        sums = [sum(hand) for seat, hand in enumerate(points) if seat != winner]
+        blocked = "Nobody can play, and the fewest points win. " * bool(points[winner])
         prize = "the match" if self.options.match and self.table.won[winner] else "the round"
         parts = [str(each) for each in sums if each]
         adding = f"{' + '.join(parts)} = " if parts[1:] else ""
+        score = f"{eyes.does(winner, 'score')} {adding}{counted(sum(sums), 'point')}."
         return {
             "headline": f"{eyes.does(winner, 'win')} {prize}!",
-            "detail": f"{eyes.does(winner, 'score')} {adding}{counted(sum(sums), 'point')}.",
+            "detail": blocked + score,
             "winners": [winner],
             "points": points,
         }

@@ -15,11 +15,8 @@ from cardnight.table.presenters.presenter import Presenter, Shown, Span, State, 
 
 class OldMaidPresenter(Presenter):
     titles: ClassVar = {
-        "deck": "Deck",
         "standard": "Playing cards",
         "picture": "Pictures",
-        "tease": "Tease",
-        "any_queen": "Any queen",
     }
     levels = dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy")
     placing = ("pairs", "fan", "raised", "offerer")

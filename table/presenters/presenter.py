@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.engine.events import EVERYONE, Event
 from cardnight.envs.games import Rules
+from cardnight.envs.language.wording import HOW_TO_PLAY, RuleLine
 from cardnight.table.presenters.onlooker import Onlooker
 
 # The whole table as `describe()` gives it, hidden cards included. It never leaves the server.
@@ -65,9 +67,10 @@ class Shouts(Protocol):
 class Presenter(ABC):
     """Turns a table, and the events that its rules report, into what an onlooker is shown."""
 
-    # The options that the start screen offers, and friendly names for them and their choices.
+    # For the start screen: a title for any option or choice whose own name will not do.
     titles: ClassVar[Mapping[str, str]]
     explanations: ClassVar[Mapping[str, str]] = {}  # Help text, for the choices that need it.
+    gives: ClassVar[Mapping[str, object]] = {}  # What a choice sets, for a game's own editor.
     levels: ClassVar[Mapping[str, str]]  # How hard each of the game's own agents is.
     placing: ClassVar[tuple[str, ...]]  # The keys of `middle` that say where cards lie.
     # How long each kind of event is animated, in units of an agent's move. The default is `_BEATS`.
@@ -82,8 +85,22 @@ class Presenter(ABC):
 
     # The table as it stands
 
-    def rules_in_force(self) -> list[str]:
+    def rules_in_force(self) -> list[RuleLine]:
         return self.wording.rules_in_force()
+
+    def rule_book(self) -> Shown:
+        """The rules in `groups` of a `heading` and `lines`, with the `signs` for their `cards`."""
+        lines = [RuleLine(HOW_TO_PLAY, text) for text in self.wording.how_to_play]
+        by_heading: dict[str, list[Shown]] = {}
+        for line in [*lines, *self.rules_in_force()]:
+            by_heading.setdefault(line.heading, []).append({"text": line, "cards": line.cards})
+        groups = [{"heading": heading, "lines": lines} for heading, lines in by_heading.items()]
+        return {"groups": groups, "signs": self.signs}
+
+    @cached_property
+    def signs(self) -> dict[str, str]:
+        """The word for the sign on each card that does something, such as "skip"."""
+        return {}
 
     @abstractmethod
     def whose_turn(self, state: State) -> int: ...
@@ -154,7 +171,14 @@ class Presenter(ABC):
 
     def _placed(self, state: State, eyes: Onlooker) -> Shown:
         middle = self.middle(state, eyes)
-        return {"hands": eyes.hands(state["hands"])} | {key: middle[key] for key in self.placing}
+        return self.with_signs(eyes.hands(state["hands"])) | {
+            key: middle[key] for key in self.placing
+        }
+
+    def with_signs(self, hands: Sequence[Sequence[str | None]]) -> Shown:
+        """The fields of a view for these hands, and for the signs on their face-up cards."""
+        signs = {card: self.signs[card] for hand in hands for card in hand if card in self.signs}
+        return {"hands": hands, "signs": signs}
 
     def in_order(self, cards: Iterable[Any]) -> list[str]:
         """The cards, sorted as the engine sorts a hand."""

@@ -1,11 +1,12 @@
 """What the command line asked for, and the start screen that is made from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Spec
-from cardnight.envs.games import GAMES, Rules
+from cardnight.envs.games import GAMES, Rules, whole
 from cardnight.envs.records import MAX_NAME_LENGTH, MAX_RECORD_BYTES, GameRecord
 from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.presenter import Shown
@@ -19,6 +20,7 @@ from cardnight.table.sitting.organiser import (
 
 # Seconds for an opponent's move.
 PACES = {"slow": 2.0, "normal": 1.1, "fast": 0.5, "instant": 0.0}
+_NOT_OFFERED = ("players", "max_steps", "reward", "show_rules")
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,34 @@ def start_screen(organiser: Organiser, plan: Plan) -> Shown:
 
 def _game_form(game: Game, organiser: Organiser) -> Shown:
     presenter, specs = PRESENTERS[game], game.options.specs()
+    offered = [
+        name for name in {**presenter.titles, **specs} if name in specs and name not in _NOT_OFFERED
+    ]
+    rule_sets = {"usual": {}, **game.rule_sets} if game.rule_sets else {}
     return {
         "name": game.name,
         "title": game.title,
         "how_to_play": game.wording.how_to_play,
-        "defaults": game.options().as_dict(),
+        "defaults": _without_none(whole(game, game.options().as_dict())),
         "players": {"low": specs["players"].low, "high": specs["players"].high},
-        "options": [_field(game, name, specs[name]) for name in presenter.titles if name in specs],
+        "options": [_field(game, name, specs[name]) for name in offered],
+        "rule_sets": [_rule_set(game, *each) for each in rule_sets.items()],
         "agents": [_agent_choice(listed) for listed in organiser.agents(game).values()],
     }
+
+
+def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _title(game: Game, name: str) -> str:
+    return PRESENTERS[game].titles.get(name) or name.replace("_", " ").capitalize()
+
+
+def _rule_set(game: Game, name: str, rule_set: Mapping[str, Any]) -> Shown:
+    plain = game.options_from(rule_set).as_dict()
+    options = whole(game, {each: plain[each] for each in rule_set})
+    return {"name": name, "title": _title(game, name), "options": options}
 
 
 def _field(game: Game, name: str, spec: Spec) -> Shown:
@@ -73,15 +94,16 @@ def _field(game: Game, name: str, spec: Spec) -> Shown:
     limits: dict[str, Any] = {"low": spec.low, "high": spec.high} if spec.kind is int else {}
     return {
         "name": name,
-        "title": presenter.titles[name],
+        "title": _title(game, name),
         "help": f"{spec.help[0].upper()}{spec.help[1:]}.",
         "kind": spec.kind.__name__,
         "needs": spec.needs._asdict() if spec.needs else None,
         "choices": [
             {
                 "name": choice,
-                "title": presenter.titles[choice],
+                "title": _title(game, choice),
                 "help": presenter.explanations.get(choice),
+                "gives": presenter.gives.get(choice),
             }
             for choice in spec.choices
         ],

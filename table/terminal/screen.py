@@ -1,6 +1,6 @@
 """The table, drawn in a terminal."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from rich.console import Console, Group
 from rich.panel import Panel
@@ -68,7 +68,10 @@ class Screen:
                 if presenter.marks_playable
                 else ()
             )
-            parts.append(Text("Your hand  ") + self._cards(view["hands"][view["me"]], playable))
+            parts.append(
+                Text("Your hand  ")
+                + self._cards(view["hands"][view["me"]], playable, view.get("signs", {}))
+            )
         if view.get("target"):
             title += f", round {view['round']}, first to {view['target']}"
         width = min(self.console.width, _WIDEST)
@@ -94,10 +97,17 @@ class Screen:
             return self._card(span.text)
         return Text(self._signs[span.text]) if span.style == "suit" else Text.assemble(span)
 
-    def _cards(self, cards: Sequence[str], playable: Collection[str | None] = ()) -> Text:
-        marks = (Text("*" if card in playable else "", "bold green") for card in cards)
+    def _cards(
+        self,
+        cards: Sequence[str],
+        playable: Collection[str | None] = (),
+        signs: Mapping[str, str] = {},
+    ) -> Text:
         return Text(" ").join(
-            self._card(card) + mark for card, mark in zip(cards, marks, strict=True)
+            self._card(card)
+            + Text("*" * (card in playable), "bold green")
+            + Text(signs.get(card, "").replace("draw ", "+"), "dim")
+            for card in cards
         )
 
     def _card(self, card: str) -> Text:

@@ -77,6 +77,10 @@ class GameApi:
                     news = {"refused": str(refusal)}
             return JSONResponse(opened.table(visitor, **news))
 
+    async def rule_book(self, request: Request) -> Response:
+        async with self._game(request) as opened:
+            return JSONResponse(opened.game.presenter.rule_book())
+
     async def hint(self, request: Request) -> Response:
         async with self._game(request) as opened:
             try:

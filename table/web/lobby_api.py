@@ -13,6 +13,7 @@ from cardnight.envs.compiled.disk_cache import waiting_for_compiler
 from cardnight.envs.language.vocabulary import CARD_WORDS
 from cardnight.envs.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.errors import InputError
+from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.presenter import Shown
 from cardnight.table.sitting.organiser import DEFAULT_NAME, Organiser
 from cardnight.table.sitting.plan import PACES, Plan, start_screen
@@ -54,6 +55,17 @@ class LobbyApi:
         screen = await run_sync(start_screen, self._organiser, self._plan)
         network = {"lan": self._keys is not None, "links": self._links(request)}
         return JSONResponse(screen | network | {"cards": CARD_WORDS})
+
+    async def rule_book(self, request: Request) -> Response:
+        """The rules in words for a game and options not yet played, or why they cannot be."""
+        require_host(request)
+        fields = await fields_of(request)
+        try:
+            rules = rules_in(fields)
+        except InputError as error:
+            return JSONResponse({"refused": str(error).encode(errors="replace").decode()})
+        presenter = PRESENTERS[rules.game](rules, rules.game.new_table(rules.options)[0])
+        return JSONResponse(presenter.rule_book())
 
     async def invitation(self, request: Request) -> Response:
         """One of the `links`, as a QR code."""

@@ -68,7 +68,8 @@ def test_crazy_eights_follows_the_rule_book_and_keeps_every_card(options, seed):
         assert book.dealer == (number - 1) % players
         expected = np.zeros(players)
         if winner is not None:
-            held = np.array([points(hand) for hand in book.hands])
+            held = np.array([points(hand, book.wild) for hand in book.hands])
+            held[winner] = 0
             scores[winner] += held.sum()
             assert set(env.terminations.values()) == {scores[winner] >= target}
             if options["reward"] == "points":
@@ -99,7 +100,7 @@ def test_what_a_seat_remembers_is_true_of_the_real_hands(options, seed):
         for seat, index in zip(*lacks_rank.nonzero(), strict=True):
             oldest, lacking = book.hands[seat][: int(lacks_rank[seat, index])], CARDS[index][0]
             assert len(oldest) == lacks_rank[seat, index]
-            assert not {lacking, "JK" if lacking == "8" else lacking} & set(map(rank, oldest))
+            assert not {lacking, "JK" if lacking == book.wild else lacking} & set(map(rank, oldest))
 
     follow_round(env, options, random, nothing_false)
 
@@ -160,8 +161,8 @@ def test_old_maid_keeps_every_card_and_leaves_no_pair_in_a_hand(options, seed):
 @given(any_setting, seeds)
 def test_many_tables_have_a_move_sum_to_zero_and_stay_in_their_spaces(setting, seed):
     game, options = setting
-    batch, space = game.batch(16, seed=seed, **options), game.VIEW.space()
-    state_space = game.GAME.state.space()
+    batch, env = game.batch(16, seed=seed, **options), game.env(**options)
+    space, state_space = env.observation_space("player_0")["observation"], env.state_space
     for step in range(250):
         assert batch.masks.any(axis=1).all()
         batch.step(batch.random_actions())

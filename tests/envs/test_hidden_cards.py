@@ -149,6 +149,8 @@ def test_old_maid_takes_that_look_alike_give_the_onlookers_the_same(options, see
     while not is_over(env):
         before, real, seen = env.describe(), structs.copy(), {}
         onlookers = set(range(options["players"])) - {before["offerer"], before["taker"]}
+        if not onlookers:
+            break
         onlooker = random.choice(sorted(onlookers))
         if sum(map(len, before["hands"])) == 3 or real["round_steps"] + 1 >= real["max_steps"]:
             break  # An end could not be taken back.

@@ -1,10 +1,19 @@
 """A scripted deal for each rule of Old Maid, and its exact odds."""
 
 from collections import Counter
+from math import comb
 
 import numpy as np
 import pytest
-from helpers.deals import RAISE_NONE, OldMaid, is_over, legal_actions, old_maid_deck, stacked
+from helpers.deals import (
+    PICTURES,
+    RAISE_NONE,
+    OldMaid,
+    is_over,
+    legal_actions,
+    old_maid_deck,
+    stacked,
+)
 
 from cardnight.envs import old_maid_v0
 
@@ -175,3 +184,53 @@ def test_the_exact_odds_at_three_players_whatever_the_policy(always_first):
     four_errors = 4 * (0.25 / total) ** 0.5
     assert losses / total == pytest.approx([0.204339, 0.394906, 0.400755], abs=four_errors)
     assert draws / total == pytest.approx(19.145732, abs=0.07)
+
+
+def odds_for_two():
+    """Seat 0's chance to lose, and the mean number of draws, with the picture deck.
+
+    Each unpaired picture is in both hands, so a take pairs unless it is the Old Maid. With n such
+    pictures, `loses[n]` is the chance that whoever offers loses, with the Old Maid and without.
+    """
+    loses, draws = [(1.0, 0.0)], [(0.0, 0.0)]
+    for n in range(1, 19):
+        (held, free), (held_draws, free_draws) = loses[-1], draws[-1]
+        passed_on = 1 / (n + 1)  # The taker then offers, with the Old Maid and the same pictures.
+        with_maid = (passed_on + (1 - passed_on) * (1 - free)) / (1 + passed_on)
+        loses.append((with_maid, 1 - held))
+        draws.append((1 / (1 - passed_on) + free_draws, 1 + held_draws))
+    lost = drawn = total = 0
+    for n in range(1, 19):  # Seat 0 gets 19 cards. A deal with no unpaired picture is made again.
+        has_maid = n % 2 == 0
+        ways = comb(18, n) * 2**n * comb(18 - n, (19 - n - has_maid) // 2)
+        lost, drawn = lost + ways * loses[n][n % 2], drawn + ways * draws[n][n % 2]
+        total += ways
+    return lost / total, drawn / total
+
+
+def test_the_exact_odds_at_two_players():
+    tables, each = 1000, 200
+    batch = old_maid_v0.batch(tables, players=2, deck="picture", seed=0)
+    games, losses, draws = np.zeros(tables, int), 0, 0
+    while (counted := games < each).any():
+        batch.step(batch.random_actions())
+        draws += counted.sum()
+        losses += (batch.rewards[counted, 0] == -1).sum()
+        games += batch.terminated
+    total, (loses, lasts) = tables * each, odds_for_two()
+    assert losses / total == pytest.approx(loses, abs=4 * (0.25 / total) ** 0.5)
+    assert draws / total == pytest.approx(lasts, abs=0.03)
+
+
+def test_two_players_can_hold_more_pictures_than_a_fan_shows():
+    pictures = " ".join(PICTURES)
+    game = OldMaid(f"{pictures} OM", pictures, deck="picture", tease=True)
+    assert legal_actions(game.env) == list(range(15))
+    assert game.env.observe("player_0") in game.env.observation_space("player_0")
+    assert game.view(0).hand_sizes[:2].tolist() == [19, 18]
+    game.env.step(game.view(0).old_maid_at.argmax())
+    assert (game["fan"][game["raised"]], len({*game["fan"]})) == ("OM", 14)
+    fans = (OldMaid(f"{pictures} OM", pictures, deck="picture", seed=n)["fan"] for n in range(190))
+    offered = Counter(card for fan in fans for card in fan)
+    assert len(offered) == 19
+    assert 115 < min(offered.values()) <= max(offered.values()) < 165

@@ -8,7 +8,7 @@ import pytest
 
 from cardnight.envs import GAMES
 from cardnight.envs.batch import Batch
-from cardnight.envs.crazy_eights.options import SPECIAL_RULES
+from cardnight.envs.crazy_eights.options import SEVEN_RULES
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
@@ -31,7 +31,9 @@ def options_table(game):
         values = {
             bool: "`True` or `False`",
             int: f"{spec.low:,} to {spec.high:,}",
-            str: " or ".join(f'`"{choice}"`' for choice in spec.choices),
+            str: " or ".join(f'`"{choice}"`' for choice in spec.choices)
+            or "see [House rules](#house-rules)",
+            dict: "see [House rules](#house-rules)",
             set: "`True`, `False` or names",
         }[spec.kind]
         default = "False" if field.default == () else repr(field.default).replace("'", '"')
@@ -63,7 +65,7 @@ def test_the_events_table(game):
 
 def test_the_special_rules_table():
     listed = re.findall(r"^\| `(\w+)`", table_in("crazy-eights", "Special rules"), re.MULTILINE)
-    assert listed == list(SPECIAL_RULES)
+    assert listed == list(SEVEN_RULES)
 
 
 @each_game

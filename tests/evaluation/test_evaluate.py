@@ -199,7 +199,7 @@ def test_names_stay_text_in_the_report_and_the_csv(tmp_path):
     [
         ("nobody", "Choose from: random, greedy"),
         ("--players 9", "from 2 to 8"),
-        ("--game old-maid --players 2", "from 3 to 12"),
+        ("--game old-maid --players 1", "from 2 to 12"),
         ("--tease", "option of Old Maid"),
         ("--special skipp", "Did you mean 'skip'"),
         ("--target 50", "needs match"),

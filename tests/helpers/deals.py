@@ -13,9 +13,10 @@ PICTURES = [f"P{number}" for number in range(1, 19)]
 RAISE_NONE = 14
 
 
-def crazy_eights_deck(players=2, special=False, **_):
+def crazy_eights_deck(players=2, special=False, ranks="A23456789TJQK", suits=4, **_):
     jokers = special is True or "jokers" in (special or ())
-    return (CARDS + ["JK", "JK"] * jokers) * (2 if players >= 6 else 1)
+    cards = [card for card in CARDS if card[0] in ranks and card[1] in "CDHS"[:suits]]
+    return (cards + ["JK", "JK"] * jokers) * (2 if players >= 6 else 1)
 
 
 def old_maid_deck(deck="standard", **_):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from helpers.deals import CARDS, MOVES, PICTURES, crazy_eights_deck
-from helpers.random_play import SPECIAL_RULES
+from helpers.rule_book import power_of, special_rules
 
 RANKS, SUITS = "A23456789TJQK", "CDHS"
 PHASES = "turn drawn name_suit play_again two_penalty joker_penalty joker_suit last_card catch over"
@@ -21,10 +21,6 @@ def counts(cards, names):
 
 def one_hot(value, choices):
     return [each == value for each in choices]
-
-
-def is_wild(card):
-    return card == "JK" or card[0] == "8"
 
 
 class Between(NamedTuple):
@@ -45,9 +41,10 @@ class Deed(NamedTuple):
     suit: str  # To be followed, or else the one that is named.
     held: int
     card: str = "--"
+    is_wild: bool = False
 
     def plays_from_hand(self, suit):
-        return self.card[1] == suit and not is_wild(self.card) and self.phase != "drawn"
+        return self.card[1] == suit and not self.is_wild and self.phase != "drawn"
 
 
 def named(deeds, suit):
@@ -66,7 +63,7 @@ def left_suit(deeds, suit):
         if deed.plays_from_hand(suit):
             break
         if (deed.kind, deed.phase, deed.suit) == ("play", "turn", suit):
-            return 2 if is_wild(deed.card) else 1
+            return 2 if deed.is_wild else 1
     return 0
 
 
@@ -82,8 +79,8 @@ class PossibleHands:
     def has_none_of(self, *suits_and_ranks):
         self.hands = {tuple(card | {*suits_and_ranks} for card in hand) for hand in self.hands}
 
-    def plays(self, card, just_drawn):
-        marks = {"8"} if card == "JK" else set(card)
+    def plays(self, card, wild, just_drawn):
+        marks = {wild} if card == "JK" else set(card)
         self.hands = {
             hand[:at] + hand[at + 1 :]
             for hand in self.hands
@@ -125,8 +122,8 @@ class Onlooker:
 
 class CrazyEightsOnlooker(Onlooker):
     def on_round(self, event):
-        special = self.options["special"]
-        self.rules = SPECIAL_RULES if special is True else special or []
+        self.rules, self.wild = special_rules(self.options), self.options.get("wild", "8")
+        self.drawn = self.passes = 0
         self.deck = Counter(crazy_eights_deck(**self.options))
         self.stock, self.in_hands = self.deck.total(), Counter()
         self.hand, self.pile, self.sizes = [], [], np.zeros(self.players, int)
@@ -150,13 +147,13 @@ class CrazyEightsOnlooker(Onlooker):
         self.stock, self.pile, self.suit = self.stock - 1, [event.card], event.number
 
     def on_play(self, event):
-        self.note(event.seat, "play", event.card)
-        self.possible[event.seat].plays(event.card, just_drawn=self.phase == "drawn")
+        self.note(event.seat, "play", event.card, event.card == "JK" or event.card[0] == self.wild)
+        self.possible[event.seat].plays(event.card, self.wild, just_drawn=self.phase == "drawn")
         self.loses(event.seat, event.card)
         self.in_hands -= Counter([event.card])
         self.pile, self.suit, self.mover = [*self.pile, event.card], event.number, event.seat
-        self.phase = "name_suit"
-        if event.card[0] != "8":
+        self.phase, self.passes = "name_suit", 0
+        if event.card[0] != self.wild:
             self.after_card()
 
     def after_card(self):
@@ -167,7 +164,7 @@ class CrazyEightsOnlooker(Onlooker):
 
     def go_on(self, _=None):
         """A skip or a penalty has an event of its own, which corrects this."""
-        if "play_again" in self.rules and self.pile[-1][0] == "7":
+        if power_of(self.pile[-1], self.options) == "again":
             self.give_turn(self.mover, "play_again")
         else:
             self.give_turn(self.after(self.mover))
@@ -199,7 +196,8 @@ class CrazyEightsOnlooker(Onlooker):
         self.give_turn(event.seat, "joker_penalty" if self.pile[-1] == "JK" else "two_penalty")
 
     def on_penalty(self, event):
-        self.owed = min(event.number, self.stock + len(self.pile) - 1)
+        discards = len(self.pile) - 1 if self.options.get("reshuffle", True) else 0
+        self.owed = min(event.number, self.stock + discards)
         if self.phase == "joker_penalty":
             self.penalty, self.phase = 0, "joker_suit"
         elif self.phase == "two_penalty":
@@ -215,18 +213,19 @@ class CrazyEightsOnlooker(Onlooker):
             self.owed -= 1
         else:
             self.no_play(event.seat, not self.options["free_draw"])
-            self.phase = "drawn"
+            self.phase, self.drawn = "drawn", self.drawn * (self.phase == "drawn") + 1
         self.on_deal(event)
 
     def on_pass(self, event):
         if self.phase != "play_again":
             self.no_play(event.seat, self.phase == "turn")
+        self.passes, self.passer = self.passes + (self.phase == "turn"), event.seat
         self.give_turn(self.after(event.seat))
 
     def on_win(self, event):
         self.scores[event.seat] += event.number
         self.penalty = 0
-        self.give_turn(event.seat, "over")
+        self.give_turn(self.passer if self.passes else event.seat, "over")
 
     def note(self, seat, kind, *card):
         self.deeds[seat].append(Deed(kind, self.phase, SUITS[self.suit], self.sizes[seat], *card))
@@ -236,8 +235,8 @@ class CrazyEightsOnlooker(Onlooker):
         self.note(seat, "no play")
         began_with = next(each.held for each in reversed(self.deeds[seat]) if each.phase == "turn")
         if forced and not ("no_special_finish" in self.rules and began_with == 1):
-            rank = "8" if self.pile[-1] == "JK" else self.pile[-1][0]
-            self.possible[seat].has_none_of(SUITS[self.suit], rank, "8")
+            rank = self.wild if self.pile[-1] == "JK" else self.pile[-1][0]
+            self.possible[seat].has_none_of(SUITS[self.suit], rank, self.wild)
 
     def drew_on_between(self):
         """A guess: exact until the seat plays from its hand, and never less than is proved."""
@@ -276,6 +275,20 @@ class CrazyEightsOnlooker(Onlooker):
             "scores": self.by_place(self.scores / 100, 8),
             **{name: self.by_place(rows, 8) for name, rows in remembered.items()},
             "drew_on": Between(*self.drew_on_between()),
+        } | (self.house_rules() if "powers" in self.options else {})
+
+    def house_rules(self):
+        options, limit = self.options, self.options.get("draw_limit", 0)
+        powers = [power_of(card, options) if card in self.deck else "none" for card in CARDS]
+        return {
+            "powers": [["none", "skip", "reve", "agai", "draw"].index(each[:4]) for each in powers],
+            "draws": [int(each[4:]) if each.startswith("draw") else 0 for each in powers],
+            "wild": one_hot(self.wild, RANKS),
+            "ranks": [rank in options["ranks"] for rank in RANKS],
+            **{name: options[name] for name in ("suits", "stacking", "reshuffle")},
+            "draw_limit": limit,
+            "cards_drawn": self.drawn if limit and self.phase == "drawn" else 0,
+            "passes": self.passes,
         }
 
 

@@ -396,7 +396,13 @@ def assert_names_are_kept(path):
             resolve(module, name)
     for file in STORED.glob("*/arguments.json.gz"):
         for name, listed in json.loads(gzip.decompress(file.read_bytes())).get(path, {}).items():
-            now = inspect.signature(resolve(module, name)).parameters
+            parameters = inspect.signature(resolve(module, name)).parameters.values()
+            # A new argument that can only be given by name takes no old one's place.
+            now = [
+                each.name
+                for each in parameters
+                if each.kind is not each.KEYWORD_ONLY or each.name in listed.split()
+            ]
             for old, new in zip(listed.split(), [*now, None], strict=False):
                 assert new in (old, RENAMED_ARGUMENTS.get(old, old)), f"{name} lost {old}"
 

@@ -5,17 +5,9 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
-from helpers.deals import is_over, legal_actions
+from helpers.deals import crazy_eights_deck, is_over, legal_actions
 
-SPECIAL_RULES = [
-    "reverse",
-    "skip",
-    "play_again",
-    "draw_two",
-    "jokers",
-    "last_card",
-    "no_special_finish",
-]
+SPECIAL_RULES = list(crazy_eights_v0.GAME.options.specs()["special"].choices)
 IDS = {crazy_eights_v0: "cardnight/CrazyEights-v0", old_maid_v0: "cardnight/OldMaid-v0"}
 SETTINGS = {
     "eights": (crazy_eights_v0, {}),
@@ -32,6 +24,8 @@ RULE_SETS = [
     {"players": 3, "special": True, "match": True, "target": 60},
     {"players": 5, "hand_size": 9, "draw": "until_playable", "special": True},
     {"players": 8, "special": True, "free_draw": True, "reward": "points"},
+    crazy_eights_v0.RULE_SETS["mau-mau"],
+    crazy_eights_v0.RULE_SETS["tiny"],
 ]
 each_setting = pytest.mark.parametrize(("game", "options"), SETTINGS.values(), ids=SETTINGS)
 each_game = pytest.mark.parametrize("game", IDS, ids=IDS.values())
@@ -52,6 +46,21 @@ def examples(count):
 
 @st.composite
 def crazy_eights_options(draw):
+    """The released options, or more often random house rules."""
+    options = draw(released_options())
+    if draw(st.integers(0, 2)):
+        options |= crazy_eights_v0.random_rules(draw(seeds))
+        # The largest hand that the deck allows leaves little or no stock.
+        cards = len(crazy_eights_deck(**options | {"special": False}))
+        options["players"] = players = 4 if cards <= 2 * options["players"] else options["players"]
+        cards = len(crazy_eights_deck(**options | {"special": False}))
+        wanted = draw(st.sampled_from([options["hand_size"], 9]))
+        options["hand_size"] = min(wanted, (cards - 1) // players)
+    return options
+
+
+@st.composite
+def released_options(draw):
     match = draw(st.booleans())
     return {
         "players": draw(st.integers(2, 8)),
@@ -70,7 +79,7 @@ def crazy_eights_options(draw):
 def old_maid_options(draw):
     deck = draw(st.sampled_from(["standard", "picture"]))
     return {
-        "players": draw(st.integers(3, 12)),
+        "players": draw(st.integers(2, 12)),
         "deck": deck,
         "any_queen": deck == "standard" and draw(st.booleans()),
         "tease": draw(st.booleans()),

@@ -5,45 +5,63 @@ takes each shuffle's order from the env, which has always made that move already
 """
 
 from collections import Counter
+from itertools import product
 
 from helpers.deals import SUITS
 from helpers.random_play import SPECIAL_RULES
 
-POWERS = {"A": "reverse", "J": "skip", "7": "play_again", "2": "draw_two", "JK": "jokers"}
-POINTS = {"8": 50, "JK": 50, "A": 1, "T": 10, "J": 10, "Q": 10, "K": 10}
+POWERS = {"reverse": "A=reverse", "skip": "J=skip", "play_again": "7=again", "draw_two": "2=draw 2"}
+POINTS = {"A": 1, "T": 10, "J": 10, "Q": 10, "K": 10}
 
 
 def rank(card):
     return card if card == "JK" else card[0]
 
 
-def points(hand):
-    return sum(POINTS.get(rank(card)) or int(rank(card)) for card in hand)
+def points(hand, wild):
+    ranks = map(rank, hand)
+    return sum(50 if each in (wild, "JK") else POINTS.get(each) or int(each) for each in ranks)
+
+
+def special_rules(options):
+    return SPECIAL_RULES if options["special"] is True else options["special"] or []
+
+
+def power_of(card, options):
+    if rank(card) in ("JK", options.get("wild", "8")):
+        return "joker" if card == "JK" else "none"
+    given = dict(POWERS[rule].split("=") for rule in special_rules(options) if rule in POWERS)
+    for source, key in product((options.get("powers", {}), given), (card, rank(card))):
+        if key in source:
+            return source[key]
+    return "none"
 
 
 class Round:
     def __init__(self, env, options):
-        self.env, table = env, env.describe()
+        self.env, table, self.options = env, env.describe(), options
         self.hands, self.stock, self.discards = table["hands"], table["stock"], table["discards"]
         self.suit, self.direction, self.dealer = self.discards[-1][1], 1, table["dealer"]
-        self.rules = SPECIAL_RULES if options["special"] is True else options["special"] or []
-        self.free_draw, self.until_playable = options["free_draw"], options["draw"] != "one"
+        self.rules, self.wild = special_rules(options), options.get("wild", "8")
+        self.free_draw = options["free_draw"]
+        self.draw_limit = 1 if options["draw"] == "one" else options.get("draw_limit", 1000)
+        self.passes = 0
 
     def after(self, seat):
         return (seat + self.direction) % len(self.hands)
 
     def has_power(self, card):
-        return POWERS.get(rank(card)) in self.rules
+        return power_of(card, self.options) != "none"
 
     def fitting(self, seat):
         hand = self.hands[seat]
         if "no_special_finish" in self.rules and len(hand) == 1 and self.has_power(hand[0]):
             return set()
-        ranks = {"8", "JK", rank(self.discards[-1])}
+        ranks = {self.wild, "JK", rank(self.discards[-1])}
         return {card for card in hand if rank(card) in ranks or card[1] == self.suit}
 
     def can_draw(self):
-        return len(self.stock) + len(self.discards) > 1
+        return self.stock or (self.options.get("reshuffle", True) and self.discards[1:])
 
     def take(self, seat, count):
         """Hands keep the order in which their cards came."""
@@ -60,7 +78,7 @@ class Round:
         self.stock, self.discards = [*taken.elements(), *left], self.discards[-1:]
 
     def name_suit(self, seat):
-        self.suit = (yield seat, set(SUITS))[0].upper()
+        self.suit = (yield seat, set(SUITS[: self.options.get("suits", 4)]))[0].upper()
 
     def turn(self, seat):
         """Returns the card chosen, or `pass`."""
@@ -68,14 +86,19 @@ class Round:
         if self.can_draw() and (self.free_draw or not moves):
             moves.add("draw")
         move = yield seat, moves or {"pass"}
+        self.passes, drawn = (self.passes + 1) * (move == "pass"), 0
         while move == "draw":
             self.take(seat, 1)
+            drawn += 1
             if (card := self.hands[seat][-1]) in self.fitting(seat):
                 move = yield seat, {card, "pass"}
                 if move == card:  # Of two copies it is the new one that goes, so put it first.
                     self.hands[seat].insert(0, self.hands[seat].pop())
             else:
-                move = yield seat, {"draw" if self.until_playable and self.can_draw() else "pass"}
+                move = yield (
+                    seat,
+                    {"draw" if drawn < self.draw_limit and self.can_draw() else "pass"},
+                )
         return move
 
     def last_card(self, seat):
@@ -86,37 +109,52 @@ class Round:
                     self.take(seat, 5)
                     return
 
+    def answers(self, seat):
+        return {
+            card
+            for card in self.fitting(seat)
+            if rank(card) == rank(self.discards[-1])
+            and power_of(card, self.options).startswith("draw")
+            and self.options.get("stacking", True)
+        }
+
+    def fewest_points(self):
+        seats = len(self.hands)
+        dealt_to = [(self.dealer + place) % seats for place in range(1, seats + 1)]
+        return min(reversed(dealt_to), key=lambda seat: points(self.hands[seat], self.wild))
+
     def play(self):
         """Returns the winner."""
-        seat, power, penalty = self.after(self.dealer), None, 0
+        seat, power, penalty = self.after(self.dealer), "none", 0
         while True:
-            if power == "2":
-                twos = {card for card in self.fitting(seat) if rank(card) == "2"}
-                card = yield seat, {*twos, "draw"}
-            elif power == "7":
+            if power.startswith("draw"):
+                card = yield seat, {*self.answers(seat), "draw"}
+            elif power == "again":
                 card = yield seat, {*self.fitting(seat), "pass"}
             else:
-                if power == "JK":
+                if power == "joker":
                     yield seat, {"draw"}
                     self.take(seat, 5)
                     yield from self.name_suit(seat)
                 card = yield from self.turn(seat)
+            if self.passes == len(self.hands):
+                return self.fewest_points()
             if card in ("draw", "pass"):
                 self.take(seat, penalty)
-                seat, power, penalty = self.after(seat), None, 0
+                seat, power, penalty = self.after(seat), "none", 0
                 continue
             self.hands[seat].remove(card)
             self.discards.append(card)
             self.suit = self.suit if card == "JK" else card[1]
             if not self.hands[seat]:
                 return seat
-            power = rank(card) if self.has_power(card) else None
-            if power == "A":
+            power = power_of(card, self.options)
+            if power == "reverse":
                 self.direction *= -1
-            if rank(card) == "8":
+            if rank(card) == self.wild:
                 yield from self.name_suit(seat)
             if "last_card" in self.rules and len(self.hands[seat]) == 1:
                 yield from self.last_card(seat)
-            penalty += 2 * (power == "2")
-            for _ in range({"7": 0, "J": 2}.get(power, 1)):
+            penalty += int(power[-1]) if power.startswith("draw") else 0
+            for _ in range({"again": 0, "skip": 2}.get(power, 1)):
                 seat = self.after(seat)

@@ -157,3 +157,30 @@ def test_a_trace_is_refused_on_plain_observations_and_right_on_the_menu():
     batch = crazy_eights_v0.batch(50, seed=0, menu=True)
     expected = load_agent("champion", batch).act_batch(batch.observations, batch.masks)
     assert trace(True, batch)(torch.tensor(batch.observations)).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("draw", ["one", "until_playable"])
+@pytest.mark.parametrize("menu", [False, True])
+def test_a_model_that_always_draws_still_finishes_its_games(menu, draw):
+    policy = MaskablePPO(MovePolicy, make_vec_env(EIGHTS, 4, menu=menu), **SMALL).policy
+    weights = {name: np.zeros_like(each) for name, each in policy.weights().items()}
+    draws = [field.name for field in crazy_eights_v0.MENU.move.fields].index("draws")
+    weights["move.weight"][0, draws] = weights["hidden.weight"][0, 0] = weights["score.weight"][
+        0, 0
+    ] = 1
+    policy.start_from(weights)
+    env = crazy_eights_v0.env(free_draw=True, draw=draw)
+    result = Contest(env, 20).versus(policy, [policy]).results[0]
+    assert (result.truncations, result.round_length > 200) == (0, True)
+
+
+def test_a_model_gets_as_much_of_the_observation_as_it_was_trained_on():
+    short, long = (
+        MaskablePPO("MlpPolicy", make_vec_env(EIGHTS, 4, show_rules=on), **SMALL)
+        for on in (False, True)
+    )
+    usual, house = crazy_eights_v0.batch(4), crazy_eights_v0.batch(4, wild="J")
+    for model in short, long:
+        house.step(load_agent(model, house).act_batch(house.observations, house.masks))
+    with pytest.raises(InputError, match="show_rules=True"):
+        load_agent(long, usual).act_batch(usual.observations, usual.masks)

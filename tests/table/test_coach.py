@@ -112,3 +112,12 @@ def test_a_review_fills_in_and_tells_bad_luck_from_bad_play():
     assert "is going through the round" in review.summary()
     assert review.marks == {}
     assert review.summary().endswith("nothing in this round. This round was lost to bad luck.")
+
+
+@pytest.mark.full_coach
+def test_the_coach_knows_the_house_rules():
+    powers = {"Q": "skip", "QS": "draw 5"}
+    hint = at_table(CrazyEights("QD QH 3D", "4C 4S 8C", starter="QC", powers=powers)).hint()
+    best, other = hint["moves"]
+    assert (best["move"], best["verdict"]) == ("QH", "wins about 100%")
+    assert other["cost"] > 5

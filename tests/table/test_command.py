@@ -21,9 +21,8 @@ from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, load_weights, s
 from cardnight.envs.games import GAMES
 from cardnight.errors import InputError
 from cardnight.table import command
-from cardnight.table.board import PRESENTERS
 from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import start_screen
+from cardnight.table.sitting.plan import Plan, start_screen
 from cardnight.table.web import launch
 
 PLAY = str(Path(__file__).parents[2] / "play.py")
@@ -87,9 +86,16 @@ def test_every_run_is_listed_under_a_name_of_its_own(tmp_path):
 
 
 def test_the_start_screen_offers_every_rule_of_play():
-    for game in GAMES.values():
-        offered = {*PRESENTERS[game].titles, "players", "reward", "max_steps"}
-        assert set(game.options.specs()) <= offered
+    screen = start_screen(Organiser(0, NO_RUNS), Plan(eights(), (None, "champion")))
+    for game, form in zip(GAMES.values(), screen["games"], strict=True):
+        offered = {field["name"] for field in form["options"]}
+        assert set(game.options.specs()) - offered <= {
+            "players",
+            "reward",
+            "max_steps",
+            "show_rules",
+        }
+        assert [each["name"] for each in form["rule_sets"]][1:] == list(game.rule_sets)
 
 
 @pytest.mark.parametrize(

@@ -326,3 +326,15 @@ def test_an_agent_that_cheats_is_named_and_the_game_stays():
     with pytest.raises(AgentError, match="heuristic made a wrong move"):
         game.go_on()
     assert game.version == 1
+
+
+def test_a_blocked_round_says_why_it_ended_and_adds_only_the_other_hands():
+    options = {"ranks": "678", "suits": 3, "reshuffle": False}
+    game = at_table(
+        CrazyEights("6C 6H 6D 8C", "7C 7H 7D 8H", starter="8D", **options), people=(0, 1)
+    )
+    assert game.view(0)["signs"] == {"8C": "wild"}
+    for move in ["6D", "7D", "8C", "diamonds", "8H", "diamonds"]:
+        game.play(move, seat=game.turn)
+    result = play_out(game).view(0)["result"]
+    assert result["detail"] == "Nobody can play, and the fewest points win. You score 14 points."

@@ -22,6 +22,11 @@ GAMES = [
     ("cardnight_crazy_eights", {"players": 3, "special": True}),
     ("cardnight_crazy_eights", {"match": True, "target": 40, "reward": "points", "skip": True}),
     ("cardnight_old_maid", {}),
+    ("cardnight_crazy_eights", {"powers": "7=skip 6C=draw2", "ranks": "678", "hand_size": 3}),
+    (
+        "cardnight_crazy_eights",
+        {"wild": "9", "reshuffle": False, "draw": "until_playable", "draw_limit": 2},
+    ),
     ("cardnight_old_maid", {"players": 5, "tease": True, "deck": "picture"}),
 ]
 each_game = pytest.mark.parametrize(("name", "parameters"), GAMES)
@@ -58,7 +63,7 @@ def test_a_resampled_state_differs_only_in_what_the_player_cannot_see(name, para
     assert changed
 
 
-@pytest.mark.parametrize(("name", "parameters"), GAMES[::3])
+@pytest.mark.parametrize(("name", "parameters"), [GAMES[0], GAMES[3], GAMES[4]])
 def test_ismcts_plays_a_game(name, parameters):
     game = pyspiel.load_game(name, parameters)
     *_, end = states(game, ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(), 1.4, 8).step)
@@ -95,3 +100,11 @@ def test_a_released_state_plays_on_as_it_did_and_the_names_are_kept():
     assert len(recorded) == 2
     assert [*map(pins.rest_of_state, recorded)] == [*recorded.values()]
     pins.assert_names_are_kept(openspiel.__name__)
+
+
+@pytest.mark.parametrize("name", crazy_eights_v0.RULE_SETS)
+def test_a_games_name_keeps_its_house_rules(name):
+    env = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS[name])
+    game = pyspiel.load_game(str(openspiel.load_game(env)))
+    assert game.rules.options == env.options
+    assert game.observation_tensor_shape() == [627]

@@ -2,6 +2,7 @@
 
 import { COURTS, JESTER } from "./courts.js";
 import { PICTURES } from "./pictures.js";
+import { signMarkup } from "./signs.js";
 import {
   GOLD,
   INK,
@@ -122,12 +123,20 @@ function markup(card, small) {
   return blank() + corner(rank, suit) + middle(rank, suit);
 }
 
+// A sign is under the index, on the edge that shows when a hand is fanned.
+const signed = (sign, small) =>
+  moved(small ? "translate(72 112) scale(1.75)" : "translate(18 72) scale(1.05)", signMarkup(sign));
+
 /**
  * A card's face, or the back for `null`. A small one has a bigger index and no pips.
- * @type {(card: string | null, small?: boolean) => SVGElement}
+ * @type {(card: string | null, small?: boolean, sign?: string) => SVGElement}
  */
-export const cardArt = (card, small = false) =>
-  drawing(`card ${card} ${small}`, "0 0 100 140", () => markup(card, small));
+export const cardArt = (card, small = false, sign = "") =>
+  drawing(
+    `card ${card} ${small} ${sign}`,
+    "0 0 100 140",
+    () => markup(card, small) + (sign && signed(sign, small)),
+  );
 
 export const suitArt = (suit) =>
   drawing(`suit ${suit}`, "-12 -12 24 24", () => pip(suit, 0, 0, 20));

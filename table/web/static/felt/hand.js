@@ -1,6 +1,7 @@
 // The hand at the bottom of the table.
 
 import { cardArt, cardWords } from "../art/cards.js";
+import { signWords } from "../art/signs.js";
 import { el, setClasses } from "../dom.js";
 
 /** @import { HandLook } from "../games/game.js" */
@@ -18,10 +19,12 @@ export class Hand {
     const kept = new Map();
     cards.forEach((card, place) => {
       const key = `${card} ${place - cards.indexOf(card)} ${Boolean(onclick)}`;
-      const element = this.#cards.get(key) ?? newCard(card, onclick);
+      const sign = view.signs[card ?? ""];
+      const element = this.#cards.get(key) ?? newCard(card, sign, onclick);
       const legal = Boolean(view.choices?.some((choice) => choice.card === card));
       const { classes, notes } = card ? look.card(card, legal, place) : { classes: {}, notes: [] };
       element.setAttribute("aria-label", [cardWords(card), ...notes.filter(Boolean)].join(", "));
+      if (sign) element.title = signWords(sign);
       setClasses(element, { legal, ...classes });
       kept.set(key, element);
     });
@@ -36,7 +39,7 @@ export class Hand {
   }
 }
 
-function newCard(card, onclick) {
+function newCard(card, sign, onclick) {
   const [tag, role] = onclick ? ["button", { type: "button", onclick }] : ["span", { role: "img" }];
-  return el(`${tag}.card`, { ...role, "data-card": card }, cardArt(card));
+  return el(`${tag}.card`, { ...role, "data-card": card }, cardArt(card, false, sign));
 }

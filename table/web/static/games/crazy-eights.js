@@ -4,6 +4,7 @@ import { cardArt, suitArt } from "../art/cards.js";
 import { drawing, line, moved, shape } from "../art/shapes.js";
 import { counted, el } from "../dom.js";
 import { isLegal, mover, stillCard } from "../felt/middle.js";
+import { powersEditor } from "./crazy-eights-powers.js";
 
 /** @import { Choice, View } from "../server/replies.js" */
 /** @import { Game } from "./game.js" */
@@ -21,9 +22,9 @@ const LENGTHS = [
 
 /** @type {Game<EightsView>} */
 export const crazyEights = {
-  start: { cards: ["8C", "8H", "8S"], picks: { match: { title: "How long", choices: LENGTHS } } },
+  start: { cards: ["8C", "8H", "8S"], picks: { match: { title: "How long", choices: LENGTHS } }, editors: { powers: powersEditor, wild: null, ranks: null } },
   keys: { d: "draw", p: "pass", h: "hint", l: "call", c: "catch" },
-  keysLine: "D draws, P passes, H asks for a hint, L is Last card!, C is Caught you!",
+  keysLine: ({ shouts }) => `D draws, P passes, H asks for a hint${shouts ? ", L is Last card!, C is Caught you!" : "."}`,
   middle: piles,
   hand(view, seat) {
     const drawnAt = view.hands[seat].lastIndexOf(view.drawn);

@@ -2,14 +2,14 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Viewpoint } from "../felt/middle.js" */
-/** @import { Card, Options, Place, View } from "../server/replies.js" */
+/** @import { Card, Offer, Options, Place, View } from "../server/replies.js" */
 
 /**
  * @template {View} [V=View] The game's own view.
  * @typedef {object} Game
  * @property {Cover} start
  * @property {Record<string, string>} keys For each key, the move whose button it presses.
- * @property {string} keysLine The keys in words, for the rules dialog.
+ * @property {(view: V) => string} keysLine The keys in words, for the rules dialog.
  * @property {(view: V, viewpoint: Viewpoint) => Child[]} middle What lies between the players.
  * @property {(view: V, seat: number) => HandLook} hand The hand at the bottom.
  * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
@@ -25,12 +25,15 @@
  * @typedef {object} Cover A game's part of the start screen.
  * @property {string[]} cards
  * @property {Record<string, Picks>} [picks] Options to show as radio buttons, in the game's way.
+ * @property {Record<string, Editor | null>} [editors] Options that the game sets in a way of its
+ *   own. One with `null` is set by another's editor.
  * @property {(options: Options) => string | false} [aside] A remark under the options.
  */
 
 /**
  * @typedef {{title?: string, choices?: {name: unknown, title: string}[],
  *   cards?: Record<string, string>}} Picks `cards` has a picture for a choice, by its name.
+ * @typedef {(options: Options, game: Offer, changed: () => void) => HTMLElement} Editor
  * @typedef {Record<string, boolean>} Classes Whether each CSS class is on or off.
  * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false}} SeatLook
  *   A badge stands in for the number of cards.

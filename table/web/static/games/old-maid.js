@@ -21,7 +21,7 @@ export const oldMaid = {
       !tease && "Without Tease the game is pure chance, so no opponent is harder than another.",
   },
   keys: { h: "hint" },
-  keysLine: "H asks for a hint",
+  keysLine: () => "H asks for a hint",
   middle: fanAndPairs,
   hand(view, seat) {
     const raised = view.offerer === seat && view.raised !== null && view.fan[view.raised];

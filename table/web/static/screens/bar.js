@@ -2,6 +2,8 @@
 
 import { ask, el, iconButton } from "../dom.js";
 import { GAMES } from "../games/list.js";
+import { get } from "../server/api.js";
+import { ruleBook } from "./rule-book.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Table } from "../server/replies.js" */
@@ -12,10 +14,9 @@ import { GAMES } from "../games/list.js";
  * @param {(reading: boolean) => void} [onReading]
  */
 export function topBar(table, subtitle, [wayOut, ...others], onReading) {
-  const lines = table.rules.map((line) => el("li", {}, line));
-  const keys = `Keys: the arrows choose, Enter plays, ${GAMES[table.view.game].keysLine}`;
-  const rules = [el("ul.lines", {}, lines), el("p.aside", {}, keys)];
+  const keys = `Keys: the arrows choose, Enter plays, ${GAMES[table.view.game].keysLine(table.view)}`;
   const showRules = async () => {
+    const rules = [ruleBook(await get(`games/${table.id}/rules`)), el("p.aside", {}, keys)];
     onReading?.(true);
     await ask(`${table.title}: the rules`, rules, ["OK"]);
     onReading?.(false);

@@ -1,10 +1,12 @@
 // The start screen. Its options, limits and agents all come from the server.
 
-import { Refusal } from "../server/api.js";
+import { Refusal, preview } from "../server/api.js";
 import { cardArt } from "../art/cards.js";
 import { button, el, fill, remembered } from "../dom.js";
 import { GAMES } from "../games/list.js";
 import { isPerson, newPerson, playersPaper } from "./lineup.js";
+import { ruleBook } from "./rule-book.js";
+import { RuleSets } from "./rule-sets.js";
 import { unfinishedPaper } from "./unfinished.js";
 
 /** @import { Sitter } from "./lineup.js" */
@@ -24,7 +26,7 @@ function formFor(game, { chosen, default_agent }) {
     return { options: structuredClone(game.defaults), lineup: [newPerson(), ...others] };
   const people = chosen.people.map(({ name, elsewhere }) => newPerson(name, elsewhere));
   const lineup = chosen.lineup.map((key) => key ?? people.shift() ?? newPerson());
-  return { options: structuredClone(chosen.options), lineup };
+  return { options: structuredClone({ ...game.defaults, ...chosen.options }), lineup };
 }
 
 const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
@@ -42,7 +44,11 @@ export function startScreen(setup, lobby, go) {
   let starting = false;
   const keep = () => remembered("choices", JSON.stringify({ flags, game: game.name, forms }));
   const onsubmit = (event) => (event.preventDefault(), begin(withPerson(form().lineup)));
-  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput: keep }));
+  const oninput = ({ target }) => (keep(), target.type === "number" && followRules());
+  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput }));
+  const ruleSets = new Map(setup.games.map((each) => [each, new RuleSets(each)]));
+  const [named, book] = [el("div"), el("section.paper")];
+  let asked = ""; // The rules whose words were last asked for.
   const problem = el("p.problem", { role: "alert" });
   const unfinished = lobby.games.length > 0 && unfinishedPaper(lobby, go);
 
@@ -73,9 +79,32 @@ export function startScreen(setup, lobby, go) {
     }
   }
 
-  function begin(lineup) {
-    const options = { ...form().options, players: lineup.length };
+  function chosenOptions() {
+    const options = { ...form().options, players: form().lineup.length };
     for (const field of game.options) if (!offered(field)) delete options[field.name];
+    return options;
+  }
+
+  /** Show which rule set the options are, and their rules in words or why they are impossible. */
+  async function followRules() {
+    const [options, sets] = [chosenOptions(), /** @type {RuleSets} */ (ruleSets.get(game))];
+    const use = (name) => Object.assign(form().options, sets.optionsOf(name));
+    const inForce = game.rule_sets.length > 0 && sets.follow(options);
+    const field = { name: "rules", title: "Which rules", choices: sets.choices };
+    fill(named, inForce && pickSet(field, inForce, use));
+    const question = JSON.stringify([game.name, options]);
+    if (question === asked) return;
+    asked = question;
+    const answer = await preview(game.name, options);
+    if (question !== asked) return;
+    problem.textContent = answer.refused ?? "";
+    const words = answer.refused ? el("p", {}, "These rules cannot be played.") : ruleBook(answer);
+    fill(book, el("h2", {}, "The rules in force"), words);
+  }
+
+  function begin(lineup) {
+    const options = chosenOptions();
+    ruleSets.get(game)?.keep(options);
     const people = lineup
       .filter(isPerson)
       .map((each) => ({ ...each, name: each.name.trim() || "You" }));
@@ -173,7 +202,12 @@ export function startScreen(setup, lobby, go) {
     const { options } = form();
     const value = options[field.name];
     const set = (to) => (options[field.name] = to);
-    const picks = coverOf(game).picks?.[field.name];
+    const { picks: allPicks, editors = {} } = coverOf(game);
+    const [picks, editor] = [allPicks?.[field.name], editors[field.name]];
+    if (field.name in editors) {
+      const content = editor?.(options, game, () => (keep(), draw()));
+      return content && el("fieldset", {}, el("legend", {}, field.title), content);
+    }
     if (picks || field.kind === "str") return pickSet({ ...field, ...picks }, value, set);
     if (field.kind === "set") return ruleSet(field, options);
     if (field.kind === "bool") return tickBox(field.name, field.title, field.help, value, set);
@@ -223,19 +257,11 @@ export function startScreen(setup, lobby, go) {
           "section.paper.rules",
           {},
           el("h2", {}, "Rules"),
+          named,
           game.options.filter(offered).map(optionField),
           aside && el("p.aside", {}, aside),
         ),
-        el(
-          "section.paper",
-          {},
-          el("h2", {}, "How to play"),
-          el(
-            "ul.lines",
-            {},
-            game.how_to_play.map((line) => el("li", {}, line)),
-          ),
-        ),
+        book,
       ),
       el(
         "div.go",
@@ -247,6 +273,7 @@ export function startScreen(setup, lobby, go) {
         file,
       ),
     );
+    followRules();
   }
 
   draw();

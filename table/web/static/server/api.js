@@ -2,7 +2,7 @@
 
 import { part, sleep } from "../dom.js";
 
-/** @import { Findings, Frame, Hint, Lobby, Setup, Table } from "./replies.js" */
+/** @import { Findings, Frame, Hint, Lobby, Options, RuleBook, Setup, Table } from "./replies.js" */
 
 const HEARTBEAT_SECONDS = 1;
 const HUNG_MS = 6000;
@@ -43,6 +43,7 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
  * @type {{
  *   (path: "lobby"): Promise<Lobby>,
  *   (path: "setup"): Promise<Setup>,
+ *   (path: `games/${string}/rules`): Promise<RuleBook>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
  *   (path: `games/${string}/review/${number}/${number}?so_far`): Promise<Frame>,
  *   (path: `games/${string}/review/${number}/marks`): Promise<Findings>,
@@ -52,6 +53,9 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
 export const get = parsed;
 /** @type {(path: string, body?: object | null) => Promise<Table>} */
 export const post = (path, body = {}) => parsed(path, posting(body));
+
+/** @type {(game: string, options: Options) => Promise<RuleBook>} */
+export const preview = (game, options) => parsed("rules", posting({ game, options }));
 
 // A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */

@@ -7,6 +7,10 @@
  *   stand_in?: string | null}} Seat
  * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
  * @typedef {{headline: string, detail: string, winners: number[], points?: number[][]}} Result
+ * @typedef {Record<string, string>} Signs The sign on each card that does something, by its name.
+ * @typedef {{heading: string, lines: {text: string, cards: string[]}[]}} RuleGroup
+ * @typedef {{groups: RuleGroup[], signs: Signs, refused?: string}} RuleBook If the options asked
+ *   about are impossible, it has only `refused`.
  * @typedef {"person" | "other" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
  */
 
@@ -21,6 +25,7 @@
  * @property {number | null} turn
  * @property {string} prompt
  * @property {Result | null} result
+ * @property {Signs} signs
  * @property {Choice[]} [choices] A review has none, nor a version, nor anything to wait for.
  * @property {number} [version]
  * @property {Waiting} [waiting]
@@ -30,7 +35,7 @@
 /** @typedef {View & {version: number, waiting: Waiting, choices: Choice[], log: string[]}} Live */
 
 /**
- * @typedef {Pick<View, "hands">} After The fields of the view that tell where the cards lie just
+ * @typedef {Pick<View, "hands" | "signs">} After The fields of the view that tell where the cards lie just
  *   after an event, the game's own included. A deal has them too.
  * @typedef {{cards: Card[], source: Place, target: Place, position?: number, after: After}} Moving
  * @typedef {{kind: string, seat: number | null, text: string, says?: string, beats?: number}} Told
@@ -42,7 +47,6 @@
  * @property {string} id
  * @property {string} title
  * @property {Seat[]} seats
- * @property {string[]} rules
  * @property {boolean} replay
  * @property {boolean} finished
  * @property {number} finished_rounds
@@ -115,7 +119,7 @@
  * @typedef {object} Offer A game on the start screen.
  * @property {string} name
  * @property {string} title
- * @property {string[]} how_to_play
+ * @property {{name: string, title: string, options: Options}[]} rule_sets
  * @property {Options} defaults
  * @property {{low: number, high: number}} players
  * @property {Field[]} options
@@ -127,9 +131,9 @@
  * @property {string} name
  * @property {string} title
  * @property {string} help
- * @property {"bool" | "int" | "str" | "set"} kind
+ * @property {"bool" | "int" | "str" | "set" | "dict"} kind
  * @property {{option: string, value: unknown} | null} needs
- * @property {{name: string, title: string, help: string | null}[]} choices
+ * @property {{name: string, title: string, help: string | null, gives: string[] | null}[]} choices
  * @property {number} [low]
  * @property {number} [high]
  */

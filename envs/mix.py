@@ -1,0 +1,69 @@
+"""`mix`: several rule sets, each at an equal share of many tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Options
+from cardnight.envs.engine.tables import MAX_TABLES
+from cardnight.envs.games import Rules, whole, with_changes
+from cardnight.errors import InputError
+from cardnight.validation import flag, whole_number
+
+Mix = tuple[dict[str, Any], ...]
+
+RANDOM = "random_rules"
+FIRST_RANDOM_SEED = 1_000_000  # Lower seeds are left for rule sets that were never trained on.
+MOST_RANDOM_SETS = 4096  # Further tables repeat them.
+
+
+def checked_mix(mix: object) -> Mix:
+    if not isinstance(mix, list | tuple) or not all(isinstance(each, Mapping) for each in mix):
+        raise InputError("mix must be a list of tables of options, such as [{ players = 4 }]")
+    return tuple(map(dict, mix))
+
+
+def rule_sets(game: Game, options: Options, mix: Mix, tables: int) -> list[Options]:
+    """`options`, and then each entry of `mix` as changes to them. The tables take these in turn.
+
+    An entry with `random_rules` gives each of its tables rules of its own.
+    """
+    entries = [{}, *mix]
+    if len(entries) > whole_number("the number of tables", tables, 1, MAX_TABLES):
+        raise InputError(f"{len(entries)} rule sets need at least as many tables, not {tables}")
+    if has_random_rules(mix):
+        entries *= -(-min(tables, MOST_RANDOM_SETS) // len(entries))
+    values = [_entry(game, options, *each) for each in enumerate(entries)]
+    found = [*map(game.options_from, values)]
+    if not any(each.shows_rules for each in found):
+        return found
+    return [game.options_from(each | {"show_rules": True}) for each in values] if mix else found
+
+
+def has_random_rules(mix: Sequence[Mapping[str, Any]]) -> bool:
+    return any(flag(RANDOM, entry.get(RANDOM, False)) for entry in mix)
+
+
+def _entry(game: Game, options: Options, table: int, entry: Mapping[str, Any]) -> dict[str, Any]:
+    values, changes = options.as_dict(), {name: entry[name] for name in entry if name != RANDOM}
+    if entry.get(RANDOM):
+        if game.random_rules is None:
+            raise InputError(f"{game.title} has no {RANDOM}")
+        values = with_changes(values, whole(game, game.random_rules(FIRST_RANDOM_SEED + table)))
+    return with_changes(values, changes)
+
+
+def all_of(rules: Rules) -> list[Options]:
+    """One rule set for each entry of the mix, and the main one."""
+    return rule_sets(rules.game, rules.options, rules.mix, len(rules.mix) + 1)
+
+
+def is_among(options: Options, rules: Rules) -> bool:
+    """Whether `rules` or its mix play just as `options` do. Random rules stand for any rules."""
+
+    def table(each: Options) -> Any:
+        tables = rules.game.new_table(each)
+        tables["max_steps"] = tables["shows_rules"] = 0
+        return tables[0]
+
+    return has_random_rules(rules.mix) or table(options) in [*map(table, all_of(rules))]
