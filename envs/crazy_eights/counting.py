@@ -7,7 +7,7 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.deck import Deck
-from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, copies_in_deck
+from cardnight.envs.crazy_eights.table import JOKER, JOKER_RANK, copies_in_deck
 
 NEWEST_CARDS = 6  # A `Guess` has an entry for this many cards. Older cards share the last entry.
 
@@ -44,14 +44,20 @@ class Count(NamedTuple):
 @compiled
 def count_cards(view: Struct, deck: Deck) -> Count:
     once = twice = unseen_once = unseen_twice = held_by_others = bitset.EMPTY
-    for card in range(CARDS):
-        held, hidden = view.hand[card], hidden_copies(view, card, deck)
-        once |= bitset.only(card) * (held > 0)
-        twice |= bitset.only(card) * (held > 1)
-        unseen_once |= bitset.only(card) * (hidden > 0)
-        unseen_twice |= bitset.only(card) * (hidden > 1)
-        held_by_others |= bitset.only(card) * (view.in_hands[card] > held)
-    unseen = Cards(unseen_once, unseen_twice)
+    for card in range(JOKER):  # The joker is apart, so that this loop becomes vector code.
+        held, hidden = view.hand[card], view.decks - view.hand[card] - view.discards[card]
+        once |= int(held > 0) << card
+        twice |= int(held > 1) << card
+        unseen_once |= int(hidden > 0) << card
+        unseen_twice |= int(hidden > 1) << card
+        held_by_others |= int(view.in_hands[card] > held) << card
+    held, hidden, joker = view.hand[JOKER], hidden_copies(view, JOKER, deck), bitset.only(JOKER)
+    hand = Cards(once | joker * (held > 0), twice | joker * (held > 1))
+    unseen = Cards(
+        unseen_once & deck.cards | joker * (hidden > 0),
+        unseen_twice & deck.cards | joker * (hidden > 1),
+    )
+    held_by_others |= joker * (view.in_hands[JOKER] > held)
     players = max(int(view.players), 2)
     step = 1 if view.direction >= 0 else players - 1
     second = previous = following = _guess(view, step, unseen, held_by_others, deck.wild)
@@ -59,7 +65,7 @@ def count_cards(view: Struct, deck: Deck) -> Count:
         second = previous = _guess(view, 2 * step % players, unseen, held_by_others, deck.wild)
     if players > 3:
         previous = _guess(view, players - step, unseen, held_by_others, deck.wild)
-    hand, suit = Cards(once, twice), marked(view.suit)
+    suit = marked(view.suit)
     return Count(hand, unseen, top_of(view), suit, following, second, previous, deck)
 
 
@@ -119,9 +125,10 @@ def ranks_among(cards: int, wild: int) -> int:
 @compiled
 def ruled_out(view: Struct, place: int, older: int, wild: int) -> int:
     """What a card in the hand at `place` cannot be, if `older` cards have been there longer."""
-    cards: int = bitset.only(JOKER) * (view.lacks_rank[place, bitset.lowest(wild)] > older)
+    ranks = bitset.EMPTY
     for rank in range(RANKS):
-        cards |= cards_of_rank(rank) * (view.lacks_rank[place, rank] > older)
+        ranks |= int(view.lacks_rank[place, rank] > older) << rank
+    cards = ranks * cards_of_rank(0) | bitset.only(JOKER) * (ranks & wild != 0)
     for suit in range(SUITS):
         cards |= cards_of_suit(suit) * (view.lacks_suit[place, suit] > older)
     return cards
@@ -132,8 +139,8 @@ def unlikely(view: Struct, place: int, older: int, wild: int) -> int:
     """Like `ruled_out`, but only unlikely: the cards of suits that the holder drew or passed on."""
     cards = bitset.EMPTY
     for suit in range(SUITS):
-        cards |= plain_cards_of(suit, wild) * (view.drew_on[place, suit] > older)
-    return cards
+        cards |= cards_of_suit(suit) * (view.drew_on[place, suit] > older)
+    return cards & ~wild
 
 
 @compiled

@@ -44,8 +44,8 @@ _WORDS = {
 
 class CrazyEightsWording(Wording):
     how_to_play = (
-        "Play a card of the same suit or the same rank as the top card.",
         "Be the first to get rid of all your cards.",
+        "On your turn, play a card that fits: one of the same suit or rank as the top card.",
     )
 
     def rules_in_force(self) -> list[RuleLine]:

@@ -1,13 +1,16 @@
 // The small signs that say what a card does. A sign's name is "wild", or a power such as "draw 2".
 
-import { BLUE, GOLD, GREEN, INK, PURPLE, RED, WHITE, circle, line, moved, shape, star } from "./shapes.js";
+import { BLUE, GOLD, GREEN, INK, RED, WHITE, circle, line, moved, shape } from "./shapes.js";
 
 const stroke = (d) => line(d, WHITE, 3);
 const arrow = stroke("M-8-4H4") + shape("M3-9.5 10-4 3 1.5z", WHITE);
+const quarters = [RED, GOLD, GREEN, BLUE].map((colour, n) =>
+  moved(`rotate(${90 * n})`, shape("M1-1V-12A12 12 0 0 1 12-1z", colour)),
+);
 
 // Each is drawn about the origin, within a radius of 14.
 const SIGNS = {
-  wild: { words: "wild", colour: PURPLE, art: star(0, 0.5, 11, GOLD) },
+  wild: { words: "wild", colour: INK, art: quarters.join("") },
   skip: {
     words: "skips the next player",
     colour: INK,
@@ -24,7 +27,7 @@ const SIGNS = {
 /** @param {string} sign */
 function lookOf(sign) {
   const number = Number(sign.split(" ")[1]);
-  const art = `<text y="7" font-size="19" fill="${WHITE}" font-weight="700" text-anchor="middle">+${number}</text>`;
+  const art = `<text y="6.5" font-size="18" textLength="22" lengthAdjust="spacingAndGlyphs" fill="${WHITE}" font-weight="700" text-anchor="middle">+${number}</text>`;
   return SIGNS[sign] ?? { words: `makes the next player draw ${number}`, colour: RED, art };
 }
 

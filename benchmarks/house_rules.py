@@ -1,0 +1,112 @@
+"""Print the tables of docs/results.md that are about house rules.
+
+The transfer table needs four default runs. Those that are not yet in `--runs` are trained first.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import steps_of
+from cardnight.envs import crazy_eights_v0
+from cardnight.envs.crazy_eights_v0 import RULE_SETS, random_rules
+from cardnight.evaluation import Contest
+from cardnight.evaluation.results import Result
+
+ROOT = Path(__file__).resolve().parent.parent
+SEED = 2026
+UNSEEN_RULE_SETS = range(SEED, SEED + 20)  # Training takes its rule sets from seed 1,000,000 on.
+GAMES, GAMES_FOR_EACH_RULE_SET = 100_000, 20_000
+RELEASED = {2: "crazy-eights.safetensors", 4: "crazy-eights-crowd.safetensors"}
+RUNS = {
+    "basic": [],
+    "random": ["--config", ROOT / "configs" / "random-rules.toml"],
+    "queens-skip": ["--rules", "queens-skip"],
+    "mau-mau": ["--rules", "mau-mau"],
+}
+
+
+def score(rules: dict[str, Any], agent: Any, opponent: str, games: int = GAMES) -> Result:
+    contest = Contest(crazy_eights_v0.env(**rules), games, SEED)
+    return contest.versus(str(agent), [opponent]).results[0]
+
+
+def print_table(columns: list[str], rows: list[list[str]]) -> None:
+    lines = [columns, ["---"] * len(columns), *rows]
+    print(*(f"| {' | '.join(line)} |" for line in lines), "", sep="\n", flush=True)
+
+
+def against_champion() -> None:
+    settings = [{"special": True}, {}, {"special": True, "players": 4}, {"players": 4}]
+    rows = [
+        [str(each), score(each, "generalist", "champion").win_rate.percent()] for each in settings
+    ]
+    print_table(["options", "`generalist` against `champion`"], rows)
+
+
+def unseen_rule_sets() -> None:
+    rows = []
+    for players, released in RELEASED.items():
+        drawn = [random_rules(seed) | {"players": players} for seed in UNSEEN_RULE_SETS]
+        agents = {"`expert`": "expert", "released weights": SHIPPED_WEIGHTS / released}
+        meetings = [(name, agent, "heuristic") for name, agent in agents.items()]
+        meetings += [("`champion`", "champion", opponent) for opponent in ("heuristic", "expert")]
+        for name, agent, opponent in meetings:
+            results = [score(each, agent, opponent, GAMES_FOR_EACH_RULE_SET) for each in drawn]
+            rates = [result.win_rate for result in results]
+            reach = sum(((each.high - each.low) / 2) ** 2 for each in rates) ** 0.5 / len(rates)
+            values = [each.value for each in rates]
+            rows.append(
+                [
+                    f"{players}",
+                    name,
+                    f"`{opponent}`",
+                    f"{fmean(values):.2%} (±{100 * reach:.2f})",
+                    f"{min(values):.1%} to {max(values):.1%}",
+                    f"{sum(each.low > 1 / players for each in rates)} of {len(rates)}",
+                    f"{sum(result.truncations for result in results)}",
+                ]
+            )
+    columns = ["players", "agent", "against", "mean win rate", "lowest to highest"]
+    print_table([*columns, "clear of par", "truncated"], rows)
+
+
+def transfer(folder: Path) -> None:
+    for name, flags in RUNS.items():
+        if not (folder / name).exists():
+            command = [sys.executable, ROOT / "train.py", *flags, "--out", folder / name]
+            subprocess.run(command, check=True, stdout=sys.stderr)  # type: ignore[arg-type]
+    agents = {
+        f"a default run on {name} rules, {steps_of(folder / name):,} decisions": folder / name
+        for name in RUNS
+    } | {"released weights": SHIPPED_WEIGHTS / RELEASED[2], "`generalist`": "generalist"}
+    scored_on = {"basic": {}, "free_draw": {"free_draw": True}}
+    scored_on |= {name: RULE_SETS[name] for name in ("queens-skip", "mau-mau")}
+    rows = [
+        [
+            name,
+            *(
+                f"{score(each, agent, 'heuristic').win_rate.value:.2%}"
+                for each in scored_on.values()
+            ),
+        ]
+        for name, agent in agents.items()
+    ]
+    print_table(["against `heuristic`", *scored_on], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=Path, default=Path("runs", "transfer"), metavar="DIR")
+    folder = parser.parse_args().runs
+    against_champion()
+    transfer(folder)
+    unseen_rule_sets()
+
+
+if __name__ == "__main__":
+    main()
