@@ -32,8 +32,8 @@ def options_table(game):
             bool: "`True` or `False`",
             int: f"{spec.low:,} to {spec.high:,}",
             str: " or ".join(f'`"{choice}"`' for choice in spec.choices)
-            or "see [House rules](#house-rules)",
-            dict: "see [House rules](#house-rules)",
+            or "see [House rules](house-rules.md#the-rules)",
+            dict: "see [House rules](house-rules.md#the-rules)",
             set: "`True`, `False` or names",
         }[spec.kind]
         default = "False" if field.default == () else repr(field.default).replace("'", '"')
