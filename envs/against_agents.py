@@ -85,6 +85,8 @@ class AgainstAgents(api.Displayed):
 
     def _new_spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         seen, actions = api.spaces_of(self._seats.tables, self.options)
+        if self.mix:
+            vars(seen["observation"])[api.RULES_OF_SPACE]["mix"] = self.mix
         return spaces.Dict(seen) if "history" in seen else seen["observation"], actions
 
     def _reset(self, seed: Seeds, options: Info | None, indices: Ints) -> None:

@@ -33,24 +33,26 @@ def rule_sets(game: Game, options: Options, mix: Mix, tables: int) -> list[Optio
         raise InputError(f"{len(entries)} rule sets need at least as many tables, not {tables}")
     if has_random_rules(mix):
         entries *= -(-min(tables, MOST_RANDOM_SETS) // len(entries))
-    values = [_entry(game, options, *each) for each in enumerate(entries)]
-    found = [*map(game.options_from, values)]
-    if not any(each.shows_rules for each in found):
-        return found
-    return [game.options_from(each | {"show_rules": True}) for each in values] if mix else found
+    found = [_entry(game, options, *each) for each in enumerate(entries)]
+    if mix and any(each.shows_rules for each in found):
+        return [game.options_from(each.as_dict() | {"show_rules": True}) for each in found]
+    return found
 
 
 def has_random_rules(mix: Sequence[Mapping[str, Any]]) -> bool:
     return any(flag(RANDOM, entry.get(RANDOM, False)) for entry in mix)
 
 
-def _entry(game: Game, options: Options, table: int, entry: Mapping[str, Any]) -> dict[str, Any]:
+def _entry(game: Game, options: Options, table: int, entry: Mapping[str, Any]) -> Options:
     values, changes = options.as_dict(), {name: entry[name] for name in entry if name != RANDOM}
     if entry.get(RANDOM):
         if game.random_rules is None:
             raise InputError(f"{game.title} has no {RANDOM}")
         values = with_changes(values, whole(game, game.random_rules(FIRST_RANDOM_SEED + table)))
-    return with_changes(values, changes)
+    try:
+        return game.options_from(with_changes(values, changes))
+    except InputError as error:
+        raise InputError(f"{error} (in the mix's entry {dict(entry)})") from None
 
 
 def all_of(rules: Rules) -> list[Options]:

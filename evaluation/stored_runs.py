@@ -3,15 +3,16 @@
 import json
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from cardnight.agents.loading import CHAMPION, is_stored, rules_of
 from cardnight.agents.weights_file import RECORD_FILE, find_runs, load_weights, steps_of
 from cardnight.commandline import command_line
 from cardnight.envs.games import Rules
-from cardnight.envs.mix import is_among
+from cardnight.envs.mix import checked_mix, is_among
 from cardnight.errors import InputError
-from cardnight.storage import typed_path
+from cardnight.storage import read_toml, typed_path
 
 
 def default_agent(game: str | None) -> str:
@@ -40,6 +41,10 @@ def tell_if_unfinished(agent: str) -> None:
 
 def tell_if_untrained(agent: str, rules: Rules) -> None:
     trained = rules_of(agent)
+    if trained and not trained.mix:
+        with suppress(InputError, OSError):  # Before 0.2.0, only a run's config had its mix.
+            mix = read_toml(typed_path(agent) / "config.toml").get("mix", [])
+            trained = replace(trained, mix=checked_mix(mix))
     if trained and trained.game is rules.game and not is_among(rules.options, trained):
         print(
             f"{agent} never trained under these rules, so it may play them badly. "

@@ -23,8 +23,9 @@ def read_spaces(name: str, observations: Any, actions: Any) -> tuple[Rules, bool
         sizes = (*observations.shape, int(actions.n))
         if sizes in known:
             game, menu = known[sizes]
-            options = getattr(observations, RULES_OF_SPACE, {}).get(game.env_name, {})
-            return Rules(game, game.options_from(options)), menu
+            tag = getattr(observations, RULES_OF_SPACE, {})
+            options = game.options_from(tag.get(game.env_name, {}))
+            return Rules(game, options, tuple(tag.get("mix", ()))), menu
     offered = "; ".join(
         f"{game.title}{' on the menu' * menu} has {size} values and {count} actions"
         for (size, count), (game, menu) in known.items()

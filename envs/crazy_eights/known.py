@@ -11,7 +11,12 @@ from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights import rules
 from cardnight.envs.crazy_eights.counting import marked, top_of
 from cardnight.envs.crazy_eights.events import KINDS
-from cardnight.envs.crazy_eights.options import SEVEN_RULES, SPECIAL_POWERS, CrazyEightsOptions
+from cardnight.envs.crazy_eights.options import (
+    SEVEN_RULES,
+    SIMPLE_RULES,
+    SPECIAL_POWERS,
+    CrazyEightsOptions,
+)
 from cardnight.envs.crazy_eights.spelling import POWER_NAMES
 from cardnight.envs.crazy_eights.table import (
     CALL,
@@ -64,10 +69,10 @@ def _house_rules_in(view: Struct) -> dict[str, Any]:
         "powers": powers,
         "wild": RANK_LETTERS[marked(view.wild)],
         "ranks": [RANK_LETTERS[rank] for rank in view.ranks.nonzero()[0]],
-        "suits": int(view.suits),
-        "stacking": bool(view.stacking),
-        "reshuffle": bool(view.reshuffle),
-        "draw_limit": int(view.draw_limit) or None,
+        **{
+            name: bool(view[name]) if spec.kind is bool else int(view[name]) or None
+            for name, spec in SIMPLE_RULES.items()
+        },
         "show_rules": True,
     }
 

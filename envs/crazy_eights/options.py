@@ -169,3 +169,12 @@ class CrazyEightsOptions(Options):
         given |= {**self.powers, self.wild: "none"}
         powers = {card: given.get(card) or given.get(card[0], "none") for card in self.cards}
         return {card: power for card, power in powers.items() if power != "none"}
+
+
+# The house rules that are a switch or a small number. Each gets a field of its name in the table
+# and in the observation, with 0 for `None`.
+SIMPLE_RULES = {
+    name: spec
+    for name, spec in CrazyEightsOptions.specs().items()
+    if spec.optional and spec.kind in (bool, int) and name != "show_rules"
+}

@@ -15,6 +15,7 @@ from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.options import (
     MAX_PLAYERS,
     SEVEN_RULES,
+    SIMPLE_RULES,
     SPECIAL_POWERS,
     CrazyEightsOptions,
 )
@@ -75,9 +76,8 @@ TABLE = table_dtype(
     MAX_DECK,
     [
         # The rules in force.
-        *((name, np.bool_) for name in (*SWITCHES, "stacking", "reshuffle")),
-        ("draw_limit", np.int8),  # 0 for none.
-        ("suits", np.int64),
+        *((name, np.bool_) for name in SWITCHES),
+        *((name, np.int8) for name in SIMPLE_RULES),
         ("wild", np.int64),  # A rank.
         ("decks", np.int64),
         ("deal_size", np.int64),
@@ -126,9 +126,9 @@ def set_rules(table: Struct, options: CrazyEightsOptions) -> None:
     table.decks = options.decks
     table.deal_size = options.hand_size
     table.target = options.points_to_win
-    table.stacking, table.reshuffle = options.stacking, options.reshuffle
-    table.draw_limit = options.draw_limit or 0
-    table.suits, table.wild = options.suits, RANK_LETTERS.index(options.wild)
+    for name in SIMPLE_RULES:
+        table[name] = getattr(options, name) or 0
+    table.wild = RANK_LETTERS.index(options.wild)
     table.deck_cards = bitset.set_of(deck(options))
     _set_powers(table, options.card_powers)
 

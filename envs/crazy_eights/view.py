@@ -13,6 +13,7 @@ from cardnight.envs.crazy_eights.options import (
     MAX_HAND_SIZE,
     MAX_PLAYERS,
     MAX_TARGET,
+    SIMPLE_RULES,
 )
 from cardnight.envs.crazy_eights.spelling import MOST_TO_DRAW, POWER_NAMES
 from cardnight.envs.crazy_eights.table import (
@@ -37,6 +38,9 @@ _MOST_SCORE = MAX_TARGET // SCORE_UNIT + 23  # Ample: two whole decks score unde
 _LAST_PLACE = MAX_PLAYERS - 1
 _TOP_RANKS, _PHASES = RANKS + 1, len(PHASE_NAMES)
 _FIRST_SWITCH, _SWITCH_COUNT = SWITCHES[0], len(SWITCHES)
+_FIRST_RULE, _RULE_COUNT = next(iter(SIMPLE_RULES)), len(SIMPLE_RULES)
+# A stored model checks an observation's size and bounds, so a new rule must change neither.
+_ROOM_FOR_RULES, _MOST_IN_A_RULE = 12, 9
 _BY_SUIT = (MAX_PLAYERS, SUITS)
 
 _HOUSE_RULES = Layout(
@@ -49,12 +53,12 @@ _HOUSE_RULES = Layout(
     Field("draws", (JOKER,), MOST_TO_DRAW, "the penalty of each card whose power is to draw"),
     Field("wild", (RANKS,), 1, "the wild rank, one-hot"),
     Field("ranks", (RANKS,), 1, "1 for each rank in the deck"),
-    Field("suits", (), SUITS, "suits in the deck"),
-    Field("stacking", (), 1, "1 if a penalty can be passed on"),
-    Field("reshuffle", (), 1, "1 if the discards become a new stock"),
-    Field("draw_limit", (), MAX_DRAW_LIMIT, "the most cards to draw in a turn; 0 for no limit"),
     Field("cards_drawn", (), MAX_DRAW_LIMIT, "cards drawn in this turn, if there is a limit"),
     Field("passes", (), MAX_PLAYERS, "turns in a row that were passed with nothing to draw"),
+    *(Field(name, (), _MOST_IN_A_RULE, spec.help) for name, spec in SIMPLE_RULES.items()),
+    Field(
+        "spare", (_ROOM_FOR_RULES - _RULE_COUNT,), _MOST_IN_A_RULE, "zeros, kept for later rules"
+    ),
 )
 
 VIEW = Layout(
@@ -205,8 +209,9 @@ def _show_house_rules(to: Struct, table: Struct) -> None:
     blocks.copy(to.draws, table.draws, JOKER)
     blocks.mark(to.wild, only(table.wild), RANKS)
     blocks.mark(to.ranks, table.deck_cards, RANKS)
-    to.suits, to.stacking, to.reshuffle = table.suits, table.stacking, table.reshuffle
-    to.draw_limit, to.passes = table.draw_limit, table.passes
+    blocks.copy_fields(to, table, _FIRST_RULE, _RULE_COUNT)
+    blocks.clear(to.spare)
+    to.passes = table.passes
     to.cards_drawn = cards_drawn(table) if table.draw_limit and table.phase == DRAWN else 0
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
-from functools import cached_property
 
 from cardnight.agents import Agent
 from cardnight.envs.records import MAX_MOVES, GameRecord, Seat
@@ -132,10 +131,6 @@ class TableGame:
         return self._audience.since(version, self._or_me(seat))
 
     def rules_in_words(self) -> list[str]:
-        return self._rules_in_words
-
-    @cached_property
-    def _rules_in_words(self) -> list[str]:
         groups = self.presenter.rule_book()["groups"]
         return [line["text"] for group in groups for line in group["lines"]]
 

@@ -43,8 +43,9 @@ LAPTOP, OTHER_DEVICE = "192.168.77.1", "192.168.77.2"
 def assert_sent_no_secret(page, record, seats):
     sent = [json.loads(text) for text in page.evaluate("sent")]
     assert_no_secret_in([each for each in sent if "view" in each], record, seats)
-    # The rest is pings, and lists that name every card of the deck or none.
-    assert not cards_named([each | {"cards": 0} for each in sent if "view" not in each])
+    # The rest is pings, the start screen's rules, and lists that name every card or none.
+    rest = [each | {"cards": 0} for each in sent if "view" not in each]
+    assert not cards_named([each for each in rest if each.keys() != {"groups", "signs", "cards"}])
 
 
 def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):

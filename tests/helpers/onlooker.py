@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from helpers.deals import CARDS, MOVES, PICTURES, crazy_eights_deck
+from helpers.random_play import SWITCHES
 from helpers.rule_book import power_of, special_rules
 
 RANKS, SUITS = "A23456789TJQK", "CDHS"
@@ -285,7 +286,7 @@ class CrazyEightsOnlooker(Onlooker):
             "draws": [int(each[4:]) if each.startswith("draw") else 0 for each in powers],
             "wild": one_hot(self.wild, RANKS),
             "ranks": [rank in options["ranks"] for rank in RANKS],
-            **{name: options[name] for name in ("suits", "stacking", "reshuffle")},
+            **{name: options[name] for name in ("suits", *SWITCHES)},
             "draw_limit": limit,
             "cards_drawn": self.drawn if limit and self.phase == "drawn" else 0,
             "passes": self.passes,

@@ -5,9 +5,11 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.crazy_eights.options import SIMPLE_RULES
 from helpers.deals import crazy_eights_deck, is_over, legal_actions
 
 SPECIAL_RULES = list(crazy_eights_v0.GAME.options.specs()["special"].choices)
+SWITCHES = [name for name, spec in SIMPLE_RULES.items() if spec.kind is bool]
 IDS = {crazy_eights_v0: "cardnight/CrazyEights-v0", old_maid_v0: "cardnight/OldMaid-v0"}
 SETTINGS = {
     "eights": (crazy_eights_v0, {}),
@@ -50,6 +52,7 @@ def crazy_eights_options(draw):
     options = draw(released_options())
     if draw(st.integers(0, 2)):
         options |= crazy_eights_v0.random_rules(draw(seeds))
+        options |= {name: draw(st.booleans()) for name in SWITCHES}
         # The largest hand that the deck allows leaves little or no stock.
         cards = len(crazy_eights_deck(**options | {"special": False}))
         options["players"] = players = 4 if cards <= 2 * options["players"] else options["players"]

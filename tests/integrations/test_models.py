@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from helpers.commands import TINY, refusal, scores, succeed
+from helpers.commands import TINY, refusal, run, scores, succeed
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
@@ -184,3 +184,9 @@ def test_a_model_gets_as_much_of_the_observation_as_it_was_trained_on():
         house.step(load_agent(model, house).act_batch(house.observations, house.masks))
     with pytest.raises(InputError, match="show_rules=True"):
         load_agent(long, usual).act_batch(usual.observations, usual.masks)
+
+
+def test_a_saved_model_knows_the_mix_that_it_was_trained_on(empty_folder):
+    PPO("MlpPolicy", make_vec_env(EIGHTS, 4, menu=True, mix=[{"wild": "J"}]), **SMALL).save("a.zip")
+    assert "never trained" not in run("evaluate", "sb3:a.zip", "--games", 4, "--wild", "J").err
+    assert "never trained" in run("evaluate", "sb3:a.zip", "--games", 4, "--wild", "Q").err

@@ -107,4 +107,4 @@ def test_a_games_name_keeps_its_house_rules(name):
     env = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS[name])
     game = pyspiel.load_game(str(openspiel.load_game(env)))
     assert game.rules.options == env.options
-    assert game.observation_tensor_shape() == [627]
+    assert game.observation_tensor_shape() == [635]
