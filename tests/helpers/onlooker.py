@@ -290,6 +290,7 @@ class CrazyEightsOnlooker(Onlooker):
             "draw_limit": limit,
             "cards_drawn": self.drawn if limit and self.phase == "drawn" else 0,
             "passes": self.passes,
+            "spare": 0,
         }
 
 
