@@ -313,14 +313,16 @@ class _WithOldNames(SourceFileLoader):
         for old, value in RETIRED.get(path, {}).items():
             names[old] = attrgetter(value)(module) if isinstance(value, str) else value
         for function in NOW_TAKE_WILD.get(path, "").split():
-            takes_deck = "deck" in names[function].__annotations__
-            last = (
-                names["Deck"]((1 << 53) - 1, _WILD_CARDS, 0, 0, 0, 0) if takes_deck else _WILD_CARDS
-            )
-            names[function].__defaults__ = (last,)
+            _make_eights_wild(names[function])
         _borrow_names(module, SPLIT.get(path, "").split())
         if "__path__" in names:
             keep_old_attributes(module.__name__)
+
+
+def _make_eights_wild(function: Any) -> None:
+    function.__defaults__ = (_WILD_CARDS,)
+    if deck := function.__annotations__.get("deck"):
+        function.__defaults__ = (deck((1 << 53) - 1, _WILD_CARDS, 0, 0, 0, 0),)
 
 
 def _borrow_names(module: ModuleType, lenders: list[str]) -> None:

@@ -145,7 +145,9 @@ def _rule_set(source: str) -> dict[str, Any]:
     if (name := re.sub(r"[\s_]+", "-", source.strip().lower())) in _RULE_SETS:
         return dict(_RULE_SETS[name])
     if (path := typed_path(source)).is_file() or path.suffix or path.name != source:
-        return read_toml(path)
+        if not (rule_set := read_toml(path)):
+            raise InputError(f"{path} is empty: it sets no option")
+        return rule_set
     raise InputError(f"{unknown('rule set', source, _RULE_SETS)}; or give a TOML file of options")
 
 

@@ -64,6 +64,7 @@ def test_a_file_of_rules_is_read_as_it_was_saved(empty_folder, encoding):
         ("--rules maumau", "Did you mean 'mau-mau'"),
         ("--rules theirs.toml", "no config file at theirs.toml"),
         ("--rules ours.toml", "option in ours.toml: 'power'. Did you mean 'powers'"),
+        ("--rules empty.toml", "sets no option"),
         ("--rules tiny --players 3", "too few cards"),
         ("--rules tiny --game old-maid", "is for Crazy Eights, not Old Maid"),
         ("--rules mau-mau --powers J=skip", "a wild card has no power"),
@@ -73,6 +74,7 @@ def test_a_file_of_rules_is_read_as_it_was_saved(empty_folder, encoding):
 )
 def test_impossible_rules_are_refused_before_anything_starts(empty_folder, command, line, message):
     (empty_folder / "ours.toml").write_text('power = { Q = "skip" }')
+    (empty_folder / "empty.toml").touch()
     assert message in refusal(command, *line.split())
     assert not (empty_folder / "runs").exists()
 

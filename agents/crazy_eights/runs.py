@@ -149,17 +149,15 @@ def best_of_runs(count: Count, links: Links, first_cards: int) -> Outlook:
             if not bitset.has(suits, suit) or card == JOKER or not (goes_on or links.sieges):
                 continue
             fitting = cards_that_fit(suit, card, deck.wild)
-            following, so_far = (
-                playable(left, fitting, links),
-                (length, lacked | fitting, vain_draws + 1),
-            )
+            following = playable(left, fitting, links)
             if goes_on:
                 answers = same_rank_as(card) & links.answers * bitset.has(links.likely, card)
                 so_far = length, lacked | answers, vain_draws
-            if following and (
-                goes_on or _chance(count, links, so_far[1], so_far[2]) > _LEAST_CHANCE
-            ):
-                waiting = _push(steps, waiting, left, following, so_far)
+            else:
+                so_far = length, lacked | fitting, vain_draws + 1
+                if not following or _chance(count, links, so_far[1], so_far[2]) <= _LEAST_CHANCE:
+                    continue
+            waiting = _push(steps, waiting, left, following, so_far)
     return best
 
 
@@ -176,13 +174,10 @@ def after_run(count: Count, links: Links, left: Cards, top: int, suits: int) -> 
         stuck = chance_of_none(count.next, fitting)
         next_stuck = max(next_stuck, stuck)
         if openers:
-            # The next player may well choose a reply that spoils it, so take the mean of the odds.
-            share = expected(count.next, fitting & opened_by) / max(
-                expected(count.next, fitting), 0.01
-            )
-            helped = (
-                share * (1 - stuck) + chance_of_none(count.next, fitting & ~opened_by) - stuck
-            ) / 2
+            # Take the mean of two chances: that a random reply opens the run, and that all do.
+            replies = max(expected(count.next, fitting), 0.01)
+            by_chance = expected(count.next, fitting & opened_by) / replies * (1 - stuck)
+            helped = (by_chance + chance_of_none(count.next, fitting & ~opened_by) - stuck) / 2
             out_next = max(out_next, stuck * (openers & fitting != 0) + helped)
     can_finish = 1.0 * (left.once & links.last != 0)
     return Outlook(0.0, 0.0, 0.0, out_next, next_stuck, can_finish, 0.0, 0.0)

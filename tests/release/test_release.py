@@ -210,3 +210,17 @@ def test_old_arguments_attributes_and_methods_do_what_they_did():
     play_out(agent, records=tables.records, moves=moves, rng=agent.luck)
     assert tables.describe(0)["phase"] == "over"
     assert tables.kernels.first_illegal(tables.records, tables.all, moves) == 0
+
+
+def test_what_has_come_to_ask_for_the_wild_cards_still_takes_them_to_be_eights():
+    from cardnight.envs.crazy_eights import counting, rules, table
+
+    batch = crazy_eights_v0.batch(1, seed=0, special="skip")
+    view, jacks = (
+        crazy_eights_v0.VIEW.read(batch.observations[0]),
+        sum(1 << n for n in range(10, 52, 13)),
+    )
+    assert rules.cards_that_fit(0, table.JOKER) == (1 << 13) - 1 | table.WILD_CARDS
+    assert (counting.again_cards(view), rules.special_cards(view)) == (jacks, jacks | 1 << 52)
+    assert counting.how_many(counting.count_cards(view).unseen, table.ALL_CARDS) == 44
+    assert table.POINTS[[7, 8, 52]].tolist() == [50, 9, 50]
