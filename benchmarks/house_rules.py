@@ -22,7 +22,7 @@ SEED = 2026
 UNSEEN_RULE_SETS = range(SEED, SEED + 20)  # Training takes its rule sets from seed 1,000,000 on.
 GAMES, GAMES_FOR_EACH_RULE_SET = 100_000, 20_000
 RELEASED = {2: "crazy-eights.safetensors", 4: "crazy-eights-crowd.safetensors"}
-RUNS = {
+RUNS: dict[str, list[Any]] = {
     "basic": [],
     "random": ["--config", ROOT / "configs" / "random-rules.toml"],
     "queens-skip": ["--rules", "queens-skip"],
@@ -41,7 +41,12 @@ def print_table(columns: list[str], rows: list[list[str]]) -> None:
 
 
 def against_champion() -> None:
-    settings = [{"special": True}, {}, {"special": True, "players": 4}, {"players": 4}]
+    settings: list[dict[str, Any]] = [
+        {"special": True},
+        {},
+        {"special": True, "players": 4},
+        {"players": 4},
+    ]
     rows = [
         [str(each), score(each, "generalist", "champion").win_rate.percent()] for each in settings
     ]
@@ -79,7 +84,7 @@ def transfer(folder: Path) -> None:
     for name, flags in RUNS.items():
         if not (folder / name).exists():
             command = [sys.executable, ROOT / "train.py", *flags, "--out", folder / name]
-            subprocess.run(command, check=True, stdout=sys.stderr)  # type: ignore[arg-type]
+            subprocess.run(command, check=True, stdout=sys.stderr)
     agents = {
         f"a default run on {name} rules, {steps_of(folder / name):,} decisions": folder / name
         for name in RUNS
