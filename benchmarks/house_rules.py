@@ -11,7 +11,6 @@ from statistics import fmean
 from typing import Any
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
-from cardnight.agents.weights_file import steps_of
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.crazy_eights_v0 import RULE_SETS, random_rules
 from cardnight.evaluation import Contest
@@ -21,6 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 SEED = 2026
 UNSEEN_RULE_SETS = range(SEED, SEED + 20)  # Training takes its rule sets from seed 1,000,000 on.
 GAMES, GAMES_FOR_EACH_RULE_SET = 100_000, 20_000
+STEPS = (
+    4_000_000  # Of a default run on a fast machine. A run by the clock would be less repeatable.
+)
 RELEASED = {2: "crazy-eights.safetensors", 4: "crazy-eights-crowd.safetensors"}
 RUNS: dict[str, list[Any]] = {
     "basic": [],
@@ -83,12 +85,12 @@ def unseen_rule_sets() -> None:
 def transfer(folder: Path) -> None:
     for name, flags in RUNS.items():
         if not (folder / name).exists():
-            command = [sys.executable, ROOT / "train.py", *flags, "--out", folder / name]
-            subprocess.run(command, check=True, stdout=sys.stderr)
-    agents = {
-        f"a default run on {name} rules, {steps_of(folder / name):,} decisions": folder / name
-        for name in RUNS
-    } | {"released weights": SHIPPED_WEIGHTS / RELEASED[2], "`generalist`": "generalist"}
+            command = [sys.executable, ROOT / "train.py", *flags, "--steps", str(STEPS)]
+            subprocess.run([*command, "--out", folder / name], check=True, stdout=sys.stderr)
+    agents = {f"a run on {name} rules": folder / name for name in RUNS} | {
+        "released weights": SHIPPED_WEIGHTS / RELEASED[2],
+        "`generalist`": "generalist",
+    }
     scored_on = {"basic": {}, "free_draw": {"free_draw": True}}
     scored_on |= {name: RULE_SETS[name] for name in ("queens-skip", "mau-mau")}
     rows = [
