@@ -17,6 +17,7 @@ from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
 
+KEYS = ("observation", "action_mask", "history")
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 
 # Takes an observation, its legal moves as a bit set and a generator. Gives some of those moves.
@@ -36,6 +37,7 @@ class Agent:
     slow = False  # Takes a noticeable part of a second over each move.
     menu = False  # `choose` and `weigh` are given menus, and their actions are menu indices.
     history = 0  # If above 0, `choose` and `weigh` also get `histories` of this many events.
+    needs_history = True  # If not, it takes a history of any length, or none.
     remembers = False  # Keeps state, so each seat of each game needs its own `new_game()`.
     _also_reads_menus = False
     _guard: Guard | None = None  # Narrows the masks, if `choose` might make a round endless.
@@ -106,9 +108,12 @@ class Agent:
 
     def _guarded_move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         if self._guard and observations.shape[1] != self.game.menu.size:
-            allowed = _policy_of(self._guard).choose(observations, masks, self.rng)
-            masks = (allowed[:, None] >> np.arange(self.game.actions) & 1).astype(np.int8)
+            masks = self._narrowed(self._guard, observations, masks)
         return self._move(observations, masks, *histories)
+
+    def _narrowed(self, guard: Guard, observations: Floats, masks: Masks) -> Masks:
+        allowed = _policy_of(guard).choose(observations, masks, self.rng)
+        return (allowed[:, None] >> np.arange(self.game.actions) & 1).astype(np.int8)
 
     def _move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         if not self._needs_a_menu(observations):
@@ -140,11 +145,24 @@ class Agent:
 
         >>> favourite = agent.preferences(seen).argmax()
         """
-        views, masks, *histories = self._checked_one(observation)
+        seen = self._checked_one(observation)
+        shares: Floats = self._by_action(lambda *row: self.weigh(*row)[None], *seen)[0]
+        return shares
+
+    def _all_preferences(self, *seen: Array) -> Floats:
+        """`preferences` for each row of `act_batch`'s arrays."""
+        rows = zip(*seen, strict=True)
+        return np.array([self.preferences(dict(zip(KEYS, row, strict=False))) for row in rows])
+
+    def _by_action(
+        self, weigh: Callable[..., Floats], views: Floats, masks: Masks, *histories: Array
+    ) -> Floats:
+        """`weigh` these rows, on the menu if the agent needs one."""
         if not self._needs_a_menu(views):
-            return self.weigh(views, masks, *histories)
-        shares, legal = np.zeros(self.game.actions, np.float32), np.flatnonzero(masks)
-        shares[legal] = self.weigh(*self.game.menu.offer(views, masks), *histories)[: len(legal)]
+            return weigh(views, masks, *histories)
+        menus, marks = self.game.menu.offer(views, masks)
+        shares = np.zeros(masks.shape, np.float32)
+        shares[masks != 0] = weigh(menus, marks, *histories)[marks != 0]
         return shares
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
@@ -163,14 +181,17 @@ class Agent:
     def _checked_one(self, observation: Mapping[str, Array]) -> Any:
         if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
             raise InputError("an observation is a dict with 'observation' and 'action_mask'")
-        keys = [key for key in ("observation", "action_mask", "history") if key in observation]
-        return self._checked(*([observation[key]] for key in keys))
+        return self._checked(*([observation[key]] for key in KEYS if key in observation))
 
     def _checked(self, observations: Any, masks: Any, histories: Any = None) -> Any:
         seen = checked_views(self.game, observations, masks, self.menu or self._also_reads_menus)
         if not self.history:
             return seen
-        shape = np.shape(histories)
+        shape = (len(seen[0]), 0, COLUMNS) if histories is None else np.shape(histories)
+        if not self.needs_history:
+            if shape[::2] != (len(seen[0]), COLUMNS):
+                raise InputError(f"histories have the shape (n, events, {COLUMNS}), not {shape}")
+            return *seen, np.array(histories if shape[1] else np.zeros(shape), np.int64)
         if shape[::2] != (len(seen[0]), COLUMNS) or shape[1] < self.history:
             raise InputError(f"{self.name} reads a history: give it one of history={self.history}")
         return *seen, np.asarray(histories, np.int32)[:, -self.history :]

@@ -46,6 +46,7 @@ def features_of(game: Game, weights: Weights) -> Features:
 class Network(Agent):
     """Scores each legal move from its features and the situation's, with shared weights."""
 
+    has_shares = True
     _layers: Floats
 
     def __init__(
@@ -96,10 +97,15 @@ class Network(Agent):
         return encoded.actions[chosen]
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
+        return self.shares(observations, masks)[0]  # type: ignore[no-any-return]
+
+    def shares(self, observations: Floats, masks: Masks) -> Floats:
+        """The policy's probability of each action, for each validated row."""
         encoded, _, scores = self._scored(observations, masks)
-        shares = np.zeros(masks.shape[1], np.float32)
-        shares[encoded.actions] = np.exp(scores - scores.max())
-        shares /= shares.sum()
+        logits = np.full(masks.shape, -np.inf, np.float32)
+        logits[encoded.rows, encoded.actions] = scores
+        shares: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
         return shares
 
     def _scored(self, observations: Floats, masks: Masks) -> tuple[Encoded, Ints, Floats]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cardnight.agents.agent import Agent
+from cardnight.agents.agent import KEYS, Agent
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine.history import checked_length
@@ -24,7 +24,6 @@ from cardnight.errors import InputError
 Factory = Callable[..., Any]
 
 FACTORY_MODULES: set[str] = set()  # The modules that factories have been loaded from.
-_KEYS = ("observation", "action_mask", "history")
 _BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
@@ -58,11 +57,13 @@ class OwnAgent(Agent):
         self.menu = getattr(self._player, "menu", False) is True
         self.slow = getattr(self._player, "slow", False) is True
         self.history = _history_of(self._player)
+        self.needs_history = getattr(self._player, "needs_history", True) is not False
         self.remembers = has_a_state(self._player)
         if not self.remembers:
             _require_moves(self.name, self._player)
 
-    def _made_player(self) -> Any:
+    @property
+    def player(self) -> Any:
         if self._player is None:
             self.reseed(self._seed)
         return self._player
@@ -70,7 +71,7 @@ class OwnAgent(Agent):
     def new_game(self) -> Agent:
         if not self.remembers:
             return self
-        player, twin = self._made_player().new_game(), copy.copy(self)
+        player, twin = self.player.new_game(), copy.copy(self)
         _require_moves(f"what {self.name}'s new_game() returned", player)
         twin._player, twin._factory, twin.remembers = player, None, False
         twin._tries = 1  # Every call advances the player's state, so `preferences` asks only once.
@@ -93,10 +94,10 @@ class OwnAgent(Agent):
 
     def _answers(self, *seen: Array) -> Any:
         self._require_a_player()
-        player = self._made_player()
+        player = self.player
         if not hasattr(player, "act_batch"):
             act = getattr(player, "act", player)
-            return [act(dict(zip(_KEYS, row, strict=False))) for row in zip(*seen, strict=True)]
+            return [act(dict(zip(KEYS, row, strict=False))) for row in zip(*seen, strict=True)]
         if self.history and len(inspect.signature(player.act_batch).parameters) < len(seen):
             return player.act_batch({"observation": seen[0], "history": seen[2]}, seen[1])
         return player.act_batch(*seen)
@@ -104,7 +105,7 @@ class OwnAgent(Agent):
     def _action(self, answer: Any, view: Floats, mask: Masks, on_menu: bool) -> int:
         try:
             if isinstance(answer, str):
-                return parse_move(self.game, answer, dict(zip(_KEYS, (view, mask), strict=False)))
+                return parse_move(self.game, answer, dict(zip(KEYS, (view, mask), strict=False)))
             action = self.game.checked_action(answer, self.menu)
         except InputError:
             if self.forgives:
@@ -113,7 +114,7 @@ class OwnAgent(Agent):
         return move_at(bitset.set_of(mask.nonzero()[0].tolist()), action) if on_menu else action
 
     def preferences(self, observation: Mapping[str, Array]) -> Floats:
-        if hasattr(self._made_player(), "preferences"):
+        if hasattr(self.player, "preferences"):
             return super().preferences(observation)
         seen = self._checked_one(observation)
         picks = self._move(*self._repeated(*seen))
@@ -121,10 +122,10 @@ class OwnAgent(Agent):
 
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         self._require_a_player()
-        if not hasattr(player := self._made_player(), "preferences"):
+        if not hasattr(player := self.player, "preferences"):
             return super().weigh(observations, masks, *histories)
         row = observations[0], masks[0], *(each[0] for each in histories)
-        given = player.preferences(dict(zip(_KEYS, row, strict=False)))
+        given = player.preferences(dict(zip(KEYS, row, strict=False)))
         shares = np.array(given, np.float32)
         if shares.shape != masks[0].shape or not 0 < (shares := shares * masks[0]).sum() < np.inf:
             raise InputError(f"preferences must be a share for each of {masks.shape[1]} actions")

@@ -1,13 +1,13 @@
 """Each game's agents: its rule bots, and how its networks see and play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from cardnight.agents import bots
 from cardnight.agents.agent import Guard
 from cardnight.agents.crazy_eights import baselines
 from cardnight.agents.crazy_eights.determinization import Determinizer
-from cardnight.agents.crazy_eights.expert import expert
+from cardnight.agents.crazy_eights.expert import expert, expert_moves
 from cardnight.agents.crazy_eights.foresight import FORESIGHT
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
@@ -38,6 +38,7 @@ class Roster(NamedTuple):
     without_stalling: Guard = _all  # Narrows the moves of an agent that does not sample.
     foresight: Features | None = None  # `features` and more, for version 2 of the weights.
     generalist: str | None = None  # The shipped weights file that is for any options.
+    tosses: Mapping[bots.Rule, Guard] = {}  # For a bot, the moves among which it tosses a coin.
 
 
 ROSTERS = {
@@ -53,6 +54,12 @@ ROSTERS = {
         without_stalling=without_stalling,
         foresight=FORESIGHT,
         generalist="crazy-eights-generalist",
+        tosses={
+            bots.random: _all,
+            baselines.greedy: baselines.greedy_moves,
+            baselines.heuristic: baselines.heuristic_moves,
+            expert: expert_moves,
+        },
     ),
     OLD_MAID: Roster(
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),

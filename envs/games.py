@@ -67,6 +67,9 @@ class Rules:
             raise InputError(f"expected a cardnight env or batch, not {type(env).__name__}")
         return cls(inner.game, inner.options, getattr(inner, "mix", ()))
 
+    def __deepcopy__(self, _memo: object) -> "Rules":
+        return self  # It never changes, and OpenSpiel copies it with every state.
+
     def env(self, **arguments: Any) -> CardEnv:
         """A new AEC env under these rules."""
         return CardEnv(self.game, **arguments, **self.options.as_dict())

@@ -11,6 +11,7 @@ from cardnight.agents import bot_names, rules_of
 from cardnight.envs.games import Rules
 from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import InputError
+from cardnight.evaluation import exact
 from cardnight.evaluation.console import print_table, progress_bar
 from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
@@ -18,6 +19,18 @@ from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_results
 from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished, tell_if_untrained
 from cardnight.evaluation.workers import Workers
+
+_ONLY_FOR_GAMES = [
+    "vs",
+    "compare",
+    "table",
+    "round-robin",
+    "games",
+    "csv",
+    "report",
+    "save-games",
+    "ray",
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compare", metavar="AGENT", help="is AGENT better than this one, on the same deals?")
     add("--table", **many, help="one table with these agents, a seat each")  # type: ignore[arg-type]
     add("--round-robin", **many, help="each of these against each other, with ratings")  # type: ignore[arg-type]
+    add("--exact", action="store_true", help="in a small game: how far is AGENT from perfect?")
     add(
         "--games",
         type=int,
@@ -78,6 +92,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
     for name in dict.fromkeys(named):
         tell_if_unfinished(name)
         tell_if_untrained(name, rules)
+    if arguments.exact:
+        return _print_exact(rules, agent, arguments.json)
     if rules.options.pure_chance:
         print(PURE_CHANCE, file=sys.stderr if arguments.json else sys.stdout)
     evaluation = _play(arguments, rules, agent)
@@ -99,11 +115,25 @@ def evaluate(arguments: argparse.Namespace) -> None:
         write_report(arguments.report, evaluation)
 
 
+def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
+    with redirect_stdout(sys.stderr), progress_bar("Solving") as show:
+        rows = exact.every_way(rules, agent, show)
+    if as_json:
+        print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
+    else:
+        print(f"{rules}; every deal and every move")
+        print_table(exact.as_table(rows))
+        print(exact.LEGEND)
+
+
 def _check(arguments: argparse.Namespace) -> None:
     """Refuse now what would fail, or be ignored, after the games have been played."""
     about_one = any(each is not None for each in (arguments.agent, arguments.vs, arguments.compare))
     if about_one + bool(arguments.table) + bool(arguments.round_robin) > 1:
         raise InputError("give one of: AGENT (with --vs or --compare), --table, or --round-robin")
+    for name in _ONLY_FOR_GAMES * arguments.exact:
+        if getattr(arguments, name.replace("-", "_")) is not None:
+            raise InputError(f"--exact plays no games, so it cannot be used with --{name}")
     for path in filter(None, (arguments.csv, arguments.report)):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")

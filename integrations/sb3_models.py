@@ -48,10 +48,21 @@ class Model(Agent):
     def weigh(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
         if self._has_values:
             return super().weigh(observations, masks, *histories)
-        scores = self._scores(observations, masks, *histories)[0]
-        actions = np.arange(len(scores)) % (masks.sum() if self.menu else len(scores))
-        shares = np.bincount(actions, np.exp(scores - scores.max()), len(scores))
-        return (shares / shares.sum()).astype(np.float32)  # type: ignore[no-any-return]
+        return self.shares(observations, masks, *histories)[0]  # type: ignore[no-any-return]
+
+    def shares(self, observations: Floats, masks: Masks, *histories: Array) -> Floats:
+        """The policy's probability of each action, for each validated row."""
+        scores = self._scores(observations, masks, *histories)
+        rows, actions = np.indices(scores.shape)
+        if self.menu:
+            actions %= masks.sum(axis=1, keepdims=True)
+        shares = np.zeros(scores.shape)
+        np.add.at(shares, (rows, actions), np.exp(scores - scores.max(axis=1, keepdims=True)))
+        return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)  # type: ignore[no-any-return]
+
+    @property
+    def has_shares(self) -> bool:
+        return not self._has_values
 
     def _best(self, scores: Floats, masks: Masks) -> Ints:
         if ROSTERS[self.game].bluffs and not self._has_values:

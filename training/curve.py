@@ -25,5 +25,9 @@ def draw_curve(
     axes.set_ylabel(plots.literal(f"win rate against {opponent}"))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    if exact := {row["steps"]: row["exploitability"] for row in log if "exploitability" in row}:
+        right = axes.twinx()
+        right.plot([*exact], [*exact.values()], "x:", color="black", label="exploitability")
+        right.set(ylabel="exact exploitability: 0 is perfect play", ylim=(0, None))
+    axes.figure.legend(loc="outside right upper", frameon=False)
     return plots.as_png(axes)

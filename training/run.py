@@ -13,7 +13,8 @@ from cardnight.agents.network import Network, Weights
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, save_weights
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
-from cardnight.evaluation import Contest, Evaluation
+from cardnight.evaluation import Contest, Evaluation, exploitability
+from cardnight.evaluation.game_tree import is_small
 from cardnight.evaluation.matches import Progress
 from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.evaluation.statistics import Estimate
@@ -47,6 +48,7 @@ class Run:
         self.saved_step = self.schedule.steps
         self._opponents = opponents
         self._found_in_use: set[str] = set()
+        self._is_small = is_small(self.config.rules)
         # A copy, so that evaluating does not advance the random generator of a training opponent.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
@@ -106,6 +108,8 @@ class Run:
                 with self._unless_in_use():
                     self._save()
             wins = f"wins {log[-1]['win_rate']:.1%} against {self._yardstick.name}"
+            if "exploitability" in log[-1]:
+                wins += f", exploitability {log[-1]['exploitability']:.3f},"
             progress(share, f"{wins} after {schedule.steps:,} steps")
 
     def _agent(self) -> Agent:
@@ -124,9 +128,12 @@ class Run:
         return contest.versus(agent, [self._yardstick]).results[0].win_rate
 
     def _add_point(self, measures: dict[str, float]) -> Point:
-        rate = self._measure(self._agent(), GAMES_PER_POINT)
+        agent = self._agent()
+        rate = self._measure(agent, GAMES_PER_POINT)
         point = {"steps": self.schedule.steps, "seconds": round(self.schedule.seconds, 2)}
         point |= {"win_rate": rate.value, "ci95_low": rate.low, "ci95_high": rate.high}
+        if self._is_small:
+            point["exploitability"] = exploitability(self.config.rules, agent).exploitability
         self.checkpoint.log.append(point | measures)
         return self.checkpoint.log[-1]
 

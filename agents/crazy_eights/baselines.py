@@ -22,6 +22,16 @@ CALL_OR_CATCH = bitset.set_of((CALL, CATCH))
 
 @compiled
 def greedy(observation: Floats, legal: int, rng: Array) -> int:
+    return pick(rng, greedy_moves(observation, legal, rng))
+
+
+@compiled
+def heuristic(observation: Floats, legal: int, rng: Array) -> int:
+    return pick(rng, heuristic_moves(observation, legal, rng))
+
+
+@compiled
+def greedy_moves(observation: Floats, legal: int, _rng: Array) -> int:
     """Play the card worth the most points, and name the suit in which it holds the most points."""
     view, wild = as_view(observation), deck_in(observation).wild
     best, most = bitset.EMPTY, 0.0
@@ -33,11 +43,11 @@ def greedy(observation: Floats, legal: int, rng: Array) -> int:
         card = bitset.lowest(cards)
         best, most = keep_best(best, most, card, float(card_points(card, wild)))
         cards = bitset.without_lowest(cards)
-    return pick(rng, best & legal or legal & CALL_OR_CATCH or legal)
+    return best & legal or legal & CALL_OR_CATCH or legal
 
 
 @compiled
-def heuristic(observation: Floats, legal: int, rng: Array) -> int:
+def heuristic_moves(observation: Floats, legal: int, _rng: Array) -> int:
     """Play whenever a card fits, wild cards last; play from and name the longest suit."""
     view, wild = as_view(observation), deck_in(observation).wild
     best, longest = bitset.EMPTY, 0.0
@@ -51,7 +61,7 @@ def heuristic(observation: Floats, legal: int, rng: Array) -> int:
         card = bitset.lowest(cards)
         best, longest = keep_best(best, longest, card, suit_length(view, suit_of(card), wild))
         cards = bitset.without_lowest(cards)
-    return pick(rng, best & legal or legal & wild or legal & CALL_OR_CATCH or legal)
+    return best & legal or legal & wild or legal & CALL_OR_CATCH or legal
 
 
 @compiled

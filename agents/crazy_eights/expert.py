@@ -83,8 +83,14 @@ SAFE_HAND = 3  # If the bot or the next player holds fewer cards, a drawn card i
 
 @compiled
 def expert(observation: Floats, legal: int, rng: Array) -> int:
+    best = expert_moves(observation, legal, rng)
+    return bitset.lowest(best) if best & CALL_OR_CATCH else pick(rng, best)
+
+
+@compiled
+def expert_moves(observation: Floats, legal: int, rng: Array) -> int:
     if legal & CALL_OR_CATCH:
-        return bitset.lowest(legal & CALL_OR_CATCH)
+        return legal & CALL_OR_CATCH
     view, legal = as_view(observation), without_stalling(observation, legal, rng)
     count = count_cards(view, deck_in(observation))
     weights = DUEL if view.players == 2 else CROWD
@@ -93,7 +99,7 @@ def expert(observation: Floats, legal: int, rng: Array) -> int:
         move = bitset.lowest(legal)
         best, highest = keep_best(best, highest, move, _score(weights, view, count, move))
         legal = bitset.without_lowest(legal)
-    return pick(rng, best)
+    return best
 
 
 @compiled

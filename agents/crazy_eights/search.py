@@ -5,11 +5,11 @@ import math
 import time
 from collections.abc import Callable
 from itertools import starmap
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from cardnight.agents.agent import Agent, checked_views
+from cardnight.agents.agent import Agent
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.redealing import Redealer
 from cardnight.agents.crazy_eights.stalling import without_stalling
@@ -48,7 +48,7 @@ class Search(Agent):
     """Plays the champion's move, unless the playouts outweigh the champion's preference for it."""
 
     slow = True
-    history = 400  # Enough for nearly every round. `search` also works with no history.
+    history, needs_history = 400, False  # Enough for nearly every round.
     _warm: ClassVar[set[object]] = set()  # The policies whose compiled code is loaded.
 
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
@@ -76,13 +76,6 @@ class Search(Agent):
         twin = copy.copy(self)
         twin._watch_clock = False
         return twin
-
-    def _checked(self, observations: Any, masks: Any, histories: Any = None) -> Any:
-        views, legal = checked_views(self.game, observations, masks)
-        told = np.zeros((len(views), 0, COLUMNS)) if histories is None else np.asarray(histories)
-        if told.shape[::2] != (len(views), COLUMNS):
-            raise InputError(f"histories have the shape (n, events, {COLUMNS}), not {told.shape}")
-        return views, legal, told.astype(np.int64)
 
     def choose(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         thoughts = starmap(self._think, zip(observations, masks, *histories, strict=True))

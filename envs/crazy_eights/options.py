@@ -152,6 +152,10 @@ class CrazyEightsOptions(Options):
         return 2 if self.players >= TWO_DECKS_FROM else 1
 
     @property
+    def can_be_solved(self) -> bool:
+        return self.players == 2 and not (self.match or self.reshuffle)
+
+    @property
     def points_to_win(self) -> int:
         """The target of a match, or 0 for a single round."""
         return int(self.target or TARGET_PER_PLAYER * self.players) if self.match else 0

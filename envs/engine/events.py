@@ -117,6 +117,15 @@ def without_unseen_card(packed: int, observer: int) -> int:
     return packed & ~(MOST_CARDS << CARD) | as_seen(packed, observer)[2] << CARD
 
 
+def packed_from(row: Sequence[int], observer: int, players: int) -> int:
+    """Pack a row of `observer`'s history, turning its places back into seats."""
+    kind, place, card, other_place, number = row
+    seat, other = (
+        (each - 1 + observer) % players + 1 if each else 0 for each in (place, other_place)
+    )
+    return kind << KIND | seat << SEAT | card << CARD | other << OTHER | number << NUMBER
+
+
 def read(
     ring: Array, span: range, observer: int, kinds: EventKinds, cards: Sequence[str]
 ) -> list[Event]:

@@ -194,3 +194,8 @@ class Options(Declared):
     def pure_chance(self) -> bool:
         """Whether no policy can do better or worse than another."""
         return False
+
+    @property
+    def can_be_solved(self) -> bool:
+        """Whether two play one round, and the order of the deck is the only chance."""
+        return False
