@@ -33,12 +33,13 @@ def weighings(agent: Agent) -> list[Weighing]:
     if type(inner) is Bot and (tosses := ROSTERS[agent.game].tosses.get(inner._rule)):
         return [Weighing("coin tosses", partial(inner._narrowed, tosses))]
     played = partial(_repeatable, agent, _one_move)
-    if isinstance(inner, Agent) and hasattr(inner, "has_shares"):
-        best = Weighing("best move", played)
+    if getattr(inner, "has_shares", False):
         shares = Weighing("shares", partial(inner._by_action, inner.shares))
-        if not inner.has_shares:
-            return [best]
-        return [shares] if getattr(inner, "samples", False) else [best, shares]
+        return (
+            [shares]
+            if getattr(inner, "samples", False)
+            else [Weighing("best move", played), shares]
+        )
     if _prefers(inner):
         return [Weighing("preferences", partial(_repeatable, agent, _preferences))]
     return [Weighing("its move", played)]
@@ -49,6 +50,8 @@ def _prefers(player: object) -> bool:
     if not isinstance(player, Agent):
         return hasattr(player, "preferences")
     kind = type(player)
+    if hasattr(player, "has_shares"):  # A model with Q-values.
+        return False
     return kind.preferences is not Agent.preferences or kind.weigh is not Agent.weigh
 
 
@@ -60,7 +63,7 @@ def _preferences(agent: Agent, *seen: Array) -> Array:
 def _one_move(agent: Agent, views: Floats, masks: Masks, *histories: Array) -> Array:
     with blamed_on(agent.name):
         moves = agent.game.checked_actions(agent.act_batch(views, masks, *histories), len(masks))
-    return np.arange(masks.shape[1]) == moves[:, None]
+    return np.asarray(np.arange(masks.shape[1]) == moves[:, None])
 
 
 def _repeatable(agent: Agent, ask: Callable[..., Array], *seen: Array) -> Array:

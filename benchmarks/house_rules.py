@@ -85,7 +85,7 @@ def unseen_rule_sets() -> None:
 def transfer(folder: Path) -> None:
     for name, flags in RUNS.items():
         if not (folder / name).exists():
-            command = [sys.executable, ROOT / "train.py", *flags, "--steps", str(STEPS)]
+            command: list[Any] = [sys.executable, ROOT / "train.py", *flags, "--steps", str(STEPS)]
             subprocess.run([*command, "--out", folder / name], check=True, stdout=sys.stderr)
     agents = {f"a run on {name} rules": folder / name for name in RUNS} | {
         "released weights": SHIPPED_WEIGHTS / RELEASED[2],

@@ -68,7 +68,7 @@ def equilibrium(tree: GameTree) -> Array:
 
 
 def fitted_network(tree: GameTree, plan: Array) -> Network:
-    """The network of a default run, taught the plan's shares in the states that the plan reaches."""
+    """A default run's network, taught the plan's shares in the states that the plan reaches."""
     policy: Any = MaskablePPO(
         MovePolicy, gymnasium.make(RULES.game.gymnasium_id, **SMALL), seed=0
     ).policy
@@ -117,7 +117,7 @@ def main() -> None:
     torch.set_num_threads(1)
     for name, flags in RUNS.items():
         if not (folder / name).exists():
-            command = [sys.executable, ROOT / "train.py", *flags, "--out", folder / name]
+            command: list[Any] = [sys.executable, ROOT / "train.py", *flags, "--out", folder / name]
             subprocess.run(command, check=True, stdout=sys.stderr)
     runs = {"against heuristic": [folder / "default"]}
     for config in sorted((folder / "self-play").glob("*/config.toml")):

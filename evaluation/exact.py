@@ -1,6 +1,6 @@
 """Exploitability: what a perfect opponent gains against an agent, in a small game."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -128,7 +128,9 @@ def _solve(tree: GameTree, agent: Agent, way: Weighing, progress: Progress) -> E
     )
 
 
-def _plan(tree: GameTree, agent: Agent, way: Weighing, order: Sequence[int], tell: Any) -> Array:
+def _plan(
+    tree: GameTree, agent: Agent, way: Weighing, order: Sequence[int], tell: Callable[[float], None]
+) -> Array:
     """For each sequence, the chance that the agent makes all of its choices."""
     plan = _no_choice_yet(tree)
     for level in tree.levels:

@@ -197,7 +197,8 @@ def _hash_of_what_is_seen(table: Struct) -> Any:
 
 def _count_deals(rules: Rules) -> int:
     cards = len(rules.game.deck(rules.options))
-    return factorial(cards) // factorial(rules.options.hand_size) ** len(SEATS)
+    orders_of_a_hand = factorial(rules.options.hand_size)
+    return factorial(cards) // (orders_of_a_hand * orders_of_a_hand)
 
 
 @lru_cache(1)  # A training run asks about the same tree many times.

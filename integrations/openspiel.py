@@ -115,4 +115,6 @@ def ismcts(env: Any, simulations: str | int = 100, seed: int | None = None) -> B
     count = whole_number("the number of simulations", count, 2, 1_000_000)
     bot = spiel_ismcts.ISMCTSBot(game, evaluator, 2**0.5, count, random_state=chance)
     bot.set_resampler(lambda state, player: state.resample_from_infostate(player, chance.rand))
-    return BotAgent(game, bot, seed)
+    agent = BotAgent(game, bot, seed)
+    agent.history = 0  # It looks only ahead, and past events would slow its search.
+    return agent

@@ -141,7 +141,7 @@ def test_a_network_is_weighed_by_its_best_move_and_by_its_shares(kind):
 def test_a_model_with_values_has_no_shares():
     env = gymnasium.make("cardnight/CrazyEights-v0", **RULE_SETS["tiny"], menu=True)
     model = DQN("MlpPolicy", env, buffer_size=1)
-    assert exploitability(tiny(), model, shares=True).weighed_by == "best move"
+    assert exploitability(tiny(), model, shares=True).weighed_by == "its move"
 
 
 class Remembers:
