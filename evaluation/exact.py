@@ -29,7 +29,8 @@ class Exploitability:
     For each seat, `best_responses` has a perfect opponent's mean reward there, and `values` the
     agent's against itself. `best_response_wins` is the share of games that the opponent wins.
 
-    >>> found = exploitability(crazy_eights_v0.env(**RULE_SETS["tiny"]), "random")
+    >>> tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
+    >>> found = exploitability(tiny, "random")
     >>> round(found.exploitability, 4), round(found.value, 4)
     (0.3125, 0.4667)
     """
@@ -74,7 +75,8 @@ def exploitability(env: Any, agent: Any, shares: bool = False) -> Exploitability
     `agent` is anything that `load_agent` takes. A network plays its best move, or with `shares` it
     picks each move with the probability that its policy gives it.
 
-    >>> found = exploitability(crazy_eights_v0.env(**RULE_SETS["tiny"]), "champion", shares=True)
+    >>> tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
+    >>> found = exploitability(tiny, "champion", shares=True)
     """
     tree = tree_of(Rules.of(env))
     player = load_agent(agent, env, seed=None if isinstance(agent, Agent) else 0)

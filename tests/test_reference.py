@@ -10,7 +10,7 @@ import pytest
 import cardnight
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
-from cardnight.evaluation import Contest
+from cardnight.evaluation import Contest, exploitability
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = "agents", "envs", "evaluation", "integrations", "table", "training"
@@ -41,6 +41,7 @@ def test_the_page_lists_every_module_that_has_an_all_and_just_those_names():
 @pytest.mark.parametrize("game", [crazy_eights_v0, old_maid_v0])
 def test_each_object_has_the_members_that_are_listed(game):
     contest = Contest(game.env(), games=1)
+    tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
     objects = {
         "env()": game.env(),
         "parallel_env()": game.parallel_env(),
@@ -51,6 +52,7 @@ def test_each_object_has_the_members_that_are_listed(game):
         "Agent": load_agent("random", game.env()),
         "Contest": contest,
         "Evaluation": contest.versus("random", ["random"]),
+        "Exploitability": exploitability(tiny, "random"),
     }
     listed = listed_under("Objects")
     assert listed.keys() == objects.keys()

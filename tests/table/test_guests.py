@@ -92,7 +92,8 @@ def test_a_guest_is_served_only_the_page_and_their_own_game(lan, path):
 
     anyone = {"/", "/static/main.js", "/api/ping", "/api/lobby"}
     assert served(lan.guest()) == anyone
-    assert served(lan.ben) == anyone | {"GAME", "GAME/events", "GAME/moves", "GAME/hint"}
+    own_game = {"GAME", "GAME/events", "GAME/moves", "GAME/hint", "GAME/rules"}
+    assert served(lan.ben) == anyone | own_game
     assert lan.ben.get(path).json()["setup"] is None
 
 
