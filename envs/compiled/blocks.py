@@ -9,6 +9,7 @@ import numpy as np
 
 from cardnight.envs.compiled import vector_code
 from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.compiled.bitset import size
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.compiled.vector_code import compiled_as
 
@@ -60,6 +61,31 @@ def add_scaled(to: Array, source: Array, scale: float, count: int) -> None:
 def lower_above(numbers: Array, limit: int, count: int) -> None:
     """Subtract one from each number that is above `limit`."""
     numbers[:count] -= numbers[:count] > limit
+
+
+@compiled_as(vector_code.above, result=vector_code.BIT_SET)
+def above(numbers: Array, limit: float, count: int) -> int:
+    """The bit set of the indices at which these floats are above `limit`."""
+    return sum(1 << index for index in range(count) if numbers[index] > limit)
+
+
+@compiled_as(vector_code.odds, result=vector_code.floats_for_each)
+def odds(
+    sets: tuple[int, ...], copies: tuple[int, ...], picks: int, wanted: tuple[int, ...]
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """For each `wanted` bit set: the chance that all the `picks` miss it, and how many should hit.
+
+    Pick n is a member of `sets[n]`, or of the last set, that no later pick has. A member counts
+    once for each bit set in `copies` that has it.
+    """
+    none, mean = np.ones(len(wanted)), np.zeros(len(wanted))
+    for pick in range(picks):
+        layers = [sets[min(pick, len(sets) - 1)] & each for each in copies]
+        hits = np.array([sum(size(each & goal) for each in layers) for goal in wanted])
+        total = sum(map(size, layers))
+        none *= 1 - hits / np.maximum(max(total - (picks - 1 - pick), 1), hits)
+        mean += hits / max(total, 1)
+    return tuple(none.tolist()), tuple(mean.tolist())
 
 
 @compiled_as(vector_code.prefetch)

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple
 
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -16,6 +17,7 @@ from cardnight.envs.compiled.compiling import F
 _INDEX = ir.IntType(32)
 _CACHE_LINE = 64
 FLOATS = types.Array(types.float32, 1, "C")
+BIT_SET = types.int64
 
 
 class Argument(NamedTuple):
@@ -50,7 +52,10 @@ class Argument(NamedTuple):
 
 
 def compiled_as(twin: Callable[..., Any], result: Any = types.none) -> Callable[[F], F]:
-    """In compiled code, replace calls of the decorated function with the IR that `twin` builds."""
+    """In compiled code, replace calls of the decorated function with the IR that `twin` builds.
+
+    `result` is the type that it returns, or a function from its arguments' types to that.
+    """
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)
@@ -58,7 +63,9 @@ def compiled_as(twin: Callable[..., Any], result: Any = types.none) -> Callable[
         def result_type(*kinds: Any) -> Any:
             count = signature.bind(*kinds).arguments.get("count", types.literal(0))
             contiguous = all(getattr(kind, "layout", "C") == "C" for kind in kinds)
-            return result if contiguous and isinstance(count, types.Literal) else None
+            if not (contiguous and isinstance(count, types.Literal)):
+                return None
+            return result if isinstance(result, types.Type) else result(*kinds)
 
         def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
             arguments = zip(call.args, values, strict=True)
@@ -159,6 +166,69 @@ def lower_above(builder: Any, numbers: Argument, limit: Argument, count: Argumen
     old = numbers.load(numbers.vector(count.constant))
     limits = _repeated(builder, limit.number(numbers.kind.dtype), count.constant)
     numbers.store(builder.sub(old, builder.zext(builder.icmp_signed(">", old, limits), old.type)))
+
+
+def above(builder: Any, numbers: Argument, limit: Argument, count: Argument) -> Any:
+    values = numbers.load(numbers.vector(count.constant))
+    limits = _repeated(builder, limit.number(types.float32), count.constant)
+    # Padded to a power of two: see `mark`.
+    width = max(1 << (count.constant - 1).bit_length(), 8)
+    padded = ir.VectorType(_INDEX, width)([min(lane, count.constant) for lane in range(width)])
+    flags = builder.fcmp_ordered(">", values, limits)
+    flags = builder.shuffle_vector(flags, flags.type(None), padded)
+    return builder.zext(builder.bitcast(flags, ir.IntType(width)), ir.IntType(64))
+
+
+def floats_for_each(*kinds: Any) -> Any:
+    return types.UniTuple(types.UniTuple(types.float64, len(kinds[-1])), 2)
+
+
+def odds(builder: Any, sets: Argument, copies: Argument, picks: Argument, wanted: Argument) -> Any:
+    lanes = range(len(wanted.kind))
+    counts, floats = (ir.VectorType(kind, len(lanes)) for kind in (_INDEX, ir.DoubleType()))
+    goals = wanted.vector(len(lanes))(None)
+    for lane in lanes:
+        goals = builder.insert_element(
+            goals, builder.extract_value(wanted.value, lane), _INDEX(lane)
+        )
+    kind = ir.FunctionType(goals.type, [goals.type])
+    sizes = cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{len(lanes)}i64")
+    none, mean, by_pick = (
+        cgutils.alloca_once_value(builder, start)
+        for start in (floats([1.0] * len(lanes)), floats(None), sets.value)
+    )
+
+    def most(one: Any, other: Any) -> Any:
+        return builder.select(builder.icmp_signed(">", one, other), one, other)
+
+    def spread(number: Any) -> Any:
+        return _repeated(builder, builder.trunc(most(number, number.type(1)), _INDEX), len(lanes))
+
+    last, count = cgutils.intp_t(len(sets.kind) - 1), picks.number(types.intp)
+    with cgutils.for_range(builder, count) as loop:
+        at = builder.select(builder.icmp_signed("<", loop.index, last), loop.index, last)
+        members = builder.load(builder.gep(by_pick, [_INDEX(0), at]))
+        layers = [
+            builder.and_(members, each) for each in cgutils.unpack_tuple(builder, copies.value)
+        ]
+        hit = (builder.and_(goals, _repeated(builder, each, len(lanes))) for each in layers)
+        hits = builder.trunc(
+            reduce(builder.add, (builder.call(sizes, [each]) for each in hit)), counts
+        )
+        total = reduce(builder.add, map(builder.ctpop, layers))
+        left = builder.sub(total, builder.sub(count, cgutils.increment_index(builder, loop.index)))
+        of_left, of_all = (
+            builder.fdiv(builder.sitofp(hits, floats), builder.sitofp(each, floats))
+            for each in (most(spread(left), hits), spread(total))
+        )
+        miss = builder.fsub(floats([1.0] * len(lanes)), of_left)
+        builder.store(builder.fmul(builder.load(none), miss), none)
+        builder.store(builder.fadd(builder.load(mean), of_all), mean)
+    rows = (
+        [builder.extract_element(builder.load(each), _INDEX(at)) for at in lanes]
+        for each in (none, mean)
+    )
+    return cgutils.pack_array(builder, [cgutils.pack_array(builder, row) for row in rows])
 
 
 def prefetch(builder: Any, structs: Argument, index: Argument) -> None:

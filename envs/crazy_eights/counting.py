@@ -2,14 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cardnight.envs.cards import RANKS, SUITS, cards_of_rank, cards_of_suit
-from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.deck import Deck
-from cardnight.envs.crazy_eights.table import JOKER, JOKER_RANK, copies_in_deck
+from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, copies_in_deck
 
 NEWEST_CARDS = 6  # A `Guess` has an entry for this many cards. Older cards share the last entry.
+_TOP_RANKS = JOKER_RANK + 1
+# The cards of each bit set of suits.
+_CARDS_OF_SUITS = np.array(
+    [sum(map(cards_of_suit, bitset.members_of(suits))) for suits in range(1 << SUITS)]
+)
 
 
 class Cards(NamedTuple):
@@ -43,21 +50,20 @@ class Count(NamedTuple):
 
 @compiled
 def count_cards(view: Struct, deck: Deck) -> Count:
-    once = twice = unseen_once = unseen_twice = held_by_others = bitset.EMPTY
-    for card in range(JOKER):  # The joker is apart, so that this loop becomes vector code.
-        held, hidden = view.hand[card], view.decks - view.hand[card] - view.discards[card]
-        once |= int(held > 0) << card
-        twice |= int(held > 1) << card
-        unseen_once |= int(hidden > 0) << card
-        unseen_twice |= int(hidden > 1) << card
-        held_by_others |= int(view.in_hands[card] > held) << card
-    held, hidden, joker = view.hand[JOKER], hidden_copies(view, JOKER, deck), bitset.only(JOKER)
-    hand = Cards(once | joker * (held > 0), twice | joker * (held > 1))
+    hand = Cards(blocks.above(view.hand, 0, CARDS), blocks.above(view.hand, 1, CARDS))
+    pile = Cards(blocks.above(view.discards, 0, CARDS), blocks.above(view.discards, 1, CARDS))
+    seen = Cards(hand.once | pile.once, hand.twice | pile.twice | hand.once & pile.once)
+    jokers, joker = hidden_copies(view, JOKER, deck), bitset.only(JOKER)
+    cards, two_decks = deck.cards & ~joker, view.decks > 1
     unseen = Cards(
-        unseen_once & deck.cards | joker * (hidden > 0),
-        unseen_twice & deck.cards | joker * (hidden > 1),
+        cards & ~(seen.twice if two_decks else seen.once) | joker * (jokers > 0),
+        cards & ~seen.once * two_decks | joker * (jokers > 1),
     )
-    held_by_others |= joker * (view.in_hands[JOKER] > held)
+    held_by_others = (
+        blocks.above(view.in_hands, 0, JOKER) & ~hand.once
+        | blocks.above(view.in_hands, 1, JOKER) & ~hand.twice
+        | joker * (view.in_hands[JOKER] > view.hand[JOKER])
+    )
     players = max(int(view.players), 2)
     step = 1 if view.direction >= 0 else players - 1
     second = previous = following = _guess(view, step, unseen, held_by_others, deck.wild)
@@ -65,7 +71,7 @@ def count_cards(view: Struct, deck: Deck) -> Count:
         second = previous = _guess(view, 2 * step % players, unseen, held_by_others, deck.wild)
     if players > 3:
         previous = _guess(view, players - step, unseen, held_by_others, deck.wild)
-    suit = marked(view.suit)
+    suit = first(blocks.above(view.suit, 0, SUITS))
     return Count(hand, unseen, top_of(view), suit, following, second, previous, deck)
 
 
@@ -82,16 +88,22 @@ def copies_of(view: Struct, card: int, deck: Deck) -> int:
 
 @compiled
 def marked(one_hot: Floats) -> int:
-    for index in range(len(one_hot)):
-        if one_hot[index]:
-            return index
-    return 0
+    return first(bitset.marked(one_hot))
+
+
+@compiled
+def first(items: int) -> int:
+    """The lowest member of a bit set, or 0 if it is empty."""
+    return bitset.lowest(items) % 64
 
 
 @compiled
 def top_of(view: Struct) -> int:
-    rank = marked(view.top_rank)
-    return JOKER if rank == JOKER_RANK else marked(view.top_suit) * RANKS + rank
+    rank, suit = (
+        first(blocks.above(view.top_rank, 0, _TOP_RANKS)),
+        first(blocks.above(view.top_suit, 0, SUITS)),
+    )
+    return JOKER if rank == JOKER_RANK else suit * RANKS + rank
 
 
 @compiled
@@ -125,22 +137,15 @@ def ranks_among(cards: int, wild: int) -> int:
 @compiled
 def ruled_out(view: Struct, place: int, older: int, wild: int) -> int:
     """What a card in the hand at `place` cannot be, if `older` cards have been there longer."""
-    ranks = bitset.EMPTY
-    for rank in range(RANKS):
-        ranks |= int(view.lacks_rank[place, rank] > older) << rank
+    ranks = blocks.above(view.lacks_rank[place], older, RANKS)
     cards = ranks * cards_of_rank(0) | bitset.only(JOKER) * (ranks & wild != 0)
-    for suit in range(SUITS):
-        cards |= cards_of_suit(suit) * (view.lacks_suit[place, suit] > older)
-    return cards
+    return cards | int(_CARDS_OF_SUITS[blocks.above(view.lacks_suit[place], older, SUITS)])
 
 
 @compiled
 def unlikely(view: Struct, place: int, older: int, wild: int) -> int:
     """Like `ruled_out`, but only unlikely: the cards of suits that the holder drew or passed on."""
-    cards = bitset.EMPTY
-    for suit in range(SUITS):
-        cards |= cards_of_suit(suit) * (view.drew_on[place, suit] > older)
-    return cards & ~wild
+    return int(_CARDS_OF_SUITS[blocks.above(view.drew_on[place], older, SUITS)]) & ~wild
 
 
 @compiled
@@ -173,33 +178,28 @@ def _may_be(
     from_before: int,
     wild: int,
 ) -> int:
-    if older < 0:
-        return bitset.EMPTY
-    possible = unseen.once & ~ruled_out(view, place, older, wild)
+    possible = unseen.once * (older >= 0) & ~ruled_out(view, place, older, wild)
     likely = possible & ~unlikely(view, place, older, wild) or possible
     same_age = held_by_others if older < from_before else ~held_by_others | unseen.twice
     return likely & same_age or likely
 
 
 @compiled
+def odds_of(guess: Guess, wanted: tuple[int, ...]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """`chance_of_none` and `expected` for several sets of cards, in the time that one takes."""
+    return blocks.odds(guess.may_be, guess.unseen, guess.size, wanted)
+
+
+@compiled
 def chance_of_none(guess: Guess, wanted: int) -> float:
     """The chance that the hand holds none of the `wanted` cards."""
-    chance = 1.0
-    for age in range(guess.size):
-        may_be = guess.may_be[min(age, NEWEST_CARDS - 1)]
-        hits, older = how_many(guess.unseen, may_be & wanted), guess.size - 1 - age
-        chance *= 1 - hits / max(how_many(guess.unseen, may_be) - older, hits, 1)
-    return chance
+    return odds_of(guess, (wanted,))[0][0]
 
 
 @compiled
 def expected(guess: Guess, wanted: int) -> float:
     """How many of the `wanted` cards the hand holds, on average."""
-    total = 0.0
-    for age in range(guess.size):
-        may_be = guess.may_be[min(age, NEWEST_CARDS - 1)]
-        total += how_many(guess.unseen, may_be & wanted) / max(how_many(guess.unseen, may_be), 1)
-    return total
+    return odds_of(guess, (wanted,))[1][0]
 
 
 @compiled
@@ -224,13 +224,6 @@ def cover(count: Count, hand: Cards) -> float:
     """The share of the unseen plain cards on which `hand` can play without a wild card."""
     wild = count.deck.wild
     return how_many(count.unseen, answerable(hand, wild)) / max(how_many(count.unseen, ~wild), 1)
-
-
-@compiled
-def safe_replies(victim: Guess, hand: Cards, fitting: int, wild: int) -> float:
-    """The share of the `victim`'s likely plain replies on which `hand` could then play."""
-    replies = fitting & ~wild
-    return expected(victim, replies & answerable(hand, wild)) / max(expected(victim, replies), 0.01)
 
 
 @compiled

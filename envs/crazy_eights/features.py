@@ -1,24 +1,24 @@
 """The features of Crazy Eights that a network sees. Divisors only scale the values to about 1."""
 
 from cardnight.envs.cards import SUITS, suit_of
-from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.counting import (
     Cards,
     Count,
+    answerable,
     chance_of_none,
     count_cards,
     cover,
-    expected,
+    first,
     how_many,
     liking,
     longest_suit,
-    marked,
+    odds_of,
     plain_cards_of,
     ranks_among,
     ranks_held,
-    safe_replies,
     suits_held,
     without,
 )
@@ -34,6 +34,7 @@ from cardnight.envs.crazy_eights.table import (
     PASS,
     PHASE_NAMES,
     SWITCHES,
+    WILD_POINTS,
     card_points,
 )
 from cardnight.envs.crazy_eights.view import as_view, copy_switches
@@ -157,7 +158,13 @@ _MOVE = [
     ),
     *_of_suits(1),
 ]
+_PHASES = len(PHASE_NAMES)
 _MOST_MOVES = 21  # Twelve of a suit, three of a rank, four of the wild rank, a joker, and a draw.
+# The cards whose points have each binary digit, with which a hand is added up without a loop.
+_WITH_POINTS_BIT = tuple(
+    bitset.set_of(card for card in range(JOKER) if card_points(card, bitset.EMPTY) >> bit & 1)
+    for bit in range(4)
+)
 
 
 @compiled
@@ -174,8 +181,10 @@ def write_counted(
     _write_table(situation, view, count)
     for suit in range(SUITS):
         _write_suit(situation, suit_position(count, suit), view, count, count.hand, suit)
+    _write_voids(situation, view, count)
     for index in range(len(actions)):
-        _write_move(moves[index], view, count, actions[index])
+        suit = _write_move(moves[index], view, count, actions[index])
+        _copy_voids(moves[index], situation, suit_position(count, suit))
 
 
 @compiled
@@ -187,10 +196,12 @@ def suit_position(count: Count, suit: int) -> int:
 
 
 @compiled
-def _suit_priority(count: Count, suit: int) -> tuple[bool, int, bool, int, int]:
+def _suit_priority(count: Count, suit: int) -> int:
+    """One number, which compares faster than a tuple. Its parts are the digits, in base 64."""
     cards = plain_cards_of(suit, count.deck.wild)
     held, unseen = how_many(count.hand, cards), how_many(count.unseen, cards)
-    return suit == count.suit, held, cards & count.deck.cards != 0, -unseen, suit
+    is_in_deck = cards & count.deck.cards != 0
+    return ((((suit == count.suit) * 64 + held) * 64 + is_in_deck) * 64 - unseen) * 64 + suit
 
 
 @compiled
@@ -219,11 +230,11 @@ def _write_table(to: Struct, view: Struct, count: Count) -> None:
     to.two_players, to.three_players, to.two_decks = players == 2, players == 3, view.decks > 1
     to.stock, to.low_stock = view.stock_size / 30, 2 / (2 + view.stock_size)
     to.penalty = min(view.penalty, 12) / 4
-    to.phase[marked(view.phase)] = 1
+    to.phase[first(blocks.above(view.phase, 0, _PHASES))] = 1
     copy_switches(to, view)
     to.unseen_wilds = how_many(count.unseen, wild) / 3
-    to.next_no_wild = chance_of_none(count.next, wild)
-    to.next_stuck = 2 * chance_of_none(count.next, cards_that_fit(count.suit, count.top, wild))
+    no_wild, stuck = odds_of(count.next, (wild, cards_that_fit(count.suit, count.top, wild)))[0]
+    to.next_no_wild, to.next_stuck = no_wild, 2 * stuck
     fewest, best_score = count.next.size, 0.0
     for place in range(1, players):
         fewest = min(fewest, int(view.hand_sizes[place]))
@@ -256,21 +267,44 @@ def _write_suit(to: Struct, at: int, view: Struct, count: Count, hand: Cards, su
     to.points[at] = points_among(hand, cards, wild) / 20
     to.drew_myself[at] = view.drew_on[0, suit] / max(view.hand_sizes[0], 1)
     place = count.next.place
-    to.next_void[at] = 2 * chance_of_none(count.next, cards)
-    to.next_holds[at] = min(expected(count.next, cards), 8) / 2
     to.next_named[at] = view.named[place, suit]
     to.next_played[at] = min(view.played[place, suit], 6) / 2
     to.next_left[at] = view.left_suit[place, suit] == LEFT_BY_RANK
     to.next_left_wild[at] = view.left_suit[place, suit] == LEFT_BY_WILD_CARD
     if view.players > 2:
-        to.second_void[at] = 2 * chance_of_none(count.second, cards)
         to.second_likes[at] = liking(view, count.second, suit)
-        to.previous_void[at] = 2 * chance_of_none(count.previous, cards)
         to.previous_likes[at] = liking(view, count.previous, suit)
 
 
 @compiled
-def _write_move(to: Struct, view: Struct, count: Count, action: int) -> None:
+def _write_voids(to: Struct, view: Struct, count: Count) -> None:
+    wild = count.deck.wild
+    suits = (
+        plain_cards_of(0, wild),
+        plain_cards_of(1, wild),
+        plain_cards_of(2, wild),
+        plain_cards_of(3, wild),
+    )
+    voids, held = odds_of(count.next, suits)
+    second = previous = 0.0, 0.0, 0.0, 0.0
+    if view.players > 2:
+        second, previous = odds_of(count.second, suits)[0], odds_of(count.previous, suits)[0]
+    for suit in range(SUITS):
+        at = suit_position(count, suit)
+        to.next_void[at], to.next_holds[at] = 2 * voids[suit], min(held[suit], 8) / 2
+        to.second_void[at], to.previous_void[at] = 2 * second[suit], 2 * previous[suit]
+
+
+@compiled
+def _copy_voids(to: Struct, situation: Struct, at: int) -> None:
+    """These take long to work out, and no move changes them."""
+    to.next_void[0], to.next_holds[0] = situation.next_void[at], situation.next_holds[at]
+    to.second_void[0], to.previous_void[0] = situation.second_void[at], situation.previous_void[at]
+
+
+@compiled
+def _write_move(to: Struct, view: Struct, count: Count, action: int) -> int:
+    """Returns the suit to follow after the move."""
     hand, top, suit, wild = count.hand, count.top, count.suit, count.deck.wild
     if action < CARDS:
         hand, top, plain = without(hand, action), action, not bitset.has(wild, action)
@@ -284,14 +318,15 @@ def _write_move(to: Struct, view: Struct, count: Count, action: int) -> None:
     _write_suit(to, 0, view, count, hand, suit)
     fitting = cards_that_fit(suit, top, wild)
     victim = count.previous if to.ace else count.second if to.jack else count.next
-    to.victim_stuck = 2 * chance_of_none(victim, fitting)
-    to.victim_needs_wild = 2 * chance_of_none(victim, fitting & ~wild)
-    to.victim_has_twin = 2 - 2 * chance_of_none(victim, ranks_among(bitset.only(top), wild))
+    replies, twins = fitting & ~wild, ranks_among(bitset.only(top), wild)
+    none, held = odds_of(victim, (fitting, replies, twins, replies & answerable(hand, wild)))
+    to.victim_stuck, to.victim_needs_wild = 2 * none[0], 2 * none[1]
+    to.victim_has_twin, to.safe_replies = 2 - 2 * none[2], held[3] / max(held[1], 0.01)
     if view.players > 2:
         to.second_stuck = 2 * chance_of_none(count.second, fitting)
         to.previous_stuck = 2 * chance_of_none(count.previous, fitting)
-    to.safe_replies = safe_replies(victim, hand, fitting, wild)
     _write_hand_left(to, view, count, hand, suit, fitting)
+    return suit
 
 
 @compiled
@@ -332,11 +367,9 @@ def _write_hand_left(
 
 @compiled
 def points_among(hand: Cards, among: int, wild: int) -> int:
-    points, cards = 0, hand.once & among
-    while cards:
-        card = bitset.lowest(cards)
-        points += card_points(card, wild) * how_many(hand, bitset.only(card))
-        cards = bitset.without_lowest(cards)
+    points = WILD_POINTS * how_many(hand, among & wild)
+    for bit, cards in enumerate(_WITH_POINTS_BIT):
+        points += how_many(hand, among & ~wild & cards) << bit
     return points
 
 
