@@ -7,9 +7,11 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.engine import events
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.known import Known
-from cardnight.envs.language import parser
+from cardnight.envs.language import replies
 from cardnight.envs.language.vocabulary import the
 from cardnight.errors import IllegalMoveError, InputError
+
+_HOW_TO_ANSWER = 'End your reply with "Answer:" and then one of these moves, or its number.'
 
 
 def _name_of(place: int) -> str:
@@ -36,7 +38,7 @@ def text(game: Game, observation: Mapping[str, Any]) -> str:
     choices = _choices(known)
     menu = [f"{number}. {choice['label']}" for number, choice in enumerate(choices, 1)]
     asked = f"{wording.prompt(_name_of)} Your legal moves:".strip()
-    return "\n\n".join([*blocks, "\n".join([asked, *menu])])
+    return "\n\n".join([*blocks, "\n".join([asked, *menu]), _HOW_TO_ANSWER])
 
 
 def _story(known: Known, history: Any) -> list[str]:
@@ -61,7 +63,7 @@ def parse_move(game: Game, reply: str, observation: Mapping[str, Any]) -> int:
         raise IllegalMoveError(why)
     name, choices = reply.strip(), _choices(known)
     if name not in game.action_names:
-        if not (typed := parser.read(reply, choices, known.wording.read_move)):
+        if not (typed := replies.read(reply, choices, known.wording.read_move)):
             labels = "; ".join(choice["label"] for choice in choices)
             raise InputError(f"{name[:60]!r} is not a move. The legal moves: {labels}.")
         name = typed.move

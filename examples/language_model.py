@@ -10,9 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from cardnight.envs.crazy_eights_v0 import text
-
-QUESTION = "Which of your legal moves do you make? Answer with that move and nothing else."
+from cardnight.envs.crazy_eights_v0 import parse_move, text
 
 
 class Reader:
@@ -22,9 +20,13 @@ class Reader:
     def __init__(self, reply_to: Callable[[str], str]) -> None:
         self.reply_to = reply_to
 
-    def act(self, observation: dict[str, Any]) -> str:
-        """An agent may answer in words: cardnight reads the reply with `parse_move`."""
-        return self.reply_to(f"{text(observation)}\n\n{QUESTION}")
+    def act(self, observation: dict[str, Any]) -> int | str:
+        prompt = text(observation)
+        try:
+            return parse_move(self.reply_to(prompt), observation)
+        except ValueError as refusal:
+            # An agent may answer in words. If these are refused too, it has made a wrong move.
+            return self.reply_to(f"{prompt}\n\nYour last reply was refused: {refusal} Try again.")
 
 
 @cache  # A factory is called again for each block of games.
@@ -32,7 +34,7 @@ def hugging_face(model: str) -> Reader:
     generate = import_module("transformers").pipeline("text-generation", model, dtype="float32")
 
     def reply_to(prompt: str) -> str:
-        chat = generate([{"role": "user", "content": prompt}], max_new_tokens=16, do_sample=False)
+        chat = generate([{"role": "user", "content": prompt}], max_new_tokens=32, do_sample=False)
         return str(chat[0]["generated_text"][-1]["content"])
 
     return Reader(reply_to)

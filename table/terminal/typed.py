@@ -2,7 +2,8 @@
 
 from cardnight.envs.cards import SUIT_LETTERS
 from cardnight.envs.games import GAMES
-from cardnight.envs.language.parser import Typed, read
+from cardnight.envs.language.parser import Typed
+from cardnight.envs.language.replies import read
 from cardnight.errors import InputError
 from cardnight.table.presenters.presenter import Shown
 

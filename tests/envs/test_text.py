@@ -9,6 +9,7 @@ from helpers.random_play import any_setting, examples, random_moves, seeds, star
 from hypothesis import given
 
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.errors import InputError
 
 
 def seen(script):
@@ -86,6 +87,94 @@ def test_a_reply_is_read(reply, move):
 def test_a_wrong_reply_is_told_why(reply, why):
     with pytest.raises(ValueError, match=why):
         crazy_eights_v0.parse_move(reply, seen(position()))
+
+
+def on_the_king_of_hearts():
+    """The menu is 1 KC, 2 3H, 3 9H, 4 8S."""
+    return seen(CrazyEights("2C KC 4D 3H 9H 8S JS", "3C 4C 5C 6C 7C 9C TC", starter="KH"))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The 8 of spades can wait.\n\\boxed{3}",
+        "$\\boxed{\\text{9H}}$ beats the 8 of spades",
+        "\\boxed{1}, or rather \\boxed{3}",
+        "3\n\nThat keeps my 8 of spades for later.",
+        "3\r\n\r\nMy 8 of spades will be useful, but only later.",
+        "9H. That keeps my 8 of spades.",
+        '{"move": "9H", "confidence": 1}',
+        '```json\n{\n "reason": "keep the 8 of spades",\n "move": 3,\n "confidence": 1\n}\n```',
+        "{'action': 'play', 'card': '9H'}",
+        '{"pick":"9H","confidence":1}',
+        "<answer>9H</answer>",
+        "<answer>\n3\n</answer>\nThe king of clubs was close.",
+        "Option 3",
+        "3. play the 9 of hearts",
+        f"<think>{'the 8 of spades ' * 1400}</think>9H",
+        "the 3 of hearts, perhaps</think>\n\n9H",
+        "9H <think>or the 8 of spades",
+        "The 8 of spades can wait.\nSo I will play the 9 of hearts.",
+        "The 8 of spades can wait, so I play the 9 of hearts.",
+        "I will play the 9 of hearts because it keeps my 8 of spades.",
+        "I\u2019ll play the 9 of hearts and save the 8 of spades for later.",
+        "The 9 of hearts is best because it keeps my options open.",
+        "I do not have many options. The 9 of hearts looks best.",
+        "The best move is the 9 of hearts, since the 8 of spades is wild.",
+        "**Answer:** 3\nConfidence: 1",
+        "Answer:\n3",
+        "Answer: 2\nWait, that is weak.\nFinal answer: 3",
+        "Answer: I play 9H because it keeps the 8 of spades",
+        "Answer: 3 (9 of hearts)",
+        "Here is my move: 3",
+        "The 9 of hearts looks best.\nConfidence: 1",
+        "9H\nAlternative:\n8S",
+        "9H\nIf they draw, I will play the 8 of spades.",
+        "9H\nNext turn, I will play the 8 of spades.",
+        "1. KC\n2. 3H\n3. 9H\n4. 8S\n\n3",
+        "8S? No.\nAfter some thought: 9H",
+    ],
+    ids=lambda reply: reply[:40],
+)
+def test_the_move_that_a_reply_chooses_is_played(reply):
+    assert MOVES[crazy_eights_v0.parse_move(reply, on_the_king_of_hearts())] == "9H"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I should avoid the 8 of spades.",
+        "I want to keep the 8 of spades.",
+        "The 8 of spades can wait.",
+        "The 8 of spades is wild. I will not play it.",
+        "The 8 of spades fits, but it would be a waste.",
+        "Should I play the 8 of spades?",
+        "Avoid: 8S",
+        "Confidence: 1",
+        "<think>I could start with the 3 of hearts, but then",
+        "<think>9H</think>",
+        "The 9 of hearts fits.\n\\boxed{JS}",
+        "The 9 of hearts fits.\nAnswer: 7",
+        "JS\nThe 9 of hearts also fits.",
+        "<answer>whichever</answer>\n9H",
+        '{"move": null, "reason": "the 8 of spades is wild"}',
+        '{"move": "9H", "others": [{"move": "8S"}]}',
+        "1. play the king of clubs\n2. play the 3 of hearts",
+        "I play the 8 of spades or the 9 of hearts.",
+        "I would play 8S.\nHowever, the 9 of hearts is better.",
+    ],
+    ids=lambda reply: reply[:40],
+)
+def test_a_reply_that_chooses_no_legal_move_is_refused(reply):
+    with pytest.raises(InputError):
+        crazy_eights_v0.parse_move(reply, on_the_king_of_hearts())
+
+
+def test_the_text_ends_by_saying_how_to_answer_and_an_echo_of_it_is_no_move():
+    told = crazy_eights_v0.text(on_the_king_of_hearts())
+    assert '"Answer:"' in told.splitlines()[-1]
+    with pytest.raises(InputError):
+        crazy_eights_v0.parse_move(told, on_the_king_of_hearts())
 
 
 def test_old_maid_counts_the_fan_from_one():
