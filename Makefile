@@ -97,7 +97,7 @@ borrow = $(PY) -c 'import site; print(f"import site; site.addsitedir({site.getsi
 
 .venv-extras/extras.stamp: .venv/dev.stamp
 	$(PYTHON) -m venv --without-pip $(@D) && $(borrow)
-	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[notebook,openspiel,ray,supersuit,tianshou,torchrl]"
+	$(@D)/$(BIN)/python $(INSTALL) -c constraints.txt -e ".[notebook,onnx,openspiel,ray,supersuit,tianshou,torchrl]"
 	@touch $@
 
 # RLlib asks for one older Gymnasium, so that pin is left out.

@@ -37,7 +37,7 @@ MOVED = {
     "envs.engine.layout": "envs.layouts.layout",
     "envs.engine.learner_seats": "envs.seats.learner_seats",
     "envs.engine.menu": "envs.layouts.menu",
-    "envs.engine.reading": "envs.language.parser",
+    "envs.engine.reading": "envs.language.parser envs.language.replies",
     "envs.engine.room": "envs.seats.array_pool",
     "envs.engine.seating": "envs.seats.seating",
     "envs.engine.text": "envs.in_words",
@@ -87,6 +87,8 @@ MOVED = {
 }
 # Each module that is still there, and those that have taken over some of its names.
 SPLIT = {
+    "agents.agent": "envs.engine.observations",
+    "agents.own": "agents.factories",
     "envs.compiled.compiling": "envs.compiled.disk_cache",
     "envs.one_seat": "envs.against_agents",
     "table.coach": "table.coach.coach table.coach.review",
@@ -150,6 +152,12 @@ def _usual(name: str, *arguments: Any) -> Any:
     return getattr(deck, name)(*arguments[:-1], deck.usual_deck(arguments[-1]))
 
 
+def _safe_replies(victim: Any, hand: Any, fitting: int) -> float:
+    counting, replies = _module("envs.crazy_eights.counting"), fitting & ~_WILD_CARDS
+    answered, every = counting.odds_of(victim, (replies & counting.answerable(hand), replies))[1]
+    return float(answered / max(every, 0.01))
+
+
 def _take_old_table(state: Any, structs: Any) -> None:
     rules = state.get_game().rules
     is_dealt = structs is not None
@@ -164,7 +172,7 @@ NOW_TAKE_WILD = {
     "agents.crazy_eights.baselines": "points_in_suit suit_length",
     "envs.crazy_eights.counting": (
         "answerable count_cards hidden_copies longest_suit plain_cards_of ranks_among ranks_held "
-        "ruled_out safe_replies suits_held unlikely"
+        "ruled_out suits_held unlikely"
     ),
     "envs.crazy_eights.rules": "cards_that_fit",
 }
@@ -184,7 +192,8 @@ RETIRED: dict[str, dict[str, Any]] = {
     "agents.old_maid.tells": {"marked_positions": "bitset.marked"},
     "envs.cards": {"ACE": 0, "TWO": 1, "SEVEN": 6, "EIGHT": 7, "JACK": 10},
     "envs.crazy_eights.counting": {
-        "again_cards": lambda view: _usual("extra_turn_cards", view, view)
+        "again_cards": lambda view: _usual("extra_turn_cards", view, view),
+        "safe_replies": _safe_replies,
     },
     "envs.crazy_eights.features": _MENU,
     "envs.crazy_eights.options": {"SPECIAL_RULES": "SEVEN_RULES"},
@@ -310,11 +319,11 @@ class _WithOldNames(SourceFileLoader):
             if isinstance(value, FunctionType | type) and value.__module__ == module.__name__:
                 _restore_class(value) if isinstance(value, type) else _restore_call(module, name)
         names |= {old: names[new] for old, new in RENAMED.items() if new in names}
+        _borrow_names(module, SPLIT.get(path, "").split())
         for old, value in RETIRED.get(path, {}).items():
             names[old] = attrgetter(value)(module) if isinstance(value, str) else value
         for function in NOW_TAKE_WILD.get(path, "").split():
             _make_eights_wild(names[function])
-        _borrow_names(module, SPLIT.get(path, "").split())
         if "__path__" in names:
             keep_old_attributes(module.__name__)
 

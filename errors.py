@@ -1,5 +1,7 @@
 """The errors that a user can cause. Commands print them as one message, with no traceback."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -27,13 +29,28 @@ class WorkerError(RuntimeError):
     """The worker processes or the Ray cluster failed to run the jobs."""
 
 
+FAILURES = (Exception, SystemExit)  # What an agent's code may raise. Ctrl-C is not its doing.
+
+
+def cause_of(error: BaseException) -> str:
+    """An exception in words, with the last line that ran of the user's own code."""
+    libraries = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith((*libraries, "<frozen"))
+        and not frame.f_globals.get("__name__", "").startswith("cardnight.")
+    ]
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + "".join(places[-1:])
+
+
 @contextmanager
 def blamed_on(agent: str) -> Iterator[None]:
-    """Re-raise any exception in the block as an `AgentError` that names the agent."""
+    """Re-raise any failure in the block as an `AgentError` that names the agent."""
     try:
         yield
-    except Exception as error:
-        raise AgentError(f"{agent} raised {type(error).__name__}: {error}") from error
+    except FAILURES as error:
+        raise AgentError(f"{agent} raised {cause_of(error)}") from error
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:

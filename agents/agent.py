@@ -1,4 +1,4 @@
-"""The `Agent` base class, and the validation of an agent's input."""
+"""The `Agent` base class."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -6,19 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
-from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
-from cardnight.envs.engine.known import checked_masks
+from cardnight.envs.engine.observations import checked_views
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
 
 KEYS = ("observation", "action_mask", "history")
-_PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 
 # Takes an observation, its legal moves as a bit set and a generator. Gives some of those moves.
 Guard = Callable[[Floats, int, Array], int]
@@ -203,45 +200,3 @@ def _policy_of(guard: Guard) -> CompiledPolicy:
         return guard(observation, legal, rng)
 
     return CompiledPolicy(address_of(narrow, guard.__name__))
-
-
-def checked_views(
-    game: Game, observations: Any, masks: Any, or_menus: bool = False
-) -> tuple[Floats, Masks]:
-    """Validate the arrays and convert them for compiled code, which checks no bounds itself."""
-    try:
-        views = np.require(observations, np.float32, _PLAIN)
-        masks = np.asarray(masks, np.float32)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"observations and masks must be arrays of numbers: {error}") from None
-    legal = checked_masks(masks)
-    is_menu = bool(game.menu) and views.shape[1:] == (game.menu.size,)
-    if is_menu and not or_menus:
-        raise InputError(
-            "this agent plays from the plain observation, and was given a menu: "
-            "make the env without menu=True, or give the agent as `opponents`"
-        )
-    layout = game.menu if is_menu else game.view.form_of(views.shape)
-    rows, size, actions = views.shape[:1], layout.size, game.sizes(is_menu)[1]
-    if views.shape != (*rows, size) or legal.shape != (*rows, actions):
-        raise InputError(
-            f"{game.title} needs observations of shape (n, {size}) and masks of "
-            f"shape (n, {actions}), not {views.shape} and {legal.shape}"
-        )
-    row = _first_unusable(views, legal, *layout.bounds)
-    if row >= 0 and not legal[row].any():
-        raise InputError(f"mask {row} allows no move: ask an agent only on its own turn")
-    if row >= 0:
-        raise InputError(f"observation {row} has a value outside {game.title}'s observation space")
-    return views, legal
-
-
-@kernel
-def _first_unusable(views: Floats, masks: Masks, low: Floats, high: Floats) -> int:
-    for row in range(len(views)):
-        view, inside = views[row], True
-        for index in range(len(view)):
-            inside &= (low[index] <= view[index]) & (view[index] <= high[index])
-        if not inside or bitset.marked(masks[row]) == bitset.EMPTY:
-            return row
-    return -1

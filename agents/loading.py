@@ -1,7 +1,6 @@
 """Loads an agent from a name, a path or an object."""
 
 import os
-import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import Any
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
+from cardnight.agents.factories import MODULE_FACTORY, file_named, is_a_module
 from cardnight.agents.network import Network, Weights
-from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state, is_a_module
+from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state
 from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
@@ -23,7 +23,7 @@ from cardnight.validation import real_number
 CHAMPION, GENERALIST, SEARCH = "champion", "generalist", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
-_FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*(:.*)?", re.DOTALL)
+OTHER_FORMS = "a run folder, a weights file, a Python file, sb3:PATH or module:factory"
 _SB3 = "sb3:"
 
 
@@ -50,9 +50,10 @@ def agent_names(game: Game) -> list[str]:
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game and options of `env`, which may be any env or batch of this package.
 
-    `agent` is a name, a run folder, a weights file, `"module:factory"`, `"module:factory:TEXT"`,
-    `"sb3:PATH"`, a Stable-Baselines3 model, or an object with an `act` or `act_batch` method. Only
-    `"sb3:PATH"` unpickles a file. A `seed` fixes the agent's random choices.
+    `agent` is a name, a run folder, a weights file, a Python file, `"module:factory"`,
+    `"module:factory:TEXT"`, `"sb3:PATH"`, a Stable-Baselines3 model, or an object with an `act` or
+    `act_batch` method. Only `"sb3:PATH"` unpickles a file. A `seed` fixes the agent's random
+    choices.
 
     >>> load_agent("champion", crazy_eights_v0.env(players=3), seed=0)
     <Agent champion>
@@ -71,23 +72,38 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
             return Bot(name, game, seed, rule)
     if name in (CHAMPION, GENERALIST) and name in agent_names(game):
         return Network(name, game, seed, _shipped_weights(_shipped_file(name, rules)))
-    head = name.partition(":")[0]
-    if _FACTORY.fullmatch(name) and (not _is_built_in(head) or is_a_module(head)):
+    if names_a_factory(name):
         return OwnAgent(name, rules, seed)
-    if head == SEARCH and (search := ROSTERS[game].search):
+    if name.partition(":")[0] == SEARCH and (search := ROSTERS[game].search):
         return search(name, seed, load_agent(CHAMPION, rules, seed), _seconds_in(name))
     error = unknown(f"{game.title} agent", name, agent_names(game))
-    raise InputError(f"{error}; or give a run folder, a weights file, sb3:PATH or module:factory")
+    raise InputError(f"{error}; or give {OTHER_FORMS}")
+
+
+def names_a_factory(name: str) -> bool:
+    if name.startswith(_SB3) or is_stored(name):
+        return False
+    if file_named(name):
+        return True
+    head = name.partition(":")[0]
+    return bool(MODULE_FACTORY.fullmatch(name)) and (not _is_built_in(head) or is_a_module(head))
+
+
+def names_a_saved_agent(name: str) -> bool:
+    """Whether there is a file or folder to load, however damaged."""
+    return bool(name) and os.path.exists(typed_path(name.removeprefix(_SB3)))  # noqa: PTH110
 
 
 def is_stored(agent: str | os.PathLike[str]) -> bool:
     """Whether `agent` names a run folder or a weights file. A built-in name takes precedence."""
+    if file_named(os.fspath(agent)):
+        return False
     if not isinstance(agent, str):
         return True
     if not agent or _is_built_in(agent):
         return False
     path = typed_path(agent)
-    if agent.startswith(_SB3) or _FACTORY.fullmatch(agent):
+    if agent.startswith(_SB3) or MODULE_FACTORY.fullmatch(agent):
         return os.path.exists(agent)  # noqa: PTH110  # `Path` raises on an overlong name.
     return path.exists() or path.name != agent or path.suffix.lower() in (".safetensors", *PICKLED)
 

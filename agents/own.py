@@ -1,17 +1,14 @@
-"""A user's own agent: an object, or `module:factory`."""
+"""A user's own agent: an object, or what a factory makes."""
 
 import copy
-import importlib
 import inspect
-import sys
-from collections.abc import Callable, Mapping
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from cardnight.agents.agent import KEYS, Agent
+from cardnight.agents.factories import call_factory, find_factory
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine.history import checked_length
@@ -21,21 +18,17 @@ from cardnight.envs.in_words import parse_move
 from cardnight.envs.layouts.menu import move_at
 from cardnight.errors import InputError
 
-Factory = Callable[..., Any]
-
-FACTORY_MODULES: set[str] = set()  # The modules that factories have been loaded from.
-_BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
 
 class OwnAgent(Agent):
     """Gives the whole `Agent` interface to anything with `act` or `act_batch`, or a function."""
 
     forgives = False  # If set, an answer that names no move becomes `NO_MOVE`, and does not raise.
+    refusal = ""  # Why the last such answer named none.
 
     def __init__(self, name: str, rules: Rules, seed: int | None, player: Any = None) -> None:
-        """With no `player`, `name` is the `module:factory` that makes the player."""
+        """With no `player`, `name` names the factory that makes the player."""
         self._rules, self._player = rules, player
-        self._factory = _import_factory(name) if player is None else None
+        self._factory = find_factory(name) if player is None else None
         super().__init__(name, rules.game, seed)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -46,7 +39,7 @@ class OwnAgent(Agent):
         super().reseed(seed)
         self._seed = seed
         if self._factory:
-            made = _call_factory(self.name, self._factory, self._rules, seed)
+            made = call_factory(self.name, self._factory, self._rules, seed)
             self._player = as_agent_if_a_model(self.name, made, seed)
         elif seed is not None and hasattr(self._player, "reseed"):
             self._player.reseed(seed)
@@ -81,7 +74,8 @@ class OwnAgent(Agent):
         """An answer in words is parsed against the plain observation, even for a menu agent."""
         on_menu = self._needs_a_menu(observations)
         shown = self.game.menu.offer(observations, masks) if on_menu else (observations, masks)
-        answers = self._answers(*shown, *histories)
+        listed = {"menu_actions": self.game.menu.actions_in(masks)} if on_menu else {}
+        answers = self._answers(*shown, *histories, **listed)
         if isinstance(answers, np.ndarray) and answers.dtype.kind != "U" and not self.forgives:
             actions = self.game.checked_actions(answers, len(masks))
             return self._off_the_menu(actions, masks) if on_menu else actions
@@ -92,23 +86,29 @@ class OwnAgent(Agent):
 
     choose = _move
 
-    def _answers(self, *seen: Array) -> Any:
+    def _answers(self, *seen: Array, **listed: Ints) -> Any:
         self._require_a_player()
         player = self.player
         if not hasattr(player, "act_batch"):
-            act = getattr(player, "act", player)
-            return [act(dict(zip(KEYS, row, strict=False))) for row in zip(*seen, strict=True)]
-        if self.history and len(inspect.signature(player.act_batch).parameters) < len(seen):
-            return player.act_batch({"observation": seen[0], "history": seen[2]}, seen[1])
-        return player.act_batch(*seen)
+            act, keys = getattr(player, "act", player), (*KEYS[: len(seen)], *listed)
+            rows = zip(*seen, *listed.values(), strict=True)
+            return [act(dict(zip(keys, row, strict=True))) for row in rows]
+        if not (self.history or listed):
+            return player.act_batch(*seen)
+        parameters = inspect.signature(player.act_batch).parameters.keys()
+        wanted = {name: listed[name] for name in parameters & listed.keys()}
+        if self.history and len(parameters) - len(wanted) < len(seen):
+            return player.act_batch({"observation": seen[0], "history": seen[2]}, seen[1], **wanted)
+        return player.act_batch(*seen, **wanted)
 
     def _action(self, answer: Any, view: Floats, mask: Masks, on_menu: bool) -> int:
         try:
             if isinstance(answer, str):
                 return parse_move(self.game, answer, dict(zip(KEYS, (view, mask), strict=False)))
             action = self.game.checked_action(answer, self.menu)
-        except InputError:
+        except InputError as error:
             if self.forgives:
+                self.refusal = str(error)
                 return NO_MOVE
             raise
         return move_at(bitset.set_of(mask.nonzero()[0].tolist()), action) if on_menu else action
@@ -160,57 +160,3 @@ def _require_moves(name: str, player: Any) -> None:
             f"{name} is not an agent: it needs an act(observation) or an "
             "act_batch(observations, masks) method"
         )
-
-
-def _call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -> Any:
-    """Call `factory` with `env` and `seed` if it takes them, and with any argument in `name`."""
-    try:
-        signature, argument = inspect.signature(factory), name.split(":", 2)[2:]
-        given: dict[str, Any] = {}
-        others = [
-            each
-            for each in signature.parameters.values()
-            if each.name not in ("env", "seed") and each.kind is not each.VAR_KEYWORD
-        ]
-        required = sum(each.default is each.empty and each.kind in _BY_PLACE for each in others)
-        if "seed" in signature.parameters:
-            given["seed"] = None if seed is None else seed % 2**32
-        if "env" in signature.parameters:
-            given["env"] = rules.env()
-        elif required > len(argument):  # The env's parameter has another name.
-            given[others.pop(0).name] = rules.env()
-        if argument:
-            if not others:
-                raise TypeError(f"it has no parameter for the argument {argument[0]!r}")
-            is_many = others[0].kind is others[0].VAR_POSITIONAL
-            given[others[0].name] = tuple(argument) if is_many else argument[0]
-        call = inspect.BoundArguments(signature, given)
-        return factory(*call.args, **call.kwargs)
-    except Exception as error:
-        raise InputError(f"{name} raised {type(error).__name__}: {error}") from error
-
-
-def is_a_module(name: str) -> bool:
-    _look_in_working_folder()
-    return name in sys.modules or find_spec(name) is not None
-
-
-def _look_in_working_folder() -> None:
-    """Put the working folder on `sys.path`, as `python` does and the installed commands do not."""
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-
-
-def _import_factory(name: str) -> Factory:
-    module_name, attribute, *_ = name.split(":")
-    _look_in_working_folder()
-    try:
-        module = importlib.import_module(module_name)
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"cannot import {module_name} for the agent {name}: {cause}") from error
-    factory: Factory | None = getattr(module, attribute, None)
-    if not callable(factory):
-        raise InputError(f"{module_name} has no function or class named {attribute!r}")
-    FACTORY_MODULES.add(module_name)
-    return factory

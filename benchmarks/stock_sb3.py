@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.utils import LinearSchedule
 
 from cardnight.evaluation import Contest
 from cardnight.integrations.sb3 import make_vec_env
@@ -43,7 +44,7 @@ def measure(name: str, seed: int, steps: int, games: int) -> str:
     envs = make_vec_env(
         "cardnight/CrazyEights-v0", tables, menu=True, skip_forced=True, illegal="raise"
     )
-    model = algorithm(policy, envs, lambda left: rate * left, seed=seed, **settings)
+    model = algorithm(policy, envs, LinearSchedule(rate, 0, 1), seed=seed, **settings)
     began, rollout = time.process_time(), tables * settings["n_steps"]
     model.learn(steps // rollout * rollout)  # SB3 would round up.
     seconds = time.process_time() - began

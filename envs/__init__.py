@@ -6,8 +6,9 @@ import pettingzoo
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES
+from cardnight.envs.replaying import replay
 
-__all__ = ["GAMES", "crazy_eights_v0", "old_maid_v0"]
+__all__ = ["GAMES", "crazy_eights_v0", "old_maid_v0", "replay"]
 
 
 def _register(game: Game) -> None:

@@ -13,6 +13,7 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, derive_seed
+from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules, game_named
 from cardnight.envs.mix import Mix, checked_mix, rule_sets
 from cardnight.envs.seats.learner_seats import LearnerSeats
@@ -141,6 +142,10 @@ class AgainstAgents(api.Displayed):
         self._current_masks("render")
         tables = self._seats.tables
         return tuple(api.frame(tables, index, self.render_mode) for index in range(len(tables)))
+
+    def _menu_actions(self, tables: Tables) -> Ints:
+        legal = np.where(self._seats.ended, 0, tables.legal_moves())
+        return self.game.menu.actions_among(legal)
 
     def _dealt_tables(self) -> Any:
         return None if self._masks is None else self._seats.tables

@@ -83,14 +83,28 @@ def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space
     return seen, spaces.Discrete(game.sizes(tables.on_menu)[1])
 
 
+class NoGameError(RuntimeError, AttributeError):
+    """Also an `AttributeError`, so that `hasattr` and debuggers can look at a new env."""
+
+
 class Displayed:
-    """Gives an env a `repr` that states its rules and, in a notebook, a picture of table 0."""
+    """What every env shows: its rules as a `repr`, table 0 in a notebook, and `menu_actions`."""
 
     game: Game
     options: Options
 
     def _dealt_tables(self) -> Tables | None:
         raise NotImplementedError
+
+    @property
+    def menu_actions(self) -> Ints:
+        """The action at each place of the menu of the seat to act, and −1 after the last."""
+        if (tables := self._dealt_tables()) is None:
+            raise NoGameError("no game is in play: call reset() before reading menu_actions")
+        return self._menu_actions(tables)
+
+    def _menu_actions(self, tables: Tables) -> Ints:
+        return tables.menu_actions()[0]  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.game.in_words(self.options)}>"

@@ -8,26 +8,31 @@ import numpy as np
 
 from cardnight.envs.api import Displayed
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
+from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.mix import Mix, checked_mix, rule_sets
+from cardnight.envs.seats.seating import Seating
+from cardnight.validation import flag
 
 
 class Batch(Displayed):
     """Many tables, stepped together. A table is dealt again as soon as its episode ends.
 
-    `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix` and `options`, see
-    `batch()`. `observations`, `masks`, `histories` and `seats` belong to the seat to act at each
-    table. `rewards` (tables × seats), `terminated` and `truncated` are the last step's results.
-    Every step makes new arrays, so it is safe to keep them.
+    `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix`, `skip_forced` and
+    `options`, see `batch()`. `observations`, `masks`, `histories`, `menu_actions` and `seats`
+    belong to the seat to act at each table. `rewards` (tables × seats), `terminated` and
+    `truncated` are the last step's results. Every step makes new arrays, which you may keep.
 
     >>> batch = crazy_eights_v0.batch(8, seed=0)
     """
 
     histories: Array | None = None
     mix: Mix = ()
+    _skipper: Seating | None = None
+    _final_histories: Array | None = None
 
     def __init__(
         self,
@@ -38,6 +43,7 @@ class Batch(Displayed):
         menu: bool = False,
         *,
         mix: Sequence[Mapping[str, Any]] = (),
+        skip_forced: bool = False,
         **options: Any,
     ) -> None:
         self.game, self.mix = game, checked_mix(mix)
@@ -48,6 +54,8 @@ class Batch(Displayed):
         if length := checked_length(history):
             self._tables.keep_events(length)
             self._finals.listen()
+        if flag("skip_forced", skip_forced):
+            self._skipper = Seating(self._tables, [])
         self._seed(seed)
         self.reset()
 
@@ -63,18 +71,30 @@ class Batch(Displayed):
         """
         if seed is not None:
             self._seed(seed)
-        self._tables.start(self._tables.all)
-        self._begin()
+        self._deal(self._tables.all)
+        self._clear_results(len(self))
+        self._look()
+
+    def _deal(self, indices: Ints) -> None:
+        tables, skipper = self._tables, self._skipper
+        tables.start(indices)
+        if skipper:
+            dealt = tables.structs[indices]
+            skipper.play_on(indices)
+            # A round that is forced from its first step is left for `step`, which can report it.
+            now = tables.structs
+            over = (now["status"][indices] != PLAYING) | (now["rounds"][indices] != dealt["rounds"])
+            now[indices[over]] = dealt[over]
 
     def _go_on_from(self, structs: Array) -> None:
         self._tables.structs[:] = structs
-        self._begin()
+        self._clear_results(len(self))
+        self._look()
 
-    def _begin(self) -> None:
+    def _look(self) -> None:
         tables = self._tables
         self.seats = tables.seats_to_act(tables.all)
         self.observations, self.masks = tables.observe(tables.all, self.seats)
-        self._clear_results(len(self))
         self._show()
 
     @cached_property
@@ -85,6 +105,9 @@ class Batch(Displayed):
     def _dealt_tables(self) -> Tables:
         return self._tables
 
+    def _menu_actions(self, tables: Tables) -> Ints:
+        return tables.menu_actions()
+
     def _show(self) -> None:
         self.observations, self.masks = self._tables.in_api_form(self.observations, self.masks)
         if self._tables.history_length:
@@ -94,6 +117,7 @@ class Batch(Displayed):
         self.rewards = np.zeros((count, self._players), np.float32)
         self.terminated = np.zeros(count, bool)
         self.truncated = np.zeros(count, bool)
+        self._final_histories = None
 
     def _seed(self, seed: int | None) -> None:
         self._tables.seed(seed, Purpose.DEALS)
@@ -120,6 +144,8 @@ class Batch(Displayed):
         tables.require_legal(tables.all, moves)
         # Freeing the old array first lets NumPy reuse its memory, which is still in the CPU cache.
         del self.observations
+        if self._skipper:
+            return self._step_to_choices(self._skipper, moves)
         self.observations = np.empty((count, tables.view_size), np.float32)
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
@@ -137,6 +163,20 @@ class Batch(Displayed):
         )
         self._show()
 
+    def _step_to_choices(self, skipper: Seating, moves: Ints) -> None:
+        tables = self._tables
+        skipper.earned.fill(0)
+        skipper.play(tables.all, moves)
+        status = tables.structs["status"]
+        self.rewards = skipper.earned[:, : self._players].astype(np.float32)
+        self.terminated, self.truncated = status == TERMINATED, status == TRUNCATED
+        finished, self._final_histories = self.finished, None
+        self._finals.structs[finished] = tables.structs[finished]
+        # Read now, since the next deal's forced steps may fill the log.
+        self._final_histories = self.final_histories
+        self._deal(finished)
+        self._look()
+
     @property
     def finished(self) -> Ints:
         """The tables whose episode ended in the last step."""
@@ -151,8 +191,8 @@ class Batch(Displayed):
     @property
     def final_histories(self) -> Array | None:
         """The histories that go with `final_observations`."""
-        if self.histories is None:
-            return None
+        if self.histories is None or self._final_histories is not None:
+            return self._final_histories
         return self._by_seat(self._tables.histories(*self._finished_seats(), self._finals.structs))
 
     def _seated(self) -> Flags:

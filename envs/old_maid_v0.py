@@ -7,11 +7,24 @@ from cardnight.envs import in_words
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.api import with_options
 from cardnight.envs.batch import Batch
+from cardnight.envs.compiled.arrays import Array
+from cardnight.envs.engine import observations
 from cardnight.envs.old_maid import OLD_MAID as GAME
 from cardnight.envs.old_maid.options import Keywords
 from cardnight.envs.parallel import ParallelCardEnv
 
-__all__ = ["GAME", "MENU", "VIEW", "batch", "env", "parallel_env", "parse_move", "raw_env", "text"]
+__all__ = [
+    "GAME",
+    "MENU",
+    "VIEW",
+    "as_menu",
+    "batch",
+    "env",
+    "parallel_env",
+    "parse_move",
+    "raw_env",
+    "text",
+]
 
 VIEW, MENU = GAME.view, GAME.menu
 
@@ -74,6 +87,7 @@ def batch(
     menu: bool = False,
     *,
     mix: Sequence[Mapping[str, Any]] = (),
+    skip_forced: bool = False,
     **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Old Maid, stepped in one call.
@@ -82,14 +96,26 @@ def batch(
         tables: How many tables. They are dealt straight away, so no `reset()` is needed.
         seed: Fixes every deal.
         history: How many of the latest events to give in `histories`, for the seat to act.
-        menu: As for `env`.
+        menu, skip_forced: As for `env`.
         mix: Further rule sets, each as changes to the options. The tables take all in turn.
         **options: The options of Old Maid.
 
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(GAME, tables, seed, history, menu, mix=mix, **options)
+    return Batch(GAME, tables, seed, history, menu, mix=mix, skip_forced=skip_forced, **options)
+
+
+def as_menu(observation: Mapping[str, Any]) -> dict[str, Array]:
+    """A plain `observation` as `menu=True` would give it, and with its "menu_actions".
+
+    It is a dict with "observation" and "action_mask", whose arrays are one row or many.
+
+    >>> game = env()
+    >>> game.reset(seed=0)
+    >>> game.step(as_menu(game.last()[0])["menu_actions"][0])
+    """
+    return observations.as_menu(GAME, observation)
 
 
 def text(observation: Mapping[str, Any]) -> str:

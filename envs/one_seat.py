@@ -13,6 +13,7 @@ from cardnight.envs.against_agents import AgainstAgents, Info, Seeds, rows_of
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import Event
+from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, unknown
 from cardnight.validation import whole_number
 
@@ -41,6 +42,9 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
     @property
     def seat(self) -> int:
         return int(self._seats.seats.item())
+
+    def _menu_actions(self, tables: Tables) -> Ints:
+        return super()._menu_actions(tables)[0]  # type: ignore[no-any-return]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Start an episode. A `seed` fixes this deal and all later ones.

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import cloudpickle
 
-from cardnight.agents.own import FACTORY_MODULES
+from cardnight.agents.factories import FACTORY_MODULES
 from cardnight.errors import AgentError, InputError, WorkerError
 from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
 

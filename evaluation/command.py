@@ -3,17 +3,18 @@
 import argparse
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import suppress
 from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import bot_names, rules_of
+from cardnight.agents.loading import OTHER_FORMS
 from cardnight.envs.games import Rules
 from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import InputError
 from cardnight.evaluation import exact
-from cardnight.evaluation.console import print_table, progress_bar
-from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, Contest
+from cardnight.evaluation.console import only_to_stderr, print_table, progress_bar
+from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, ON_A_FAULT, Contest
 from cardnight.evaluation.results import PURE_CHANCE, Evaluation
 from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_results
@@ -30,6 +31,8 @@ _ONLY_FOR_GAMES = [
     "report",
     "save-games",
     "ray",
+    "errors",
+    "move-time",
 ]
 
 
@@ -40,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "agent",
         nargs="?",
         metavar="AGENT",
-        help="a name, run folder, weights file, sb3:PATH or module:factory[:ARGUMENT] "
+        help=f"a name, {OTHER_FORMS}[:ARGUMENT] "
         "(default: the newest run, or champion if there is none)",
     )
     add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")  # type: ignore[arg-type]
@@ -61,10 +64,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="FILE", help="write one HTML page with the plots")
     add(
         "--illegal",
-        choices=("raise", "forfeit"),
+        choices=ON_A_FAULT,
         default="raise",
         help="an illegal or unreadable move stops the command (the default), or loses that game",
     )
+    add("--errors", choices=ON_A_FAULT, help="the same for an agent that raises, or does not load")
+    add("--move-time", type=float, metavar="S", help="your own agents lose if a move takes longer")
     add("--save-games", type=Path, metavar="DIR", help="keep games for play.py --replay")
     add("--save-count", type=int, metavar="N", help=f"how many a row (default: {DEFAULT_SAVED})")
     add("--save-lost", action="store_true", help="keep only games that the agent did not win")
@@ -88,6 +93,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
     if arguments.table and arguments.players is None:
         arguments.players = len(field)
     named = [*(field or [agent]), *filter(None, [arguments.compare]), *(arguments.vs or [])]
+    if arguments.errors == "forfeit":
+        named = [*filter(_loads, named)]
     rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
     for name in dict.fromkeys(named):
         tell_if_unfinished(name)
@@ -115,8 +122,14 @@ def evaluate(arguments: argparse.Namespace) -> None:
         write_report(arguments.report, evaluation)
 
 
+def _loads(agent: str) -> bool:
+    with suppress(InputError):
+        return bool(rules_of(agent))
+    return False
+
+
 def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
-    with redirect_stdout(sys.stderr), progress_bar("Solving") as show:
+    with only_to_stderr(), progress_bar("Solving") as show:
         rows = exact.every_way(rules, agent, show)
     if as_json:
         print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
@@ -151,8 +164,7 @@ def _check(arguments: argparse.Namespace) -> None:
 def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:
     workers = Workers(arguments.workers, arguments.ray)
     count = DEFAULT_SAVED if arguments.save_count is None else arguments.save_count
-    # Whatever Ray or a user's agent prints must stay out of the results.
-    with redirect_stdout(sys.stderr), progress_bar("Playing") as show:
+    with only_to_stderr(), progress_bar("Playing") as show:
         contest = Contest(
             rules,
             arguments.games,
@@ -161,6 +173,8 @@ def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation
             lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
             illegal=arguments.illegal,
             keep=Keep(count, arguments.save_lost) if arguments.save_games else None,
+            errors=arguments.errors or "raise",
+            move_time=arguments.move_time,
         )
         if arguments.table:
             return contest.table(arguments.table)

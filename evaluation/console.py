@@ -1,8 +1,10 @@
 """Tables and progress bars in a terminal."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from rich import box
 from rich.console import Console
@@ -26,6 +28,22 @@ def print_table(table: TextTable) -> None:
     console.print(Text(f"\n{table.title}", "bold"), end="")
     console.print()
     console.print(drawn)
+
+
+@contextmanager
+def only_to_stderr() -> Iterator[None]:
+    """Keep out of the results whatever Ray or an agent prints, even from C or a child process."""
+    stdout = sys.stdout
+    stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 @contextmanager

@@ -1,24 +1,27 @@
 """The kinds of evaluation. Each chooses the line-ups to play, and summarises their results."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
+from cardnight.agents.isolated import Isolated, is_own
+from cardnight.agents.loading import names_a_factory, names_a_saved_agent
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
+from cardnight.evaluation.forfeits import Conduct
 from cardnight.evaluation.matches import Lineup, Progress, Tally, play
 from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
 from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.statistics import wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 from cardnight.evaluation.wrappers import warn_of_wrappers
-from cardnight.validation import one_of
+from cardnight.validation import one_of, real_number
 
+ON_A_FAULT = ("raise", "forfeit")
 DEFAULT_GAMES = 100_000
 DEFAULT_SLOW_GAMES = 200
 
@@ -36,6 +39,8 @@ class Contest:
         purpose: Which of the seed's independent random streams the deals come from.
         illegal: On an illegal or unreadable move, "raise" an error or "forfeit" that game.
         keep: A `Keep`, which says which games to save in the `Evaluation`'s `games`.
+        errors: If an agent raises an exception or does not load, "raise" or "forfeit".
+        move_time: The seconds within which your own agents must move, or else forfeit that game.
 
     >>> contest = Contest(crazy_eights_v0.env(), games=200)
     """
@@ -48,12 +53,17 @@ class Contest:
     purpose: Purpose = Purpose.EVALUATION
     illegal: str = "raise"
     keep: Keep | None = None
+    errors: str = "raise"
+    move_time: float | None = None
     _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         env, self.rules = self.rules, Rules.of(self.rules)
         warn_of_wrappers(env)
-        one_of("value of illegal", self.illegal, ("raise", "forfeit"))
+        one_of("value of illegal", self.illegal, ON_A_FAULT)
+        one_of("value of errors", self.errors, ON_A_FAULT)
+        if self.move_time is not None:
+            real_number("the move time", self.move_time, 0.001, 3600)
         if self.keep and self.purpose != Purpose.EVALUATION:
             raise InputError("only an evaluation's deals can be kept")
 
@@ -122,7 +132,13 @@ class Contest:
             places |= {pair[::-1]: (number, 1) for number, pair in enumerate(meetings)}
         results = [_result(tally, lineups, at[0], [at[1]]) for _, at in sorted(places.items())]
         pairs = {tally.column(*at): (pair[0], pair[1]) for pair, at in places.items()}
-        estimates = tally.sample.ratings(pairs, len(field_))
+        # The rating of an agent that mostly forfeits is too vague to measure the others from.
+        conduct, games = (
+            _conduct(tally, lineups),
+            2 * len(lineups) / len(field_) * tally.sample.games,
+        )
+        anchors = [n for n, each in enumerate(field_) if conduct[each.name].forfeits < games / 2]
+        estimates = tally.sample.ratings(pairs, len(field_), anchors if anchors[1:] else ())
         ratings = [Rating(agent.name, elo) for agent, elo in zip(field_, estimates, strict=True)]
         ratings.sort(key=lambda rating: -rating.elo.value)
         return self._evaluation(tally, lineups, results, ratings=ratings)
@@ -130,8 +146,29 @@ class Contest:
     def _load(self, agent: Any) -> Agent:
         key = os.fspath(agent) if isinstance(agent, str | os.PathLike) else id(agent)
         if key not in self._loaded:
-            self._loaded[key] = load_agent(agent, self.rules, self.seed).repeatable()
+            loaded = self._new(key if isinstance(key, str) else None, agent)
+            self._loaded[key] = self._loaded[id(loaded)] = loaded
         return self._loaded[key]
+
+    @property
+    def _isolates(self) -> bool:
+        return self.errors == "forfeit" or self.move_time is not None
+
+    def _new(self, name: str | None, agent: Any) -> Agent:
+        if not self._isolates:
+            return load_agent(agent, self.rules, self.seed).repeatable()
+        if not (name and names_a_factory(name)):
+            try:
+                agent = load_agent(agent, self.rules, self.seed).repeatable()
+            except InputError:
+                if not (name and names_a_saved_agent(name)):
+                    raise
+            if isinstance(agent, Agent) and not is_own(agent):
+                return agent
+        if self.workers.ray is not None:
+            raise InputError("on a Ray cluster, your own agents cannot forfeit for errors or time")
+        limits = self.move_time, self.errors == "forfeit"
+        return Isolated(name or agent.name, name or agent, self.rules, self.seed, *limits)
 
     def _alone_against(self, agent: Any, opponent: Any) -> Lineup:
         return [self._load(agent), *[self._load(opponent)] * (self.rules.options.players - 1)]
@@ -143,18 +180,27 @@ class Contest:
         default = DEFAULT_SLOW_GAMES if slow else DEFAULT_GAMES
         games = default if self.games is None else self.games
         how = self.seed, self.purpose, self.workers, self.progress
-        return play(self.rules, lineups, games, *how, self.illegal == "forfeit", self.keep)
+        illegal, errors = self.illegal == "forfeit", self.errors == "forfeit"
+        return play(self.rules, lineups, games, *how, illegal, self.keep, errors)
 
     def _evaluation(
         self, tally: Tally, lineups: Sequence[Lineup], results: list[Result], **extras: Any
     ) -> Evaluation:
-        forfeits: Counter[str] = Counter()
-        for lineup, counts in zip(lineups, tally.forfeits.tolist(), strict=True):
-            for agent, count in zip(lineup, counts, strict=True):
-                forfeits[agent.name] += count
-        extras |= {"forfeits": dict(forfeits)} if self.illegal == "forfeit" else {}
+        conduct = _conduct(tally, lineups)
+        if self._isolates or self.illegal == "forfeit":
+            extras["forfeits"] = {name: each.forfeits for name, each in conduct.items()}
+        if self._isolates:  # Otherwise a seed gives the very same report.
+            extras["conduct"] = conduct
         games = [game for _, game in tally.games]
         return Evaluation(self.rules, self.seed, results, games=games, **extras)
+
+
+def _conduct(tally: Tally, lineups: Sequence[Lineup]) -> dict[str, Conduct]:
+    totals: dict[str, Conduct] = {}
+    for lineup, row in zip(lineups, tally.conduct, strict=True):
+        for agent, conduct in zip(lineup, row, strict=True):
+            totals[agent.name] = totals.get(agent.name, Conduct()) + conduct
+    return totals
 
 
 def _result(

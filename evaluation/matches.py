@@ -1,6 +1,5 @@
 """Playing line-ups on the same deals, with every deal replayed from every seat."""
 
-import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,15 +11,14 @@ import numpy as np
 
 from cardnight.agents import Agent
 from cardnight.agents.labels import label_of
-from cardnight.agents.own import OwnAgent
-from cardnight.envs.compiled.arrays import Ints
+from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.engine.episode import TRUNCATED
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
 from cardnight.envs.records import GameRecord, Seat
-from cardnight.envs.seats.seating import Seating
 from cardnight.errors import AgentError, InputError
+from cardnight.evaluation.forfeits import Umpire
 from cardnight.evaluation.saved_games import Keep, Noting
 from cardnight.evaluation.statistics import Sample
 from cardnight.evaluation.workers import IN_PROCESS, Workers
@@ -49,6 +47,7 @@ class Tally:
     truncations: Ints
     forfeits: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # Shaped as `points`.
     games: list[tuple[int, GameRecord]] = field(default_factory=list)  # (Line-up's index, record).
+    conduct: Array = field(default_factory=lambda: np.zeros(0, object))  # Shaped as `points`.
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
@@ -68,18 +67,18 @@ class Block:
     deals: range
     forfeits: bool = False
     keep: Keep | None = None
+    errors_forfeit: bool = False
 
     def __call__(self) -> Tally:
         players = self.rules.options.players
         turns = np.arange(players)
         # In replay r, position p has seat (p + r) mod players.
         seat_of = (turns[:, None] + turns) % players
-        wins, by_seat, points, totals, forfeits, games = [], [], [], [], [], []
+        wins, by_seat, points, totals, conduct, games = [], [], [], [], [], []
         for number, lineup in enumerate(self.lineups):
             seating = self._play(lineup)
-            gone = np.array(seating.forfeited, np.int64)
-            forfeits.append(np.bincount((_settle(seating, gone) - gone) % players, None, players))
-            games += [(number, game) for game in self._kept(seating)]
+            conduct.append(seating.conduct_of(lineup))
+            games += [(number, game) for game in self._kept(seating, lineup)]
             structs = seating.tables.structs.reshape(len(self.deals), players)
             won = structs["won"][:, turns[:, None], seat_of].astype(np.int64)
             wins.append(won.sum(axis=1))
@@ -89,57 +88,42 @@ class Block:
             totals.append([each.sum(dtype=np.int64) for each in ends])
         sample = Sample.of(np.hstack(wins), players)
         steps, rounds, cut = np.array(totals).T
-        counts = np.array(by_seat), np.array(points), steps, rounds, cut, np.array(forfeits)
-        return Tally(sample, *counts, games)
+        forfeits = np.array([[each.forfeits for each in row] for row in conduct])
+        counts = np.array(by_seat), np.array(points), steps, rounds, cut, forfeits
+        return Tally(sample, *counts, games, np.array(conduct, object))
 
-    def _kept(self, seating: Seating) -> Iterator[GameRecord]:
+    def _kept(self, seating: Umpire, lineup: Lineup) -> Iterator[GameRecord]:
         if not (self.keep and isinstance(seating, Noting)):
             return
         tables, players = seating.tables, self.rules.options.players
         lost = tables.structs["won"][tables.all, tables.all % players] == 0
         for index in tables.all[lost | (not self.keep.only_lost)][: self.keep.count].tolist():
-            names = [seating.agents[number].name for number in seating.lineups[index, :players]]
+            names = [lineup[(seat - index) % players].name for seat in range(players)]
             seats = (Seat(f"player_{seat}", label_of(name)) for seat, name in enumerate(names))
             deal = self.deals[index // players]
             start = GameRecord(self.rules, self.seed, tuple(seats), evaluation_deal=deal)
             yield seating.game_at(index, start)
 
-    def _play(self, lineup: Lineup) -> Seating:
+    def _play(self, lineup: Lineup) -> Umpire:
         players, agents = len(lineup), list(dict.fromkeys(lineup))
         tables = Tables(self.rules.game, [self.rules.options], len(self.deals) * players)
         tables.seed(self.seed, self.purpose, np.repeat(self.deals, players))
-        players_of = [_forgiving(agent) for agent in agents] if self.forfeits else agents
-        seating = (Noting if self.keep else Seating)(tables, players_of)
-        seating.forfeits = self.forfeits
+        seating = (Noting if self.keep else Umpire)(tables, agents)
+        seating.be_lenient(self.forfeits, self.errors_forfeit, self.deals.start)
         numbers = np.array([agents.index(agent) for agent in lineup])
         replays = tables.all[:, None] % players
         seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
         try:
-            for number, agent in enumerate(seating.agents):
+            for number, agent in enumerate(seating.agents[: len(agents)]):
                 agent.reseed(derive_seed(self.seed, self.purpose, self.deals.start, number))
             seating.deal(tables.all)
+            seating.settle()
         except (AgentError, InputError) as error:
             raise AgentError(
                 f"{error}\nIt happened in deals {self.deals.start} to {self.deals.stop - 1} of "
                 f"seed {self.seed}. The same command with --seed {self.seed} repeats it."
             ) from error.__cause__
         return seating
-
-
-def _forgiving(agent: Agent) -> Agent:
-    if isinstance(agent, OwnAgent):
-        agent = copy.copy(agent)
-        agent.forgives = True
-    return agent
-
-
-def _settle(seating: Seating, forfeited: Ints) -> Ints:
-    """Return the offenders. The others win in Old Maid or with two players; else nobody does."""
-    structs = seating.tables.structs
-    offenders, players = structs["seat"][forfeited], structs["players"][0]
-    if players == 2 or seating.tables.game.options(players=int(players)).par > 1 / 2:
-        structs["won"][forfeited, :players] = np.arange(players) != offenders[:, None]
-    return offenders
 
 
 def _earliest(games: list[tuple[int, GameRecord]], count: int) -> list[tuple[int, GameRecord]]:
@@ -162,6 +146,7 @@ def play(
     progress: Progress | None = None,
     forfeits: bool = False,
     keep: Keep | None = None,
+    errors_forfeit: bool = False,
 ) -> Tally:
     """Play `games` games with each line-up, rounded up to a whole number of deals."""
     players = rules.options.players
@@ -180,7 +165,8 @@ def play(
             # Finished blocks all have earlier deals, so once enough games are kept, keep no more.
             full = keep and total and len(total.games) == keep.count * len(lineups)
             span = range(first, min(first + size, deals))
-            yield Block(rules, lineups, seed, purpose, span, forfeits, None if full else keep)
+            kept = None if full else keep
+            yield Block(rules, lineups, seed, purpose, span, forfeits, kept, errors_forfeit)
 
     for tally in workers.run(blocks(), math.ceil(deals / size)):
         total = tally if total is None else total + tally

@@ -1,11 +1,12 @@
 """What an evaluation found, as data and as tables of text that every output shares."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import Any, NamedTuple
 
 from cardnight.envs.games import Rules
 from cardnight.envs.records import GameRecord
+from cardnight.evaluation.forfeits import Conduct
 from cardnight.evaluation.statistics import Estimate
 
 FORMAT_VERSION = 1
@@ -67,6 +68,7 @@ class Evaluation:
     """The `results`, `comparisons` and `ratings` of a `Contest`, with its `rules` and `seed`.
 
     If the `Contest` was asked for them, `forfeits` has each agent's count, and `games` has records.
+    With `errors="forfeit"` or a `move_time`, `conduct` has each agent's faults by kind, and times.
 
     >>> found = Contest(crazy_eights_v0.env(), games=200).versus("heuristic", ["random"])
     """
@@ -78,6 +80,7 @@ class Evaluation:
     ratings: list[Rating] = field(default_factory=list)
     forfeits: dict[str, int] = field(default_factory=dict)
     games: list[GameRecord] = field(default_factory=list, repr=False)
+    conduct: dict[str, Conduct] = field(default_factory=dict)
 
     @property
     def heading(self) -> str:
@@ -93,13 +96,17 @@ class Evaluation:
         >>> found.as_dict()["results"][0]["games"]
         200
         """
+        details = {name: asdict(each) for name, each in self.conduct.items()}
         extras = {
             "comparisons": [
                 {**each._asdict(), **_spread("difference", each.difference), "better": each.better}
                 for each in self.comparisons
             ],
             "ratings": [{"agent": each.agent, **_spread("elo", each.elo)} for each in self.ratings],
-            "forfeits": [{"agent": name, "games": count} for name, count in self.forfeits.items()],
+            "forfeits": [
+                {"agent": name, "games": count, **details.get(name, {})}
+                for name, count in self.forfeits.items()
+            ],
         }
         results = [self._row(result) for result in self.results]
         return {"results": results, **{name: rows for name, rows in extras.items() if rows}}
@@ -128,7 +135,9 @@ class Evaluation:
             tables.append(self._comparisons())
         if self.ratings:
             tables += [self._cross_table(), self._ratings()]
-        if self.forfeits:
+        if self.conduct:
+            tables += self._conduct()
+        elif self.forfeits:
             rows = [[name, f"{count:,}"] for name, count in self.forfeits.items()]
             tables.append(TextTable("Forfeits", ["agent", "games lost by a wrong move"], rows))
         return tables
@@ -154,6 +163,20 @@ class Evaluation:
             return TextTable("Win rates", columns, rows, 2)
         # A run's name is long, and would push the figures off a terminal.
         return TextTable(f"Win rates of {rows[0][0]}", columns[1:], [row[1:] for row in rows])
+
+    def _conduct(self) -> list[TextTable]:
+        rows = [
+            [
+                name,
+                *(f"{count:,}" for count in (each.illegal, each.errors, each.timeouts, each.moves)),
+                f"{1000 * each.seconds / each.moves:,.3f}" if each.moves else "",
+            ]
+            for name, each in self.conduct.items()
+        ]
+        columns = ["agent", "wrong moves", "errors", "out of time", "moves made", "ms a move"]
+        causes = [[name, each.cause] for name, each in self.conduct.items() if each.cause]
+        why = TextTable("One fault of each", ["agent", "what happened"], causes, 2)
+        return [TextTable("Forfeits, by cause", columns, rows), *[why] * bool(causes)]
 
     def _by_seat(self) -> TextTable:
         rows = [

@@ -6,7 +6,7 @@ from pathlib import Path
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.records import MAX_MOVES, GameRecord
-from cardnight.envs.seats.seating import Seating
+from cardnight.evaluation.forfeits import Umpire
 from cardnight.validation import whole_number
 
 DEFAULT_SAVED, MOST_SAVED = 20, 10_000
@@ -27,7 +27,7 @@ class Keep:
         whole_number("the number of games to save", self.count, 1, MOST_SAVED)
 
 
-class Noting(Seating):
+class Noting(Umpire):
     """Logs the agents' choices, from which a game's record can be rebuilt by replaying it."""
 
     def play(self, indices: Ints, actions: Ints) -> None:
@@ -37,10 +37,11 @@ class Noting(Seating):
             self._noted.append((indices, actions))
 
     def game_at(self, index: int, start: GameRecord) -> GameRecord:
-        """The record of table `index`. A forfeited game's record ends before the illegal move."""
+        """The record of table `index`. A forfeited game's record ends before the first fault."""
         rows: list[Array] = [actions[indices == index] for indices, actions in self._noted]
         choices, replay, moves = (int(row[0]) for row in rows if len(row)), start.played(), []
-        for _ in range(min(self.tables.structs["episode_steps"][index], MAX_MOVES)):
+        steps = self.fair_steps.get(index, self.tables.structs["episode_steps"][index])
+        for _ in range(min(steps, MAX_MOVES)):
             legal = bitset.members_of(replay.structs["legal"][0])
             moves.append(legal[0] if len(legal) == 1 else next(choices))
             replay.make_move(moves[-1])

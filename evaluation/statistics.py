@@ -14,6 +14,8 @@ import numpy as np
 from cardnight.envs.compiled.arrays import Array, Ints
 
 ELO_PER_LOG_ODDS = 400 / math.log(10)
+# Nearer than this to 0% or 100%, a win rate's log-odds is mostly noise, and counts for less.
+_LOPSIDED = 0.05
 
 
 class Estimate(NamedTuple):
@@ -79,21 +81,27 @@ class Sample:
         reach = _critical_value(self.deals) * math.sqrt(variance)
         return Estimate(value, max(value - reach, -1), min(value + reach, 1))
 
-    def ratings(self, pairs: dict[int, tuple[int, int]], agents: int) -> list[Estimate]:
-        """Elo-scale ratings that average zero. `pairs` gives each column's agent and opponent.
+    def ratings(
+        self, pairs: dict[int, tuple[int, int]], agents: int, anchors: Sequence[int] = ()
+    ) -> list[Estimate]:
+        """Elo-scale ratings. `pairs` gives each column's agent and opponent.
 
         A gap of 400 multiplies the odds of a win by ten. The ratings are the least-squares fit
         to the columns' log-odds, in which par cancels out, and the intervals follow from the
-        columns' covariance by the delta method.
+        columns' covariance by the delta method. The `anchors`, or else all agents, average zero.
         """
         design = np.zeros((len(self.wins), agents))
         for column, (agent, opponent) in pairs.items():
             design[column, [agent, opponent]] = 1, -1
-        fit = np.linalg.pinv(design) * ELO_PER_LOG_ODDS
         rates = (self.wins + 0.5) / (self.games + 1)  # Finite log-odds even at 0% or 100%.
-        values = fit @ np.log(rates / (1 - rates))
-        slopes = fit / (rates * (1 - rates))
-        floors = (slopes**2).sum(axis=1) / self.games**2
+        spreads = rates * (1 - rates)
+        roots = np.sqrt(np.minimum(spreads / (_LOPSIDED * (1 - _LOPSIDED)), 1))
+        fit = np.linalg.pinv(design * roots[:, None], 1e-10) * roots * ELO_PER_LOG_ODDS
+        fit -= fit[list(anchors or range(agents))].mean(axis=0)
+        values, slopes = fit @ np.log(rates / (1 - rates)), fit / spreads
+        # As in `rate`, a column in which every deal gave the same result is as sure as one replay.
+        is_flat = self.products.diagonal() / self.deals == (self.wins / self.deals) ** 2
+        floors = slopes**2 @ (1 / self.games**2 + is_flat * spreads / self.deals)
         variances = np.array([self.variance(slope) for slope in slopes]) + floors
         reaches = _critical_value(self.deals) * np.sqrt(variances)
         spans = zip(values.tolist(), reaches.tolist(), strict=True)

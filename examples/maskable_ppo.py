@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common import env_util
+from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecEnv
 
 from cardnight.evaluation import Contest
@@ -36,7 +37,7 @@ def main() -> None:
         n_steps=16_384 // envs.num_envs,
         batch_size=1024,
         n_epochs=2,
-        learning_rate=lambda left: 0.002 * left,
+        learning_rate=LinearSchedule(0.002, 0, 1),  # A lambda would not load under another Python.
         gamma=1,
         gae_lambda=0.7,
         ent_coef=0.02,

@@ -9,10 +9,10 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 
-from cardnight.agents.agent import checked_views
 from cardnight.agents.network import TIE, Weights, layer_shapes
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.api import RULES_OF_SPACE
+from cardnight.envs.engine.observations import checked_views
 from cardnight.envs.games import game_named
 from cardnight.errors import InputError
 from cardnight.integrations.spaces import read_spaces

@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from cardnight.envs import api
 from cardnight.envs.aec import CardEnv
+from cardnight.envs.compiled.arrays import Ints
 from cardnight.envs.engine.events import Event
 from cardnight.envs.games import DEFAULT_GAME, game_named
 from cardnight.errors import InputError
@@ -92,6 +93,11 @@ class RLlibEnv(MultiAgentEnv):  # type: ignore[misc]
                 "action_mask": mask,
             }
         return observations, {agent: dict(env.infos[agent]) for agent in observations}
+
+    @property
+    def menu_actions(self) -> Ints:
+        """The action at each place of the menu of the seat to act, and −1 after the last."""
+        return self._env.menu_actions
 
     def history(self, agent: str) -> list[Event]:
         """All the events of the episode, the oldest first, as `agent` saw them.

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from sb3_contrib.ars.policies import ARSPolicy
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.utils import obs_as_tensor
+from stable_baselines3.common.utils import ConstantSchedule, obs_as_tensor
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.network import TIE
@@ -35,7 +36,7 @@ class Model(Agent):
         self.rules, self.menu = read_spaces(name, seen, policy.action_space)
         super().__init__(name, self.rules.game, seed)
         self._policy, self._normalizer = policy, normalizer
-        self._has_values = hasattr(policy, "q_net") or hasattr(policy, "quantile_net")
+        self._has_values = _network_of_values(policy) is not None
         if not ROSTERS[self.game].bluffs:
             self._guard = ROSTERS[self.game].without_stalling
         self._masked = isinstance(policy, MaskableActorCriticPolicy)
@@ -105,13 +106,20 @@ class Model(Agent):
 
     def _forward(self, seen: Any, masks: Masks) -> Any:
         policy = self._policy
-        if hasattr(policy, "quantile_net"):
-            return policy.quantile_net(seen).mean(1)
-        if self._has_values:
-            return policy.q_net(seen)
+        if values_of := _network_of_values(policy):
+            return values_of(seen)
         if self._masked:
             return policy.get_distribution(seen, masks).distribution.logits
         return policy.get_distribution(seen).distribution.logits
+
+
+def _network_of_values(policy: Any) -> Any:
+    """For a policy that takes the action of highest value, the function that gives the values."""
+    if hasattr(policy, "quantile_net"):
+        return lambda seen: policy.quantile_net(seen).mean(1)
+    if isinstance(policy, ARSPolicy):
+        return torch.nn.Sequential(policy.features_extractor, policy.action_net)
+    return getattr(policy, "q_net", None)
 
 
 class RecurrentModel(Model):
@@ -176,7 +184,9 @@ def load(name: str, given: str, seed: int | None) -> Model:
         spaces = data["observation_space"], data["action_space"]
         read_spaces(name, split_history(spaces[0])[0], spaces[1])
         with torch.random.fork_rng([]):  # Initialising layers draws from torch's generator.
-            policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
+            kind = data["policy_class"]
+            schedule = [] if issubclass(kind, ARSPolicy) else [ConstantSchedule(0.0)]
+            policy = kind(*spaces, *schedule, **data["policy_kwargs"])
         policy.load_state_dict(parameters["policy"])
     except InputError:
         raise

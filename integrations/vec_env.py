@@ -11,9 +11,10 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from cardnight.envs import api
-from cardnight.envs.against_agents import AgainstAgents, Info, rows_of
+from cardnight.envs.against_agents import AgainstAgents, Info, Seeds, rows_of
 from cardnight.envs.compiled.arrays import Array, Flags, Ints, Masks
 from cardnight.envs.seats.learner_seats import Outcome
+from cardnight.errors import InputError
 from cardnight.validation import whole_number
 
 
@@ -39,11 +40,27 @@ class CardVecEnv(AgainstAgents, VecEnv):
         return [self._seed] * self.num_envs
 
     def reset(self) -> Any:
-        seed, options, self._seed = self._seed, self._options[0], None
+        """Deal at every table, each with its own dict from `set_options`."""
+        seed, options, self._seed = self._seed, self._options, None
         self._reset_options()
-        self._reset(seed, options, self._seats.tables.all)
-        self._returns[:] = self._lengths[:] = 0
-        return self._show_all()
+        tables = self._seats.tables
+        for index in filter(options.__getitem__, range(self.num_envs)):
+            api.apply_reset_options(tables, options[index], tables.all[[index]])
+        return self._deal_again(seed, None, tables.all)
+
+    def _deal_again(self, seed: Seeds, options: Info | None, indices: Ints) -> Any:
+        self._reset(seed, options, indices)
+        self._returns[indices] = self._lengths[indices] = 0
+        return self._show_dealt(indices)
+
+    def _show_dealt(self, indices: Ints) -> Any:
+        """Every table's observation. `indices` have just been dealt."""
+        observations = self._show_all()
+        assert self._masks is not None
+        rows = indices.tolist(), self._masks[indices], self._seats.seats[indices].tolist()
+        for index, mask, seat in zip(*rows, strict=True):
+            self.reset_infos[index] = {"action_mask": mask, "seat": seat}
+        return observations
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -61,7 +78,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
                 self._tell_endings(infos, ended, outcome)
                 self._returns[ended] = self._lengths[ended] = 0
                 self._seats.deal(ended)
-        return self._show_all(), outcome.rewards, dones, infos
+        return self._show_dealt(ended), outcome.rewards, dones, infos
 
     def _tell_endings(self, infos: list[Info], ended: Ints, outcome: Outcome) -> None:
         """Fill in the infos of ended episodes, as SB3's `Monitor` and `DummyVecEnv` would."""
@@ -86,13 +103,41 @@ class CardVecEnv(AgainstAgents, VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        rows = getattr(self, method_name)(*args, **kwargs)
-        return rows if indices is None else [rows[index] for index in self._get_indices(indices)]
+        """Call `action_masks`, `reset` or `render` at `indices`. Other methods need every table."""
+        chosen = self._chosen(indices)
+        if method_name == "reset":
+            return self._reset_some(chosen, *args, **kwargs)
+        if method_name not in ("action_masks", "render"):
+            self._require_all(chosen, f"call {method_name}()")
+            return [getattr(self, method_name)(*args, **kwargs)] * len(chosen)
+        rows = self._frames() if method_name == "render" else self.action_masks()
+        return rows if indices is None else [rows[index] for index in chosen]
+
+    def _reset_some(
+        self, chosen: Ints, seed: int | None = None, options: Info | None = None
+    ) -> Any:
+        if self._masks is None:
+            self._require_all(chosen, "make the first reset()")
+        seeds = (
+            None if seed is None else dict.fromkeys(chosen.tolist(), whole_number("seed", seed, 0))
+        )
+        rows = [*rows_of(self._deal_again(seeds, options, np.unique(chosen)))]
+        return [(rows[index], self.reset_infos[index]) for index in chosen]
+
+    def _chosen(self, indices: VecEnvIndices) -> Ints:
+        everyone = self._seats.tables.all
+        return everyone if indices is None else everyone[[*self._get_indices(indices)]]
+
+    def _require_all(self, chosen: Ints, what: str) -> None:
+        if len(np.unique(chosen)) < self.num_envs:
+            raise InputError(f"the tables are one object, so only all together can {what}")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        value, chosen = getattr(self, attr_name), self._chosen(indices)
+        return [*value[chosen]] if attr_name == "menu_actions" else [value] * len(chosen)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        self._require_all(self._chosen(indices), f"have {attr_name} set")
         setattr(self, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:

@@ -2,15 +2,19 @@
 
 import argparse
 import sys
+import time
 from contextlib import closing
 from dataclasses import replace
+from hashlib import sha256
 from itertools import cycle, islice
 from pathlib import Path
 
 from cardnight import commandline
 from cardnight.agents import rules_of
+from cardnight.agents.loading import OTHER_FORMS
 from cardnight.envs.games import Rules, option_specs
-from cardnight.envs.records import load_record
+from cardnight.envs.language.vocabulary import counted
+from cardnight.envs.records import load_record, read_record
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
 from cardnight.table.sitting.organiser import DEFAULT_AGENT, DEFAULT_NAME, Organiser, seats_for
@@ -34,8 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="AGENT",
-        help="go straight to a game against these agents (names, run folders, weights files, "
-        "sb3:PATH or module:factory), "
+        help=f"go straight to a game against these agents (each a name, {OTHER_FORMS}), "
         f"under the first one's rules if it is a run (default: {DEFAULT_AGENT})",
     )
     add("--watch", action="store_true", help="put agents in all the seats")
@@ -60,6 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="play on in a saved game, or else in the last unfinished one",
     )
     add("--store", type=Path, metavar="FILE", help="keep games here (default: in your data folder)")
+    add("--export", type=Path, metavar="DIR", help="only write the stored finished games there")
     add = parser.add_argument_group("terminal").add_argument
     add("--terminal", action="store_true", help="play here, with no browser")
     add("--save", type=Path, metavar="FILE", help="save the game when you leave")
@@ -77,6 +81,9 @@ def _check_flags(arguments: argparse.Namespace) -> None:
             if value is not None and value is not False:
                 raise InputError(f"{commandline.flag_of(name)} {why}")
 
+    if arguments.export:
+        others = vars(arguments).keys() - {"export", "store"}
+        refuse(tuple(sorted(others)), "cannot go with --export, which starts no game")
     if arguments.replay or arguments.resume is not None:
         refuse((*_GAME_FLAGS, *option_specs()), "cannot change a saved game")
     if arguments.people:
@@ -151,10 +158,30 @@ def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) 
     return sitting
 
 
+def _export(store: Store, folder: Path) -> None:
+    """A game always gets the same file name, so exporting again adds only the new games."""
+    if not store.path.is_file():
+        raise InputError(f"there is no store of games at {store.path}")
+    written = 0
+    for moved, text in store.finished():
+        try:
+            record = read_record(text.encode(), "a stored game")
+        except InputError as error:
+            print(f"Left out: {error}", file=sys.stderr)
+            continue
+        when = time.strftime("%Y-%m-%d-%H%M%S", time.gmtime(moved))
+        folder.mkdir(parents=True, exist_ok=True)
+        record.save(folder / f"game-{when}-{sha256(text.encode()).hexdigest()[:8]}.json")
+        written += 1
+    print(f"Wrote {counted(written, 'finished game')} to {folder}.")
+
+
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     organiser = Organiser(arguments.seed)
     with closing(Store(arguments.store or default_path(), organiser)) as store:
+        if arguments.export:
+            return _export(store, arguments.export)
         resumed = None if arguments.resume is None else _resumed(arguments, organiser, store)
         plan = (
             _plan_under(resumed.game.rules, arguments)

@@ -11,7 +11,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 
 from cardnight import agents, evaluation
-from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs import crazy_eights_v0, old_maid_v0, replay
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
 from cardnight.envs.layouts.layout import Layout
@@ -22,7 +22,7 @@ from cardnight.integrations import sb3
 
 MODULES = agents, evaluation, crazy_eights_v0, old_maid_v0
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
-PUBLIC += [CardEnv, ParallelCardEnv, OneSeatEnv, OneSeatVectorEnv, Batch, Layout.read]
+PUBLIC += [CardEnv, ParallelCardEnv, OneSeatEnv, OneSeatVectorEnv, Batch, Layout.read, replay]
 # PettingZoo documents the first four, and the others are for an agent's subclass to write.
 NOT_CALLS = {"observation_space", "action_space", "agent_iter", "close", "choose", "weigh"}
 
@@ -62,6 +62,7 @@ def test_a_public_call_is_documented(call):
     """A method's example goes on from that of its class."""
     names = {"gymnasium": gymnasium, "crazy_eights_v0": crazy_eights_v0}
     names |= {"load_agent": agents.load_agent, "Contest": evaluation.Contest}
+    names |= {"Keep": evaluation.Keep}
     names |= vars(inspect.getmodule(call))
     check(call, names)
     for name, method in vars(call).items():

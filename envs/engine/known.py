@@ -6,20 +6,9 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Masks
 from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.observations import checked_masks
 from cardnight.errors import InputError
-
-
-def checked_masks(masks: Any) -> Masks:
-    given = np.asarray(masks)
-    legal: Masks = np.asarray(given == 1, np.int8, "C")
-    if not np.array_equal(legal, given):
-        raise InputError(
-            "an action mask has 1 or True for a legal move and 0 for the others, not "
-            f"{given[legal != given].tolist()[0]!r}. If it is added to logits, give mask == 0"
-        )
-    return legal
 
 
 class Known:

@@ -131,6 +131,10 @@ class Tables:
         legal = self.structs["legal"]
         return np.where(legal == 0, 1 << self.game.idle_action, legal)
 
+    def menu_actions(self) -> Ints:
+        """Tables × menu length: the action at each place, and −1 after the last."""
+        return self.game.menu.actions_among(self.structs["legal"])
+
     def move_for(self, action: Any) -> int:
         """The move that an API's action stands for at the first table. It may be illegal."""
         checked = self.game.checked_action(action, self.on_menu)

@@ -13,6 +13,7 @@ from cardnight.envs.layouts.features import Encoded, Features
 from cardnight.envs.layouts.layout import Field, Layout
 
 BOUND = 32  # Features are near 1, and stay inside this even with both decks in one hand.
+_TOO_MANY = "a mask allows more moves than can ever be legal"
 
 
 def features(shape: tuple[int, ...] = (), signed: bool = False, **meanings: str) -> list[Field]:
@@ -74,6 +75,16 @@ class Menu(Layout):
         self._offer(views, masks, menus, marks)
         return menus, marks
 
+    def actions_in(self, masks: Masks) -> Ints:
+        """The action at each place of the menus for these plain masks, and −1 after the last."""
+        return self.actions_among(masks @ (1 << np.arange(masks.shape[1])))
+
+    def actions_among(self, legal: Ints) -> Ints:
+        """`actions_in` for each table's bit set of legal moves."""
+        actions = np.full((len(legal), self.length), -1, np.int64)
+        _list_moves(np.array(legal, np.int64), actions)
+        return actions
+
     def encode(self, observations: Floats, masks: Masks) -> Encoded:
         """The features of validated menus or plain observations. The actions index `masks`."""
         if observations.shape[1] != self.size:
@@ -91,7 +102,7 @@ class Menu(Layout):
             for row in range(len(views)):
                 legal, menu = bitset.marked(masks[row]), menus[row]
                 if bitset.size(legal) > length:
-                    raise ValueError("a mask allows more moves than can ever be legal")
+                    raise ValueError(_TOO_MANY)
                 blocks.clear(menu)
                 blocks.mark(marks[row], bitset.below(bitset.size(legal)), length)
                 parts = menu[:start].view(situation)[0], menu[start:].view(move)
@@ -117,3 +128,11 @@ def moves_at(legal: Ints, places: Ints) -> Ints:
 def _moves_at(legal: Ints, places: Ints, moves: Ints) -> None:
     for row in range(len(moves)):
         moves[row] = move_at(legal[row], places[row])
+
+
+@kernel
+def _list_moves(legal: Ints, actions: Ints) -> None:
+    for row in range(len(legal)):
+        if bitset.size(legal[row]) > actions.shape[1]:
+            raise ValueError(_TOO_MANY)
+        bitset.list_members(actions[row], legal[row])

@@ -100,12 +100,18 @@ class Seating:
 
     def _without_offenders(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
         while (row := self.tables.first_illegal(indices, actions)) is not None:
-            table = self.tables.structs[indices[row]]
-            episode.forfeit(table)
-            self.earned[indices[row]] += table.rewards
-            self.forfeited.append(int(indices[row]))
-            indices, actions = np.delete(indices, row), np.delete(actions, row)
+            actions[row] = self._forfeit(int(indices[row]), int(actions[row]))
+            if actions[row] == NO_MOVE:
+                indices, actions = np.delete(indices, row), np.delete(actions, row)
         return indices, actions
+
+    def _forfeit(self, index: int, _action: int) -> int:
+        """End the game. An override may return a legal move instead, with which it goes on."""
+        table = self.tables.structs[index]
+        episode.forfeit(table)
+        self.earned[index] += table.rewards
+        self.forfeited.append(index)
+        return NO_MOVE
 
     def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
         tables, first, waiting = self.tables, 0, len(queue)

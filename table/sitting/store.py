@@ -144,6 +144,13 @@ class Store:
             rows = db.execute(f"{query} ORDER BY moved DESC")
             return {game_id: json.loads(about) for game_id, about in rows}
 
+    def finished(self) -> list[tuple[float, str]]:
+        """When each game that was played to its end finished, and its record."""
+        query = "SELECT moved, about, record FROM games WHERE finished AND json_valid(about)"
+        with self._transaction() as db:
+            rows = db.execute(f"{query} ORDER BY moved").fetchall()
+        return [(moved, record) for moved, about, record in rows if not json.loads(about)["replay"]]
+
     def forget(self, game_id: str) -> None:
         with self._transaction() as db:
             db.execute("DELETE FROM games WHERE id = ?", (game_id,))

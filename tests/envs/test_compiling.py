@@ -231,6 +231,10 @@ def test_each_block_does_compiled_what_it_says_in_numpy():
         blocks.mark(source.marks, items, 61)
         blocks.lower_above(source.run, seat, 13)
         blocks.clear(source.rows[seat])
+        found = blocks.above(to.run, seat, 53), blocks.above(to.run[3:], 5, 13)
+        sets, copies = (items, items >> 3, 0, found[0]), (items >> 9, items >> 9 & found[0])
+        many = blocks.odds(sets, copies, players, (found[1], items >> 1, 0, -1))
+        return found, many, blocks.odds(sets, copies, seat, (items >> 2,))
 
     def outcome(function, *arguments):
         numbers, floats = (
@@ -240,8 +244,7 @@ def test_each_block_does_compiled_what_it_says_in_numpy():
         bytes_ = numbers.view(np.int8)
         bytes_[:] = np.random.default_rng(0).integers(0, 12, len(bytes_))
         floats.view(np.float32)[:] = -1
-        function(numbers, floats, *arguments)
-        return numbers.tobytes(), floats.tobytes()
+        return function(numbers, floats, *arguments), numbers.tobytes(), floats.tobytes()
 
     twins = numba.njit(use_all)
     for players in range(2, 9):

@@ -19,7 +19,7 @@ def babbler():
     return lambda observation: "What a nice day."
 
 def reader():
-    return lambda observation: crazy_eights_v0.text(observation).splitlines()[-1]
+    return lambda observation: crazy_eights_v0.text(observation).splitlines()[-3]
 
 def last():
     return lambda observation: observation["action_mask"].nonzero()[0][-1]

@@ -56,6 +56,28 @@ def test_rating_intervals_cover_known_ratings():
         assert coverage([each[agent] for each in ratings], truth) == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.parametrize("deals", [2, 5, 10, 25])
+@pytest.mark.parametrize("by_luck", [0, 0.8], ids=["replays independent", "replays opposed"])
+@pytest.mark.parametrize("gap", [40, 200])
+def test_rating_intervals_cover_at_few_games(deals, by_luck, gap):
+    """Where the deal decides both replays, each agent wins one, whatever its skill."""
+    generator, pairs = np.random.default_rng(0), {0: (0, 1), 1: (0, 2), 2: (1, 2)}
+    chances = 1 / (1 + 10 ** (-np.array([1, 2, 1]) * gap / 400))
+    wins = generator.binomial(2, chances, (REPEATS, deals, 3))
+    wins[generator.random((REPEATS, deals)) < by_luck] = 1
+    exact = np.round((by_luck / 2 + (1 - by_luck) * chances) * 1e9)
+    truths = Sample(1, 10**9, exact, np.diag(exact)).ratings(pairs, 3)
+    ratings = [Sample.of(each, 2).ratings(pairs, 3) for each in wins]
+    for agent, truth in enumerate(truths):
+        assert coverage([each[agent] for each in ratings], truth.value) > 0.93
+
+
+def test_ratings_are_no_surer_than_the_win_rates_that_they_come_from():
+    sample = Sample.of(np.ones((5, 1), int), 2)
+    rate, (first, second) = sample.rate([0]), sample.ratings({0: (0, 1)}, 2)
+    assert first.high - second.low >= 400 * np.log10(rate.high / (1 - rate.high))
+
+
 @pytest.mark.parametrize("wins", [[[2]], [[0]] * 50, [[1]] * 50, [[2]] * 50])
 def test_an_interval_never_closes_to_a_point(wins):
     rate = Sample.of(np.array(wins), 2).rate([0])

@@ -11,7 +11,12 @@ from cardnight.evaluation import Contest
 
 @pytest.mark.parametrize(
     ("name", "steps"),
-    [("pettingzoo_loop.py", 200), ("maskable_ppo.py", 1), ("single_file_ppo.py", 16_384)],
+    [
+        ("pettingzoo_loop.py", 200),
+        ("maskable_ppo.py", 1),
+        ("single_file_ppo.py", 16_384),
+        ("self_play_ppo.py", 16_384),
+    ],
 )
 def test_a_learner_makes_an_update(name, steps, empty_folder):
     assert_it_updates(name, steps)
@@ -38,3 +43,12 @@ def test_any_function_from_prompt_to_reply_plays(monkeypatch):
     assert set(contest.versus(reader, ["random"]).forfeits.values()) == {0}
     assert all("Your legal moves" in prompt for prompt in prompts)
     assert any("player_1 plays" in prompt for prompt in prompts)
+
+
+def test_a_refused_reply_is_asked_for_once_more_with_the_reason(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    reader = import_module("language_model").Reader(
+        lambda prompt: "1" if "The menu has no number 99" in prompt else "99"
+    )
+    contest = Contest(crazy_eights_v0.env(), games=4, illegal="forfeit")
+    assert set(contest.versus(reader, ["random"]).forfeits.values()) == {0}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from helpers.commands import TINY, refusal, run, scores, succeed
-from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib import ARS, MaskablePPO, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
@@ -57,6 +57,16 @@ def test_the_agent_moves_as_the_model_predicts(algorithm, normalize):
     batch.step(model.predict(seen, deterministic=True, **masks)[0])
     plain.step(load_agent(model, plain).act_batch(plain.observations, plain.masks))
     assert [*map(batch.describe, range(100))] == [*map(plain.describe, range(100))]
+
+
+@pytest.mark.parametrize("policy", ["LinearPolicy", "MlpPolicy"])
+def test_a_saved_ars_model_moves_as_it_predicts(policy):
+    model = ARS(policy, make_vec_env(EIGHTS, 1, menu=True), zero_policy=False, seed=0)
+    model.save("ars.zip")
+    plain, batch = (crazy_eights_v0.batch(100, seed=0, menu=menu) for menu in (False, True))
+    places = model.predict(batch.observations, deterministic=True)[0] % batch.masks.sum(axis=1)
+    actions = load_agent("sb3:ars.zip", plain).act_batch(plain.observations, plain.masks)
+    assert (actions == batch.menu_actions[range(100), places]).all()
 
 
 def test_a_model_that_knows_no_masks_is_kept_legal_on_plain_observations():

@@ -101,6 +101,57 @@ def test_a_seed_fixes_a_whole_training():
     assert (first == again).all() and (first != other).any()
 
 
+def hands(envs):
+    return [envs._describe(table)["hands"] for table in range(envs.num_envs)]
+
+
+def test_a_reset_by_index_deals_those_tables_alone():
+    envs = make_vec_env(EIGHTS, 3, seed=0)
+    envs.reset()
+    before = hands(envs)
+    [(observation, info)] = envs.env_method("reset", seed=7, indices=[1])
+    assert [old == new for old, new in zip(before, hands(envs), strict=True)] == [True, False, True]
+    expected, their_info = gymnasium.make(EIGHTS).reset(seed=7)
+    np.testing.assert_equal((observation, info), (expected, their_info))
+    np.testing.assert_equal(envs.env_method("action_masks", indices=1), [info["action_mask"]])
+
+
+def test_what_cannot_be_done_to_some_tables_is_refused():
+    envs = make_vec_env(EIGHTS, 3, seed=0)
+    with pytest.raises(InputError, match="first reset"):
+        envs.env_method("reset", indices=0)
+    with pytest.raises(InputError, match="only all together"):
+        envs.set_attr("colour", "red", indices=[0, 1])
+    with pytest.raises(InputError, match="only all together"):
+        envs.env_method("seed", 1, indices=[2])
+    envs.set_attr("colour", "red")
+    assert envs.get_attr("colour", [0, 2]) == ["red", "red"]
+
+
+def test_each_table_gets_its_own_options_once():
+    deck = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"]
+    envs = make_vec_env(EIGHTS, 3, seed=0, opponents="greedy")
+    envs.set_options([{"deck": deck}, {}, {"deck": deck[::-1]}])
+
+    def suits():
+        return [{card[1] for hand in table for card in hand} for table in hands(envs)]
+
+    envs.reset()
+    assert suits()[0] <= {*"CD"} and suits()[2] <= {*"SH"} and len(suits()[1]) > 2
+    envs.reset()
+    assert all(len(each) > 2 for each in suits())
+
+
+def test_reset_infos_follow_every_deal():
+    ours, theirs = make_vec_env(EIGHTS, 1, seed=5), DummyVecEnv([lambda: gymnasium.make(EIGHTS)])
+    theirs.seed(5)
+    ours.reset(), theirs.reset()
+    for _ in range(150):
+        np.testing.assert_equal(ours.reset_infos, theirs.reset_infos)
+        actions = ours.action_masks().argmax(axis=1)
+        ours.step(actions), theirs.step(actions)
+
+
 def test_train_uses_the_same_class():
     assert issubclass(vec_env.CardVecEnv, CardVecEnv)
 

@@ -16,7 +16,9 @@ from helpers.card_table import (
     play_out,
     serving,
 )
+from helpers.commands import refusal, succeed
 
+from cardnight.envs import replay
 from cardnight.table import store as store_module
 from cardnight.table.sitting.organiser import Organiser
 from cardnight.table.sitting.sitting import Sitting, new_id
@@ -170,3 +172,19 @@ def test_a_damaged_game_says_so_and_can_be_ended(opened, path):
         assert "the stored game" in client.get(f"/api/games/{game_id}").json()["error"]
         client.post(f"/api/games/{game_id}/leave").raise_for_status()
         assert client.get("/api/lobby").json()["games"] == []
+
+
+def test_the_finished_games_are_exported_once_each(opened, path, tmp_path):
+    words = "play", "--store", path, "--export", (folder := tmp_path / "out" / "games")
+    assert "no store of games" in refusal(*words)
+    store, games = opened(), [new_game(rules, "random") for rules in (eights(), maid(), eights())]
+    for game in games[:2]:
+        while not game.finished:
+            next_move(game)
+    for game in *games, Organiser(0, NO_RUNS).replay(games[0].record()):
+        kept(store, game)
+    for _ in range(2):
+        assert "Wrote 2 finished games" in succeed(*words)
+    exported = sorted(tuple(step.action for step in replay(file)) for file in folder.iterdir())
+    assert exported == sorted(game.record().moves for game in games[:2])
+    assert "--terminal cannot go with --export" in refusal(*words, "--terminal")

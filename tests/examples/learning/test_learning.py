@@ -25,6 +25,7 @@ pytestmark = pytest.mark.usefixtures("empty_folder")
         ("pettingzoo_loop.py", 52),
         ("maskable_ppo.py", 57),
         ("single_file_ppo.py", 59),
+        ("self_play_ppo.py", 59),
         ("tianshou_ppo.py", 56),
         ("torchrl_ppo.py", 53),
     ],

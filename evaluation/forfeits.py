@@ -1,0 +1,120 @@
+"""What an agent's fault costs it in an evaluation, and the count of its faults."""
+
+import copy
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from cardnight.agents import Agent, load_agent
+from cardnight.agents.isolated import ERROR, ILLEGAL, TIMEOUT, Fault, Isolated
+from cardnight.agents.own import OwnAgent
+from cardnight.envs.compiled.arrays import Ints
+from cardnight.envs.engine.kernels import NO_MOVE
+from cardnight.envs.engine.tables import Tables
+from cardnight.envs.games import Rules
+from cardnight.envs.seats.seating import Player, Seating
+from cardnight.errors import AgentError
+
+STAND_IN = "random"  # Plays an offender's cards, so that the others can finish their game.
+
+
+@dataclass
+class Conduct:
+    """An agent's forfeited games by kind, and the time that it took over the moves that it made."""
+
+    illegal: int = 0
+    errors: int = 0
+    timeouts: int = 0
+    moves: int = 0
+    seconds: float = 0.0
+    cause: str = ""  # Of one forfeit, in words.
+
+    @property
+    def forfeits(self) -> int:
+        return self.illegal + self.errors + self.timeouts
+
+    def __add__(self, other: Self) -> Self:
+        sums = {name: mine + vars(other)[name] for name, mine in vars(self).items()}
+        return type(self)(**sums | {"cause": max(self.cause, other.cause)})
+
+
+class Umpire(Seating):
+    """A `Seating` for one deal at each table. Call `settle` once the games have been played."""
+
+    def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
+        super().__init__(tables, agents, skip_forced)
+        self.fair_steps: dict[int, int] = {}  # By table: the steps before its first forfeit.
+        self._rules, self._entrants = Rules(tables.game, tables.rule_sets[0]), [*agents]
+        self._conduct = [Conduct() for _ in range(len(agents) + 1)]  # The last is the stand-in's.
+        self._lenient, self._seed = {TIMEOUT}, 0
+        self._faults: dict[int, Fault] = {}  # By table, in the answers just given.
+        self._offenders: dict[int, dict[int, int]] = {}  # By table and seat: the agent's number.
+
+    def be_lenient(self, illegal: bool, errors: bool, seed: int) -> None:
+        """Say which faults forfeit a game and raise no error. `seed` is for the stand-in."""
+        self._lenient |= {*[ILLEGAL] * illegal, *[ERROR] * errors}
+        self._seed = seed
+        self.forfeits = illegal or errors or any(isinstance(each, Isolated) for each in self.agents)
+        for number, agent in enumerate(self.agents):
+            if illegal and isinstance(agent, OwnAgent):
+                self.agents[number] = copy.copy(agent)
+                self.agents[number].forgives = True
+
+    def conduct_of(self, lineup: Sequence[Agent]) -> list[Conduct]:
+        """By position. An agent that has several positions is counted at the first."""
+        left = dict(zip(self._entrants, self._conduct, strict=False))
+        return [left.pop(agent, Conduct()) for agent in lineup]
+
+    def _ask(self, number: int, indices: Ints) -> Ints:
+        agent, started = self.agents[number], time.perf_counter()
+        try:
+            actions = super()._ask(number, indices)
+        except AgentError as error:
+            if ERROR not in self._lenient:
+                raise
+            self._faults |= dict.fromkeys(indices.tolist(), Fault(ERROR, str(error)))
+            return np.full(len(indices), NO_MOVE)
+        moves, seconds = len(indices), time.perf_counter() - started
+        if isinstance(agent, Isolated):
+            self._faults |= {int(indices[row]): fault for row, fault in agent.faults.items()}
+            moves, seconds = moves - len(agent.faults), agent.seconds
+        self._conduct[number].moves += moves
+        self._conduct[number].seconds += seconds
+        return actions
+
+    def _forfeit(self, index: int, action: int) -> int:
+        table, options = self.tables.structs[index], self._rules.options
+        seat, offenders = int(table.seat), self._offenders.setdefault(index, {})
+        number = int(self.lineups[index, seat])
+        if not (fault := self._faults.pop(index, None)):
+            why = self.tables.game.illegal_move(action, table.legal, f"for player_{seat}")
+            fault = Fault(ILLEGAL, f"made a wrong move: {why}")
+        if fault.kind not in self._lenient:
+            raise AgentError(f"{self.agents[number].name} {fault.cause}")
+        if number not in offenders.values():
+            self._conduct[number] += Conduct(**{fault.kind: 1}, cause=fault.cause)
+        offenders[seat] = number
+        self.fair_steps.setdefault(index, int(table.episode_steps))
+        # Where all but one player win, as in Old Maid, the offender is that one.
+        if options.par > 1 / 2 or len(offenders) == options.players - 1:
+            return super()._forfeit(index, action)
+        if len(self.agents) == len(self._entrants):
+            self.agents.append(load_agent(STAND_IN, self._rules, self._seed))
+        self.lineups[index, seat] = len(self._entrants)
+        return int(self._ask(len(self._entrants), np.array([index]))[0])
+
+    def settle(self) -> None:
+        """Give the wins to those who made no fault. A stand-in wins nothing, and scores nothing."""
+        stopped, seats = set(self.forfeited), range(self._rules.options.players)
+        for index, offenders in self._offenders.items():
+            table, fair = self.tables.structs[index], [*set(seats) - offenders.keys()]
+            if index in stopped:
+                table.won[fair] = 1
+            elif table.won[[*offenders]].any():
+                hands = self.tables.describe(index)["hands"]
+                *_, best = min((-table.scores[seat], len(hands[seat]), seat) for seat in fair)
+                table.won[:] = np.arange(len(table.won)) == best
+            table.scores[self.lineups[index] == len(self._entrants)] = 0
