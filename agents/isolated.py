@@ -111,8 +111,8 @@ class Isolated(Agent):
         return self.ask_players([(0, []) for _ in masks], observations, masks, *histories)
 
     def ask_players(self, players: Sequence[Any], *seen: Array) -> Ints:
-        for (_, shown), *row in zip(players, *(each[:, None] for each in seen), strict=True):
-            shown.append(tuple(row))
+        for (_, shown), *arrays in zip(players, *(each[:, None] for each in seen), strict=True):
+            shown.append(tuple(arrays))
         self.faults, self.seconds = {}, 0.0
         moves, asked = np.full(len(players), NO_MOVE), None
         for row, (_, shown) in enumerate(players):

@@ -38,7 +38,8 @@ class Conduct:
 
     def __add__(self, other: Self) -> Self:
         sums = {name: mine + vars(other)[name] for name, mine in vars(self).items()}
-        return type(self)(**sums | {"cause": max(self.cause, other.cause)})
+        sums["cause"] = max(self.cause, other.cause)
+        return type(self)(**sums)
 
 
 class Umpire(Seating):

@@ -286,7 +286,8 @@ def _write_voids(to: Struct, view: Struct, count: Count) -> None:
         plain_cards_of(3, wild),
     )
     voids, held = odds_of(count.next, suits)
-    second = previous = 0.0, 0.0, 0.0, 0.0
+    second: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+    previous = second
     if view.players > 2:
         second, previous = odds_of(count.second, suits)[0], odds_of(count.previous, suits)[0]
     for suit in range(SUITS):

@@ -17,12 +17,13 @@ _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 def as_menu(game: Game, observation: Mapping[str, Any]) -> dict[str, Array]:
     if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
         raise InputError("an observation is a dict with 'observation' and 'action_mask'")
-    given = observation["observation"], observation["action_mask"]
-    is_one = np.ndim(given[0]) == 1
-    views, masks = checked_views(game, *([each] if is_one else each for each in given), True)
+    views, masks = observation["observation"], observation["action_mask"]
+    if is_one := np.ndim(views) == 1:
+        views, masks = [views], [masks]
+    views, masks = checked_views(game, views, masks, or_menus=True)
     if views.shape[1] == game.menu.size:
         raise InputError("this observation is a menu already")
-    menus = *game.menu.offer(views, masks), game.menu.actions_in(masks)
+    menus: tuple[Array, ...] = *game.menu.offer(views, masks), game.menu.actions_in(masks)
     made = zip(("observation", "action_mask", "menu_actions"), menus, strict=True)
     return {**observation, **{key: rows[0] if is_one else rows for key, rows in made}}
 
