@@ -20,10 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SEED = 2026
 UNSEEN_RULE_SETS = range(SEED, SEED + 20)  # Training takes its rule sets from seed 1,000,000 on.
 GAMES, GAMES_FOR_EACH_RULE_SET = 100_000, 20_000
-STEPS = (
-    4_000_000  # Of a default run on a fast machine. A run by the clock would be less repeatable.
-)
-RELEASED = {2: "crazy-eights.safetensors", 4: "crazy-eights-crowd.safetensors"}
+STEPS = 4_000_000  # About a default run on a fast machine. A run by the clock is less repeatable.
+STANDARD = {2: "crazy-eights.safetensors", 4: "crazy-eights-crowd.safetensors"}
 RUNS: dict[str, list[Any]] = {
     "basic": [],
     "random": ["--config", ROOT / "configs" / "random-rules.toml"],
@@ -57,9 +55,9 @@ def against_champion() -> None:
 
 def unseen_rule_sets() -> None:
     rows = []
-    for players, released in RELEASED.items():
+    for players, standard in STANDARD.items():
         drawn = [random_rules(seed) | {"players": players} for seed in UNSEEN_RULE_SETS]
-        agents = {"`expert`": "expert", "released weights": SHIPPED_WEIGHTS / released}
+        agents = {"`expert`": "expert", "standard networks": SHIPPED_WEIGHTS / standard}
         meetings = [(name, agent, "heuristic") for name, agent in agents.items()]
         meetings += [("`champion`", "champion", opponent) for opponent in ("heuristic", "expert")]
         for name, agent, opponent in meetings:
@@ -79,7 +77,7 @@ def unseen_rule_sets() -> None:
                 ]
             )
     columns = ["players", "agent", "against", "mean win rate", "lowest to highest"]
-    print_table([*columns, "clear of par", "truncated"], rows)
+    print_table([*columns, "above par", "truncated"], rows)
 
 
 def transfer(folder: Path) -> None:
@@ -88,7 +86,7 @@ def transfer(folder: Path) -> None:
             command: list[Any] = [sys.executable, ROOT / "train.py", *flags, "--steps", str(STEPS)]
             subprocess.run([*command, "--out", folder / name], check=True, stdout=sys.stderr)
     agents = {f"a run on {name} rules": folder / name for name in RUNS} | {
-        "released weights": SHIPPED_WEIGHTS / RELEASED[2],
+        "standard networks": SHIPPED_WEIGHTS / STANDARD[2],
         "`generalist`": "generalist",
     }
     scored_on = {"basic": {}, "free_draw": {"free_draw": True}}

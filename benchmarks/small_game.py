@@ -1,7 +1,8 @@
 """Print the table of docs/exact.md, and draw its plot: exact figures for the rule set `small`.
 
 Runs that are not yet in `--runs` are trained first. To see what holds self-play back, this also
-solves the game by CFR+, and fits the network that `train.py` uses to that solution.
+solves the game by CFR+. It then limits that solution to what the menu's features tell apart, and
+fits the network that `train.py` uses to it.
 """
 
 import argparse
@@ -22,14 +23,15 @@ from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.games import Rules
 from cardnight.evaluation import exploitability, plots
-from cardnight.evaluation.exact import every_way
-from cardnight.evaluation.game_tree import AT_ONCE, SEATS, GameTree, tree_of
+from cardnight.evaluation.exact import _best_response, every_way
+from cardnight.evaluation.game_tree import AT_ONCE, SEATS, GameTree, in_parts, tree_of
 from cardnight.integrations.sb3 import MovePolicy
 from cardnight.storage import read_toml, write_atomically
 
 ROOT = Path(__file__).resolve().parent.parent
 SMALL = crazy_eights_v0.RULE_SETS["small"]
 RULES = Rules.of(crazy_eights_v0.env(**SMALL))
+HAND = range(RULES.options.hand_size)
 RUNS: dict[str, list[Any]] = {
     "default": ["--rules", "small", "--steps", "4000000"],
     "self-play": ["--config", ROOT / "configs" / "small-self-play.toml"],
@@ -67,6 +69,23 @@ def equilibrium(tree: GameTree) -> Array:
     return average / average[0, 0]  # type: ignore[no-any-return]
 
 
+def pooled_by_menu(tree: GameTree, plan: Array) -> Array:
+    """The plan, with its shares averaged over all the states that have the same menu."""
+    states, keys = np.arange(1, len(plan)), [0]
+    for part in in_parts(len(states)):
+        menus, _ = crazy_eights_v0.MENU.offer(*tree.seen_in(states[part], HAND, 0))
+        keys += [hash(menu.tobytes()) for menu in menus]
+    groups, pooled = np.unique(keys, return_inverse=True)[1], np.zeros_like(plan)
+    np.add.at(pooled, groups, plan)
+    return plan_of(tree, in_proportion(tree, pooled[groups]))
+
+
+def print_plan(name: str, tree: GameTree, plan: Array) -> None:
+    against = plan.ravel()[tree.ends][::-1] * tree.chance
+    gains = _best_response(tree, against)[tree.ends] * against * tree.rewards
+    print(f"| {name} |  | {gains.sum() / len(SEATS):.3f} |", flush=True)
+
+
 def fitted_network(tree: GameTree, plan: Array) -> Network:
     """A default run's network, taught the plan's shares in the states that the plan reaches."""
     policy: Any = MaskablePPO(
@@ -77,7 +96,7 @@ def fitted_network(tree: GameTree, plan: Array) -> Network:
     for step in range(FITTING_STEPS):
         policy.optimizer.param_groups[0]["lr"] = 0.003 * (1 - step / FITTING_STEPS)
         states = 1 + ladder.searchsorted(generator.random(AT_ONCE))
-        views, masks = tree.seen_in(states, range(RULES.options.hand_size), 0)
+        views, masks = tree.seen_in(states, HAND, 0)
         logits = policy.get_distribution(torch.from_numpy(views), masks).distribution.logits
         wanted = torch.from_numpy(shares[states][tree.is_move[states]])
         policy.optimizer.zero_grad()
@@ -131,6 +150,8 @@ def main() -> None:
     draw(runs)
     tree = tree_of(RULES)
     plan = equilibrium(tree)
+    print_plan("the solution", tree, plan)
+    print_plan("the solution, pooled by menu", tree, pooled_by_menu(tree, plan))
     print_row("the network, fitted to the solution", fitted_network(tree, plan))
     value = plan.ravel()[tree.ends].prod(axis=0) @ tree.rewards[0] * tree.chance
     print(f"\nThe solution's value for player_0 is {value:.3f}.")
