@@ -22,7 +22,6 @@ SETTINGS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("crazy-eights", {"players": 2}),
     ("crazy-eights", {"players": 4}),
     ("crazy-eights", {"players": 4, "special": True}),
-    ("crazy-eights", {"players": 4, "powers": {"Q": "skip", "QS": "draw 5"}}),
     ("crazy-eights", {"players": 8, "special": True, "match": True}),
     ("old-maid", {"players": 4}),
     ("old-maid", {"players": 4, "tease": True}),

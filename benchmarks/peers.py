@@ -33,6 +33,7 @@ Play = Callable[[float], int]
 clock = time.perf_counter
 
 GAME = "cardnight/CrazyEights-v0"
+POWERS = {"Q": "skip", "QS": "draw 5"}
 UNO_PLAYERS = 2  # RLCard's env seats no other number.
 
 
@@ -174,7 +175,7 @@ def print_table(title: str, contestants: list[Contestant], speeds: dict[Play, fl
     print(f"\n| {title} | steps/s | against OpenSpiel | with `menu=True` |\n|---|---|---|---|")
     for name, play, on_menu in contestants:
         speed, spiel = speeds[play], speeds[contestants[0].play]
-        menu = f"{speeds[on_menu]:,.0f}" if on_menu else ""
+        menu = f"{speeds[on_menu]:,.0f} ({speeds[on_menu] / spiel:.2f}x)" if on_menu else ""
         print(f"| {name} | {speed:,.0f} | {speed / spiel:.2f}x | {menu} |")
 
 
@@ -182,8 +183,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=4, choices=range(2, 6))
     parser.add_argument("--tables", type=int, default=1024, help="in each batch")
-    parser.add_argument("--seconds", type=float, default=0.5, help="for each turn")
-    parser.add_argument("--turns", type=int, default=10)
+    parser.add_argument("--seconds", type=float, default=0.1, help="for each turn")
+    parser.add_argument("--turns", type=int, default=50)
     given = parser.parse_args()
     if min(given.tables, given.seconds, given.turns) <= 0:
         parser.error("--tables, --seconds and --turns must be above 0")
@@ -201,6 +202,7 @@ def main() -> None:
         ours("`env`", aec),
         ours(f"`batch` of {tables:,}", batch, tables=tables),
         Contestant("two such batches, on two cores", two_batches),
+        ours("one such batch, with house rules", batch, tables=tables, powers=POWERS),
     ]
     a_seat = [
         Contestant("OpenSpiel, with random opponents", open_spiel(players, 1, players)),

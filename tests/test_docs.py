@@ -19,7 +19,8 @@ FENCED = re.compile(
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]: +(\S+)|(?:src|href)=\"([^\"]+)\"", re.M)
 
 WITHOUT_PYTHON = {
-    *("architecture", "benchmarks", "formats", "installing", "reference", "results", "training")
+    *("architecture", "benchmarks", "formats", "installing"),
+    *("playing", "reference", "results", "training"),
 }
 
 

@@ -13,7 +13,7 @@ from cardnight.evaluation import Contest
     ("name", "steps"),
     [
         ("pettingzoo_loop.py", 200),
-        ("maskable_ppo.py", 1),
+        ("maskable_ppo.py", 32_768),  # Its last update has a learning rate of 0.
         ("single_file_ppo.py", 16_384),
         ("self_play_ppo.py", 16_384),
     ],
