@@ -58,8 +58,10 @@ lint-platforms: .venv/dev.stamp
 lint-page: node_modules/.package-lock.json
 	npm run --silent lint
 
+# Each worker has its own network: Chromium drops its requests when another test adds a device.
 test-browsers: .venv/dev.stamp
-	OMP_NUM_THREADS=1 .ci/offline $(PY) -m pytest -n 2 --dist loadfile tests/browsers $(ARGS)
+	OMP_NUM_THREADS=1 $(PY) -m pytest --tx '2*popen//python=.ci/offline $(PY)' --dist loadfile \
+	    tests/browsers $(ARGS)
 
 test-wheel: .venv/dev.stamp
 	$(PY) -m pytest tests/install $(ARGS)

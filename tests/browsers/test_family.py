@@ -74,7 +74,7 @@ def test_two_people_at_one_screen_play_a_whole_game(desktop, address, room, next
     assert_sent_no_secret(desktop, record, [0, 2])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # Taking the cable away would disturb the next test.
 def far_browser(playwright, tmp_path_factory):
     """A Chromium in a network namespace of its own, with a cable to this one."""
     running = [name for name, stats in psutil.net_if_stats().items() if stats.isup]
