@@ -17,6 +17,8 @@ from cardnight.training.opponents import Opponents
 class TrainingVecEnv(CardVecEnv):
     """Plays forced moves itself, so that the learner acts only when it has a choice."""
 
+    observation_space: spaces.Space[Any]
+
     def __init__(self, config: Config) -> None:
         game, count = config.rules.game, config.settings.tables
         options = config.rules.options.as_dict() | {"mix": config.mix}
