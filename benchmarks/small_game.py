@@ -23,7 +23,7 @@ from cardnight.envs import crazy_eights_v0
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.games import Rules
 from cardnight.evaluation import exploitability, plots
-from cardnight.evaluation.exact import _best_response, every_way
+from cardnight.evaluation.exact import ends_against_best_response, every_way
 from cardnight.evaluation.game_tree import AT_ONCE, SEATS, GameTree, in_parts, tree_of
 from cardnight.integrations.sb3 import MovePolicy
 from cardnight.storage import read_toml, write_atomically
@@ -81,8 +81,7 @@ def pooled_by_menu(tree: GameTree, plan: Array) -> Array:
 
 
 def print_plan(name: str, tree: GameTree, plan: Array) -> None:
-    against = plan.ravel()[tree.ends][::-1] * tree.chance
-    gains = _best_response(tree, against)[tree.ends] * against * tree.rewards
+    gains = ends_against_best_response(tree, plan.ravel()) * tree.rewards
     print(f"| {name} |  | {gains.sum() / len(SEATS):.3f} |", flush=True)
 
 

@@ -94,7 +94,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
         arguments.players = len(field)
     named = [*(field or [agent]), *filter(None, [arguments.compare]), *(arguments.vs or [])]
     if arguments.errors == "forfeit":
-        named = [*filter(_loads, named)]
+        named = [*filter(_tells_its_rules, named)]
     rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
     for name in dict.fromkeys(named):
         tell_if_unfinished(name)
@@ -122,7 +122,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
         write_report(arguments.report, evaluation)
 
 
-def _loads(agent: str) -> bool:
+def _tells_its_rules(agent: str) -> bool:
     with suppress(InputError):
         return bool(rules_of(agent))
     return False

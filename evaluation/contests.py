@@ -133,10 +133,8 @@ class Contest:
         results = [_result(tally, lineups, at[0], [at[1]]) for _, at in sorted(places.items())]
         pairs = {tally.column(*at): (pair[0], pair[1]) for pair, at in places.items()}
         # The rating of an agent that mostly forfeits is too vague to measure the others from.
-        conduct, games = (
-            _conduct(tally, lineups),
-            2 * len(lineups) / len(field_) * tally.sample.games,
-        )
+        conduct = _conduct(tally, lineups)
+        games = 2 * len(lineups) / len(field_) * tally.sample.games
         anchors = [n for n, each in enumerate(field_) if conduct[each.name].forfeits < games / 2]
         estimates = tally.sample.ratings(pairs, len(field_), anchors if anchors[1:] else ())
         ratings = [Rating(agent.name, elo) for agent, elo in zip(field_, estimates, strict=True)]

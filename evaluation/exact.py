@@ -117,16 +117,15 @@ def _solve(tree: GameTree, agent: Agent, way: Weighing, progress: Progress) -> E
             progress((done + share) / len(orders), f"weighing {agent.name} by {way.name}")
 
         plan += _plan(tree, agent, way, order, tell) / len(orders)
-    reach = plan[tree.ends]  # Each seat's part in the chance of each end.
-    against = reach[::-1] * tree.chance
-    met = _best_response(tree, against)[tree.ends] * against
+    in_self_play = plan[tree.ends].prod(axis=0) * tree.chance
+    met = ends_against_best_response(tree, plan)
     return Exploitability(
         tree.rules,
         agent.name,
         way.name,
         best_responses=(*(met * tree.rewards).sum(axis=1).tolist(),),
         best_response_wins=float((met * tree.wins).sum()) / len(SEATS),
-        values=(*(reach * against * tree.rewards).sum(axis=1).tolist(),),
+        values=(*(in_self_play * tree.rewards).sum(axis=1).tolist(),),
     )
 
 
@@ -146,6 +145,12 @@ def _plan(
             plan[states] = shares * (reach[reached[part]] / shares.sum(axis=1))[:, None]
             tell(states[-1] / len(plan))
     return plan.ravel()
+
+
+def ends_against_best_response(tree: GameTree, plan: Array) -> Array:
+    """The chance of each end, by the seat in which a best response to `plan` sits."""
+    against = plan[tree.ends][::-1] * tree.chance
+    return np.asarray(_best_response(tree, against)[tree.ends] * against)
 
 
 def _best_response(tree: GameTree, against: Array) -> Array:

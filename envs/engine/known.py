@@ -7,7 +7,7 @@ import numpy as np
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.observations import checked_masks
+from cardnight.envs.engine.observations import arrays_of, checked_masks
 from cardnight.errors import InputError
 
 
@@ -15,12 +15,8 @@ class Known:
     """A table with the observer in `seat`. `structs` is an array that holds only `table`."""
 
     def __init__(self, game: Game, observation: Mapping[str, Any], seat: int = 0) -> None:
-        if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
-            raise InputError(
-                "an observation is a dict with 'observation' and 'action_mask'. "
-                "Gymnasium's envs give the mask in their info"
-            )
-        values, mask = observation["observation"], checked_masks(observation["action_mask"])
+        values, mask = arrays_of(observation)
+        mask = checked_masks(mask)
         if np.shape(values) == (game.menu.size,):
             raise InputError("this needs the plain observation: make the env without menu=True")
         layout = game.view.form_of(np.shape(values))

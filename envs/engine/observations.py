@@ -14,10 +14,18 @@ from cardnight.errors import InputError
 _PLAIN: Any = ("C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY")
 
 
-def as_menu(game: Game, observation: Mapping[str, Any]) -> dict[str, Array]:
+def arrays_of(observation: Mapping[str, Any]) -> tuple[Any, Any]:
+    """An observation dict's values and mask, as they were given."""
     if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
-        raise InputError("an observation is a dict with 'observation' and 'action_mask'")
-    views, masks = observation["observation"], observation["action_mask"]
+        raise InputError(
+            "an observation is a dict with 'observation' and 'action_mask'. "
+            "Gymnasium's envs give the mask in their info"
+        )
+    return observation["observation"], observation["action_mask"]
+
+
+def as_menu(game: Game, observation: Mapping[str, Any]) -> dict[str, Array]:
+    views, masks = arrays_of(observation)
     if is_one := np.ndim(views) == 1:
         views, masks = [views], [masks]
     views, masks = checked_views(game, views, masks, or_menus=True)

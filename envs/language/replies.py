@@ -16,9 +16,9 @@ MAX_REPLY = 20_000  # Characters, not counting thinking.
 _SHORTEST_SENTENCE, _LONGEST_NAME = 3, 4  # In words.
 
 _TAG = "(?:think|thinking|thought|reasoning)>"
-# The prompt may have opened the tag, and a limit on the reply's length may have left it open.
-_THINKING = re.compile(rf"(?s)\A.*</{_TAG}|<{_TAG}.*")
-_WHOLE_THOUGHT = re.compile(rf"(?s)<{_TAG}.*?(?:</{_TAG}|\Z)")
+# A limit on the reply's length may have left the tag open, and the prompt may have opened it.
+_THOUGHT = re.compile(rf"(?s)<{_TAG}.*?(?:</{_TAG}|\Z)")
+_UNOPENED_THOUGHT = re.compile(rf"(?s)\A.*</{_TAG}")
 
 _MARKS = (
     re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}"),
@@ -63,7 +63,7 @@ def read(
     def named_by(words: str) -> Typed | None:
         return labels.get(words) or read_move(words, choices)
 
-    said = _THINKING.sub("", _WHOLE_THOUGHT.sub("\n", reply.lower())).strip()
+    said = _UNOPENED_THOUGHT.sub("", _THOUGHT.sub("\n", reply.lower())).strip()
     if len(said) > MAX_REPLY:
         raise InputError(f"A move has at most {MAX_REPLY:,} characters.")
     # A line that ends in a colon only introduces the next.
