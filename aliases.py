@@ -69,17 +69,18 @@ MOVED = {
     "table.games.old_maid": "table.presenters.old_maid",
     "table.games.presenter": "table.presenters.presenter",
     "table.guards": "table.web.guards",
-    "table.host": "table.sitting.organiser",
+    "table.host": "table.party.organiser",
     "table.launch": "table.web.launch",
     "table.old_maid": "table.presenters.old_maid",
     "table.onlooker": "table.presenters.onlooker",
-    "table.plan": "table.sitting.plan",
+    "table.plan": "table.party.plan",
     "table.presenter": "table.presenters.presenter",
     "table.records": "envs.records agents.labels table.presenters.onlooker",
     "table.room": "table.web.room",
     "table.screen": "table.terminal.screen",
     "table.server": "table.web.server",
-    "table.store": "table.sitting.store",
+    "table.sitting": "table.party.party",
+    "table.store": "table.party.store table.party.store_file",
     "table.turns": "table.game.table_game",
     "table.typed": "table.terminal.typed",
     "table.words": "envs.language.vocabulary table.presenters.onlooker",
@@ -93,7 +94,6 @@ SPLIT = {
     "envs.one_seat": "envs.against_agents",
     "table.coach": "table.coach.coach table.coach.review",
     "table.game": "table.game.table_game table.presenters.crazy_eights",
-    "table.sitting": "table.sitting.sitting",
     "table.terminal": "table.terminal.session",
     "table.web.server": "table.web.guards",
     "training.config": "storage",
@@ -111,9 +111,10 @@ RENAMED = {
     "lucks": "generators",
     "Record": "Struct",
     "Room": "ArrayPool",
+    "Sitting": "Party",
 }
 # The same for the arguments of every public function, method and class.
-RENAMED_ARGUMENTS = {"host": "organiser", "luck": "rng", "records": "structs"}
+RENAMED_ARGUMENTS = {"host": "organiser", "luck": "rng", "records": "structs", "sitting": "party"}
 # And for the attributes and methods of a class, which its pickles have under the old names too.
 RENAMED_MEMBERS = {
     "Agent": {"luck": "rng"},
@@ -122,6 +123,7 @@ RENAMED_MEMBERS = {
     "Game": {"reporting_kernels": "kernels"},
     "Known": {"records": "structs"},
     "LearnerSeats": {"_room": "_pool"},
+    "OpenGame": {"rematch": "now_at"},
     "Organiser": {"guests": "agents", "invite": "add_agent"},
     "Tables": {
         "records": "structs",
@@ -162,6 +164,23 @@ def _take_old_table(state: Any, structs: Any) -> None:
     rules = state.get_game().rules
     is_dealt = structs is not None
     state.structs = rules.game.converted(structs, [rules.options], True) if is_dealt else None
+
+
+class _Devices(dict[int, str | None]):
+    """A party's screens by seat. A change to one reaches the party."""
+
+    def __init__(self, party: Any) -> None:
+        super().__init__(party.elsewhere)
+        self._party = party
+
+    def __setitem__(self, seat: int, screen: str | None) -> None:
+        super().__setitem__(seat, screen)
+        _set_devices(self._party, self)
+
+
+def _set_devices(party: Any, devices: dict[int, str | None]) -> None:
+    for seat in party.game.people:
+        party.person_in(seat).screen = devices.get(seat, "host")
 
 
 _EIGHTS = sum(1 << 13 * suit + 7 for suit in range(4))
@@ -231,6 +250,7 @@ RETIRED: dict[str, dict[str, Any]] = {
             game, seat, self.key_of(game.rules.game, label)
         )
     },
+    "Party": {"devices": property(_Devices, _set_devices)},
     "Presenter": {
         "choice": lambda self, state, action: self.wording.choice(action),
         "dealing": lambda self, state, eyes: self.tell(state, eyes, deal=True),
@@ -240,6 +260,7 @@ RETIRED: dict[str, dict[str, Any]] = {
     },
     "Room": {"close": lambda self, opened: self.end(opened.id)},
     "SpielState": {"records": property(lambda self: self.structs, _take_old_table)},
+    "Store": {"close": lambda self: None},
     "TableGame": {
         "is_shout": lambda self, move: self.shouting.is_shout(move),
         "shouter": lambda self, move, seats: self.shouting.shouter(move, seats, self.playing),

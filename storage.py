@@ -31,11 +31,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+def write_atomically(path: Path, content: bytes | str, mode: int = 0o666) -> None:
     """Replace `path` atomically. Text is written as UTF-8, with its line endings unchanged."""
     data = content.encode() if isinstance(content, str) else content
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
+        draft.touch(mode)
         with draft.open("wb") as file:
             file.write(data)
             file.flush()

@@ -1,9 +1,11 @@
 """The flags of `play.py`, and what they start."""
 
 import argparse
+import signal
 import sys
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from itertools import cycle, islice
@@ -17,18 +19,18 @@ from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import load_record, read_record
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
-from cardnight.table.sitting.organiser import DEFAULT_AGENT, DEFAULT_NAME, Organiser, seats_for
-from cardnight.table.sitting.plan import PACES, Plan
-from cardnight.table.sitting.sitting import Sitting, new_id
-from cardnight.table.sitting.store import Store, StoreError, default_path
-from cardnight.table.web.guards import LOOPBACK
+from cardnight.table.party.organiser import DEFAULT_AGENT, DEFAULT_NAME, Organiser, seats_for
+from cardnight.table.party.party import Party, new_id, where_parties_are
+from cardnight.table.party.plan import PACES, Plan
+from cardnight.table.party.store import Store, default_path, unfinished_among
+from cardnight.table.party.store_file import StoreError
+from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK
 from cardnight.table.web.launch import DEFAULT_PORT, serve
 from cardnight.validation import whole_number
 
 _BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
 _GAME_FLAGS = ("game", "rules", "watch", "seat", "name", "people", "seed")
 _NEWEST = ""
-_EVERY_ADDRESS = "0.0.0.0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -139,23 +141,44 @@ def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
     return replace(plan, people=tuple(names), lan=arguments.lan)
 
 
-def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Sitting:
-    """The sitting to resume. `--vs` supplies any of its agents that are not in `runs/`."""
+def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Party:
+    """The party to resume. `--vs` supplies any of its agents that are not in `runs/`."""
     agents = arguments.vs or []
-    sitting: Sitting | None
     if arguments.resume != _NEWEST:
         record = load_record(typed_path(arguments.resume))
-        sitting = Sitting(new_id(), organiser.resume(record, agents))
+        party = Party(new_id(), organiser.resume(record, agents))
     else:
-        games = store.unfinished().items()
-        ids = [key for key, about in games if arguments.lan or not about["devices"]]
-        sitting = store.load(ids[0], agents) if ids else None
-    if sitting is None:
-        without = "" if arguments.lan else " that can be played without --lan"
-        raise InputError(f"{store.path} holds no unfinished game{without}")
-    sitting.pace = arguments.pace or sitting.pace
-    store.keep(sitting)
-    return sitting
+        party = _last_unfinished(store, organiser, agents, arguments.lan)
+    party.pace = arguments.pace or party.pace
+    store.keep(party)
+    return party
+
+
+def _last_unfinished(store: Store, organiser: Organiser, agents: list[str], lan: bool) -> Party:
+    games = store.contents()[0]
+    for game_id, about in unfinished_among(games).items():
+        at = where_parties_are(games)[about["party"]]
+        if (lan or not (about["devices"] or games[at]["devices"])) and (
+            party := store.load(game_id, agents)
+        ):
+            return party if at == game_id else party.come_from(games[at], organiser)
+    without = "" if lan else " that can be played without --lan"
+    raise InputError(f"{store.path} holds no unfinished game{without}")
+
+
+@contextmanager
+def _closing_as_at_ctrl_c() -> Iterator[None]:
+    """SIGTERM, and a terminal that is closed, must not skip the saving."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A signal that is ignored, as under nohup, stays so.
+    numbers = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _export(store: Store, folder: Path) -> None:
@@ -165,13 +188,13 @@ def _export(store: Store, folder: Path) -> None:
     written = 0
     for moved, text in store.finished():
         try:
-            record = read_record(text.encode(), "a stored game")
+            record = read_record(text, "a stored game")
         except InputError as error:
             print(f"Left out: {error}", file=sys.stderr)
             continue
         when = time.strftime("%Y-%m-%d-%H%M%S", time.gmtime(moved))
         folder.mkdir(parents=True, exist_ok=True)
-        record.save(folder / f"game-{when}-{sha256(text.encode()).hexdigest()[:8]}.json")
+        record.save(folder / f"game-{when}-{sha256(text).hexdigest()[:8]}.json")
         written += 1
     print(f"Wrote {counted(written, 'finished game')} to {folder}.")
 
@@ -179,7 +202,8 @@ def _export(store: Store, folder: Path) -> None:
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
     organiser = Organiser(arguments.seed)
-    with closing(Store(arguments.store or default_path(), organiser)) as store:
+    store = Store(arguments.store or default_path(), organiser)
+    with _closing_as_at_ctrl_c():
         if arguments.export:
             return _export(store, arguments.export)
         resumed = None if arguments.resume is None else _resumed(arguments, organiser, store)
@@ -198,5 +222,5 @@ def play(arguments: argparse.Namespace) -> None:
         except StoreError as error:
             print(error, file=sys.stderr, flush=True)
         port = DEFAULT_PORT if arguments.port is None else arguments.port
-        address = arguments.host or (_EVERY_ADDRESS if arguments.lan else LOOPBACK)
+        address = arguments.host or (EVERY_ADDRESS if arguments.lan else LOOPBACK)
         serve(organiser, plan, address, port, not arguments.no_browser, store, resumed)

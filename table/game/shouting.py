@@ -1,7 +1,8 @@
 """Calling "Last card!" and catching those who forget: who has shouted, and when that counts."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from cardnight.errors import IllegalMoveError
 from cardnight.table.board import Board
@@ -20,8 +21,18 @@ class Shouting:
         self.forget()
 
     def forget(self) -> None:
-        self._called = False
-        self._catchers: list[int] = []  # Seats, in the order in which they shouted.
+        self.kept = {}
+
+    @property
+    def kept(self) -> Mapping[str, Any]:
+        """The shouts that have been heard but have not counted yet, as JSON-ready data."""
+        return {"called": self._called, "catchers": [*self._catchers], "claimed": self.claimed}
+
+    @kept.setter
+    def kept(self, shouts: Mapping[str, Any]) -> None:
+        self._called: bool = shouts.get("called", False)
+        self._catchers: list[int] = [*shouts.get("catchers", ())]  # In the order that they shouted.
+        self.claimed: bool = shouts.get("claimed", False)  # Someone has caught, but who?
 
     @property
     def open(self) -> int | None:
@@ -65,7 +76,7 @@ class Shouting:
             self._called |= (on_time := is_open and seat == board.seat)
             early = is_choosing and self.call_early()
             allowed = on_time or early or shouts.is_safe(board.state, seat)
-        elif shouts.may_catch_early(board.state, seat) or (is_open and seat != board.turn):
+        elif self._may_catch(seat):
             allowed = True
             if seat not in self._catchers:
                 self._catchers.append(seat)
@@ -74,6 +85,16 @@ class Shouting:
         if not allowed:
             raise IllegalMoveError(shouts.refusal(board.state, action, seat))
         return shouts.says[action]
+
+    def _may_catch(self, seat: int) -> bool:
+        board, shouts = self._board, self._shouts
+        is_early = shouts is not None and shouts.may_catch_early(board.state, seat)
+        return is_early or (self.catch_is_open and seat != board.turn)
+
+    def claim(self, seat: int) -> bool:
+        """Note a catch whose maker is not known yet, if one by `seat` would count."""
+        self.claimed |= (allowed := self._may_catch(seat))
+        return allowed
 
     def call_early(self) -> bool:
         """Keep a call for the move that is about to be made, if that move will need one."""

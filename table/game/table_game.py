@@ -1,5 +1,6 @@
 """One game at the card table, wherever it is shown: whose move it is, and what a person may do."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -14,6 +15,8 @@ from cardnight.table.game.audience import LOG_LINES, Audience
 from cardnight.table.game.shouting import Shouting
 from cardnight.table.presenters.onlooker import NOBODY, Onlooker
 from cardnight.table.presenters.presenter import Presenter, Shown, event
+
+Notice = tuple[int, int, str]  # A line of the log that no move gives: moves made, round, and text.
 
 
 class Waiting(StrEnum):
@@ -38,7 +41,12 @@ class TableGame:
     """
 
     def __init__(
-        self, start: GameRecord, agents: Mapping[int, Agent], coach: Coach, live: bool = False
+        self,
+        start: GameRecord,
+        agents: Mapping[int, Agent],
+        coach: Coach,
+        live: bool = False,
+        notices: Sequence[Notice] = (),
     ) -> None:
         self.rules, self.seats, self.people = start.rules, start.seats, start.people
         self._start, self._agents, self.coach = start, dict(agents), coach
@@ -55,6 +63,8 @@ class TableGame:
         self.shouting = Shouting(self._board, start.seed)
         self.turns_ended = 0
         self._reviews: dict[int, Review] = {}
+        self.notices = deque[Notice](maxlen=LOG_LINES)
+        self._to_repeat = deque(notices)
         self._catch_up(start.moves)
 
     def _catch_up(self, moves: Sequence[int]) -> None:
@@ -63,10 +73,21 @@ class TableGame:
         deals = self._board.fast_forward(quiet)
         self._round_starts = [0, *(made for made in deals if made < len(moves))]
         self.version = 0 if self.is_replay else len(quiet) + len(deals)
+        self._repeat_notices()
         for action in moves[len(quiet) :]:
             if self._board.round_over:
                 self.next_round()
             self._step(action)
+
+    def _repeat_notices(self) -> None:
+        """Put a stored game's notices back into the log, each in its place."""
+        due, now = self._to_repeat, (len(self._board.moves), self._board.round)
+        while due and (due[0][0], due[0][1]) <= now:
+            made, number, text = due.popleft()
+            if made == now[0]:
+                self.announce(text)
+            else:
+                self.notices.append((made, number, text))
 
     @property
     def waiting(self) -> Waiting:
@@ -85,6 +106,21 @@ class TableGame:
     def finished(self) -> bool:
         """Whether the game was played to its end. A replay's record may stop earlier."""
         return self._board.over
+
+    @property
+    def winners(self) -> list[int]:
+        """The winners of the whole game, once it is finished."""
+        result = self.finished and not self.is_replay and self._board.view()["result"]
+        return list(result["winners"]) if result else []
+
+    @property
+    def standing(self) -> list[Shown]:
+        """How far each seat has got: its number of `cards` and, in a match, its `score`."""
+        view = self._board.view()
+        return [
+            {"cards": len(hand), "score": view["scores"][seat] if view.get("target") else None}
+            for seat, hand in enumerate(view["hands"])
+        ]
 
     @property
     def turn(self) -> int | None:
@@ -135,6 +171,7 @@ class TableGame:
         return [line["text"] for group in groups for line in group["lines"]]
 
     def announce(self, text: str) -> None:
+        self.notices.append((len(self._board.moves), self._board.round, text))
         self.version += 1
         self._audience.tell(self.version, lambda _: [event("notice", None, text)])
 
@@ -181,13 +218,16 @@ class TableGame:
     def next_round(self) -> list[Shown]:
         if self.waiting is not Waiting.NEXT_ROUND:
             raise IllegalMoveError("There is no new round to deal now.")
-        self.version += 1
+        version, self.version = self.version, self.version + 1
         self._round_starts.append(len(self._board.moves))
         self._board.next_round()
         self._audience.tell(self.version, self._board.dealing)
-        return self.events_since(self.version - 1)
+        self._repeat_notices()
+        return self.events_since(version)
 
-    def hand_over(self, seat: int, agent: Agent | None, label: str = "") -> None:
+    def hand_over(
+        self, seat: int, agent: Agent | None, label: str = "", quietly: bool = False
+    ) -> None:
         """Let an agent play a seat from now on or, with `None`, its person again."""
         name = self.seats[seat].name
         if agent is None and seat not in self.people:
@@ -195,13 +235,13 @@ class TableGame:
         if agent is None:
             self._agents.pop(seat, None)
             self.stand_ins.pop(seat, None)
-            return self.announce(f"{name} has the seat back.")
-        self._agents[seat] = agent
-        if seat in self.people:
-            self.stand_ins[seat] = label
+        elif seat in self.people:
+            self._agents[seat], self.stand_ins[seat] = agent, label
         else:
+            self._agents[seat] = agent
             self.seats = (*self.seats[:seat], Seat(name, label), *self.seats[seat + 1 :])
-        self.announce(f"{label} plays for {name}.")
+        if not quietly:
+            self.announce(f"{label} plays for {name}." if agent else f"{name} has the seat back.")
 
     # What happens by itself
 
@@ -252,7 +292,9 @@ class TableGame:
         if len(board.moves) == MAX_MOVES:
             board.cut_off()
         self._audience.tell(self.version, board.last_step)
-        self.turns_ended += self.turn != turn
+        self._repeat_notices()
+        # A chance to catch is everyone's, so it interrupts the turn.
+        self.turns_ended += self.turn != turn or self.shouting.catch_is_open
         if self.turn != turn or (shout and not self.shouting.open):
             self.shouting.forget()
 

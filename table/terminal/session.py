@@ -3,9 +3,9 @@
 import io
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -13,12 +13,12 @@ from rich.console import Console
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
 from cardnight.table.game.table_game import Waiting
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.party import DEFAULT_PACE, HOST, Party, new_id
+from cardnight.table.party.plan import PACES, Plan
+from cardnight.table.party.store import Store
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import PACES, Plan
-from cardnight.table.sitting.sitting import DEFAULT_PACE, HOST, Sitting, new_id
-from cardnight.table.sitting.store import Store
 from cardnight.table.terminal.reviewing import replay, step_through
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.typed import read_move, unquoted
@@ -42,7 +42,7 @@ def play_in_terminal(
     plan: Plan,
     save_to: Path | None = None,
     store: Store | None = None,
-    resumed: Sitting | None = None,
+    resumed: Party | None = None,
 ) -> None:
     """Play until the user leaves. With `save_to`, the last game is saved however it ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
@@ -53,16 +53,13 @@ def play_in_terminal(
     try:
         if plan.replay:
             return replay(organiser.replay(plan.replay, plan.coach), screen, PACES[pace])
-        new_game = partial(
-            organiser.new_game, plan.rules, plan.lineup, plan.name, None, plan.people
+        party = resumed or Party(
+            new_id(), organiser.new_game(plan.rules, plan.lineup, plan.name, None, plan.people)
         )
-        if resumed:
-            new_game = partial(organiser.again, resumed.game.record())
-        sitting = resumed or Sitting(new_id(), new_game())
         while True:
-            terminal = _Terminal(sitting, screen, terminal.pace if terminal else pace, store)
+            terminal = _Terminal(party, screen, terminal.pace if terminal else pace, store)
             terminal.play()
-            sitting = Sitting(new_id(), new_game())
+            party = party.again(organiser).come_from(party.about(), organiser)
     except _Leaving:
         pass
     except KeyboardInterrupt:
@@ -71,18 +68,20 @@ def play_in_terminal(
         if terminal and save_to:
             terminal.game.record().save(save_to)
             screen.say(f"Saved to {save_to}.")
-    if terminal and store and not (terminal.game.finished or sitting.unsaved):
+    if terminal and store and party.unsaved:
+        store.keep(party)
+    if terminal and party.unsaved and not save_to:
+        screen.say(party.loss_in_words(), "yellow")
+    elif terminal and store and not (terminal.game.finished or party.unsaved):
         screen.say("The game is kept: --resume plays on.")
     screen.say("Goodbye!")
 
 
 class _Terminal:
-    def __init__(
-        self, sitting: Sitting, screen: Screen, pace: str, store: Store | None = None
-    ) -> None:
-        self.game, self.screen, self.pace = sitting.game, screen, pace
-        self._sitting, self._store = sitting, store
-        self._seat = sitting.shown_to(HOST)  # Whose cards may be on the screen.
+    def __init__(self, party: Party, screen: Screen, pace: str, store: Store | None = None) -> None:
+        self.game, self.screen, self.pace = party.game, screen, pace
+        self._party, self._store = party, store
+        self._seat = party.shown_to(HOST)  # Whose cards may be on the screen.
         self._told = -1 if self.game.opening else self.game.version
 
     def play(self) -> None:
@@ -113,23 +112,23 @@ class _Terminal:
     def _tell(self) -> list[Shown]:
         """Store the game, and then say what has happened in it."""
         if self._store:
-            known, self._sitting.moved = self._sitting.unsaved, time.time()
-            self._store.keep(self._sitting)
-            if self._sitting.unsaved not in (None, known):
-                self.screen.say(f"{self._sitting.unsaved} The game goes on.", "yellow")
+            known, self._party.moved = self._party.unsaved, time.time()
+            self._store.keep(self._party)
+            if self._party.unsaved not in (None, known):
+                self.screen.say(f"{self._party.unsaved} The game goes on.", "yellow")
         events, self._told = self.game.events_since(self._told, self._seat), self.game.version
         self.screen.events(events)
         return events
 
     def _change_places(self) -> None:
         """On a shared screen, hide the last person's cards, and wait for the next person."""
-        game, sitting = self.game, self._sitting
-        if self._seat != sitting.shown_to(HOST):
+        game, party = self.game, self._party
+        if self._seat != party.shown_to(HOST):
             self._hide_cards()
-        if (seat := sitting.behind_curtain(HOST)) is not None:
+        if (seat := party.behind_curtain(HOST)) is not None:
             name = game.seats[seat].name
             self._ask_for_enter(f"{name}'s turn. Press Enter when only {name} is looking.")
-            sitting.begin_turn()
+            party.begin_turn()
             self._seat = seat
 
     def _hide_cards(self) -> None:
@@ -137,7 +136,7 @@ class _Terminal:
             self._ask_for_enter("Press Enter to hide your cards.")
             self.screen.wipe()
             self._seat = NOBODY
-            self._sitting.begun = None
+            self._party.hide_cards()
             self._recall()
 
     def _recall(self) -> None:
@@ -180,12 +179,25 @@ class _Terminal:
                 self.screen.say("Press Enter to go on, or type help.", "yellow")
                 continue
             try:
-                game.play("catch", seat=self._sitting.mover(HOST, "catch"))
+                self._party.play(HOST, "catch", self._ask_who_caught())
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
             else:
                 self._tell()
                 return
+
+    def _ask_who_caught(self) -> int | None:
+        if not self._party.claim_catch(HOST):
+            return None
+        catchers = self._party.catchers(HOST)
+        names = [self.game.seats[seat].name for seat in catchers]
+        answers = {name.casefold(): seat for name, seat in zip(names, catchers, strict=True)}
+        answers |= {str(number): seat for number, seat in enumerate(catchers, 1)}
+        while True:
+            self.screen.say("Who made the catch?", "bold")
+            self.screen.menu(names)
+            if (answer := self._ask().casefold()) in answers:
+                return answers[answer]
 
     def _take_turn(self) -> None:
         game, view = self.game, self.game.view(self._seat)
@@ -239,6 +251,9 @@ class _Terminal:
     def _after_round(self, menu: Sequence[str]) -> None:
         """Returns when the person wants to go on playing."""
         self._show(self.game.view())
+        if self.game.finished and self._party.arrival:
+            wins = Counter(self._party.tally).most_common()
+            self.screen.say(f"Wins so far: {', '.join(f'{name} {n}' for name, n in wins)}.", "bold")
         while True:
             self.screen.menu(menu)
             word, _, rest = self._ask().partition(" ")

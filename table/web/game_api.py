@@ -14,11 +14,11 @@ from starlette.responses import JSONResponse, Response
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.coach.review import Review
 from cardnight.table.game.table_game import TableGame, Waiting
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.party import HOST, About, Party
+from cardnight.table.party.plan import PACES
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import PACES
-from cardnight.table.sitting.sitting import HOST
 from cardnight.table.web.guards import fields_of
 from cardnight.table.web.invitations import require_host
 from cardnight.table.web.open_game import OpenGame, thinkers
@@ -26,6 +26,8 @@ from cardnight.table.web.room import GONE, Room
 from cardnight.validation import one_of, whole_number
 
 MAX_SCREENS = 50
+_ASK = "ask"  # As the `seat` of a catch: ask who made it, if several at the screen could have.
+_NO_SEAT = "This device has no seat in that game now. You can take any seat that is free."
 _SEND_SECONDS = 30  # A screen that reads nothing for this long is dropped, and must reconnect.
 
 
@@ -35,12 +37,14 @@ class GameApi:
 
     @asynccontextmanager
     async def _game(self, request: Request, joining: bool = False) -> AsyncIterator[OpenGame]:
-        """Yield the request's game, locked. A guest with no seat in it gets a 404."""
+        """Yield the request's game, locked. A guest who is not of its party gets a 404."""
         room, game_id, visitor = self._room, request.path_params["id"], request.state.visitor
         opened = room.at_hand(game_id) or await run_sync(room.find, game_id)
         async with opened.lock:
-            if opened.closed or not (joining or visitor == HOST or opened.seats_of(visitor)):
+            if opened.closed:
                 raise HTTPException(404, GONE)
+            if not (joining or opened.includes(visitor)):
+                raise HTTPException(404, _NO_SEAT)
             yield opened
 
     # For everyone at the table
@@ -53,11 +57,12 @@ class GameApi:
         async with self._game(request) as opened:
             if len(opened.listeners) >= MAX_SCREENS:
                 raise HTTPException(429, f"{MAX_SCREENS} screens show this game, the limit.")
-            since, paused = request.query_params.get("since", ""), "paused" in request.query_params
+            since = request.query_params.get("since", "")
             version = int(since[:9]) if since.isdecimal() else opened.game.version
 
         async def messages() -> AsyncIterator[str]:
-            async with aclosing(opened.listen(request.state.visitor, version, paused)) as tables:
+            flags = (name in request.query_params for name in ("paused", "pings"))
+            async with aclosing(opened.listen(request.state.visitor, version, *flags)) as tables:
                 async for table in tables:
                     yield json.dumps(table, separators=(",", ":"))
 
@@ -68,11 +73,13 @@ class GameApi:
         version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
         async with self._game(request) as opened:
             # A shout is a race, so accept it even if the game changed while it was on its way.
-            if version != opened.game.version and not opened.game.shouting.is_shout(move):
+            is_urgent = move == "hide cards" or opened.game.shouting.is_shout(move)
+            is_left = opened.now_at and not opened.game.finished
+            if is_left or (version != opened.game.version and not is_urgent):
                 news: Shown = {"refused": "The game has moved on.", "stale": True}
             else:
                 try:
-                    news = {"events": await _make_move(opened, visitor, move)}
+                    news = {"events": await _make_move(opened, visitor, move, fields.get("seat"))}
                 except IllegalMoveError as refusal:
                     news = {"refused": str(refusal)}
             return JSONResponse(opened.table(visitor, **news))
@@ -108,32 +115,45 @@ class GameApi:
         await run_sync(review.judge_more, limiter=thinkers())
         return JSONResponse(await run_sync(_findings, review))
 
+    async def _arrange(
+        self, request: Request, work: Callable[[OpenGame], object], joining: bool = False
+    ) -> Response:
+        async with self._game(request, joining) as opened:
+            if opened.now_at or opened.game.is_replay:
+                raise HTTPException(409, "Nobody is playing that game now.")
+            await opened.change(lambda: work(opened))
+            visitor = request.state.visitor
+            return JSONResponse(opened.table(visitor) if opened.includes(visitor) else {})
+
     async def join(self, request: Request) -> Response:
         visitor, seat = request.state.visitor, request.path_params["seat"]
-        async with self._game(request, joining=True) as opened:
-            await opened.change(lambda: opened.join(seat, visitor))
-            return JSONResponse(opened.table(visitor))
+        return await self._arrange(request, lambda opened: opened.join(seat, visitor), joining=True)
+
+    async def free(self, request: Request) -> Response:
+        """The host may free any person's seat, and a guest their own."""
+        seat = request.path_params["seat"]
+
+        def work(opened: OpenGame) -> None:
+            if seat not in opened.seats_of(request.state.visitor):
+                require_host(request)
+            opened.free(seat)
+
+        return await self._arrange(request, work)
 
     # For the host
 
-    async def _arrange(self, request: Request, work: Callable[[OpenGame], object]) -> Response:
+    async def bring_to_host(self, request: Request) -> Response:
         require_host(request)
-        async with self._game(request) as opened:
-            if opened.game.waiting is Waiting.NOTHING:
-                raise HTTPException(409, "The game is over.")
-            await opened.change(lambda: work(opened))
-            return JSONResponse(opened.table(HOST))
-
-    async def free(self, request: Request) -> Response:
         seat = request.path_params["seat"]
-        return await self._arrange(request, lambda opened: opened.free(seat))
+        return await self._arrange(request, lambda opened: opened.bring_to_host(seat))
 
     async def hand_over(self, request: Request) -> Response:
+        require_host(request)
         key, seat = (await fields_of(request)).get("agent"), request.path_params["seat"]
 
         def work(opened: OpenGame) -> None:
             whole_number("seat", seat, 0, len(opened.game.seats) - 1)
-            self._organiser.hand_over(opened.game, seat, key)
+            opened.hand_over(seat, key, self._organiser)
             opened.fault = None
 
         return await self._arrange(request, work)
@@ -146,20 +166,32 @@ class GameApi:
             return JSONResponse(opened.table(HOST))
 
     async def again(self, request: Request) -> Response:
-        """Start a new game with the same players. The guests' screens follow through `rematch`."""
+        """Deal the party the same game again, unless it has moved on already."""
         require_host(request)
         async with self._game(request) as old:
             if old.game.waiting is not Waiting.NOTHING:
                 raise HTTPException(409, "Finish this game first.")
-            if old.rematch and (dealt := self._room.at_hand(old.rematch)):
-                async with dealt.lock:
-                    return JSONResponse(dealt.table(HOST))
-            game = await run_sync(self._organiser.again, old.game.record())
-            seating = {"pace": old.pace, "devices": dict(old.devices)}
-            opened = await run_sync(lambda: self._room.add(game, old.setup, **seating))
-            old.rematch = opened.id
-            old.notify()
-            return JSONResponse(opened.opening_table())
+
+        def arrive(at: str, about: About) -> Party:
+            if at != old.id and not about["ended"]:
+                return self._room.find(at)
+            return old.again(self._organiser).come_from(about, self._organiser)
+
+        return JSONResponse((await self._room.move_party(old.key, arrive)).opening_table())
+
+    async def play_on(self, request: Request) -> Response:
+        """Bring the party back to a game that it left unfinished."""
+        require_host(request)
+        async with self._game(request) as opened:
+            if opened.game.waiting is Waiting.NOTHING:
+                raise HTTPException(409, "The game is over.")
+        await self._room.move_party(
+            opened.key,
+            lambda at, about: (
+                opened if at == opened.id else opened.come_from(about, self._organiser)
+            ),
+        )
+        return await self.show(request)
 
     async def resume(self, request: Request) -> Response:
         """Play on from where a replay's record stops."""
@@ -181,22 +213,24 @@ class GameApi:
     async def leave(self, request: Request) -> Response:
         """End the game. Return its record, unless resuming that would reveal others' cards."""
         require_host(request)
+        game_id = request.path_params["id"]
         try:
-            async with self._game(request) as opened:
-                await run_sync(self._room.end, opened.id)
-                opened.notify()
+            await run_sync(self._room.find, game_id)
         except InputError:  # It is stored, but cannot be opened.
-            await run_sync(self._room.end, request.path_params["id"])
+            await run_sync(self._room.end, game_id)
             return JSONResponse({})
+        async with self._game(request) as opened:
+            await run_sync(self._room.end, game_id)
+            opened.notify()
         harmless = opened.is_private or opened.game.waiting is Waiting.NOTHING
         return _record(opened.game) if harmless else JSONResponse({})
 
 
-async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
+async def _make_move(opened: OpenGame, visitor: str, move: Any, seat: Any) -> list[Shown]:
     game, version = opened.game, opened.game.version
     if move == "go on":
         # With several devices, only the clock ends a pause for shouts, so that it is fair to all.
-        if visitor != HOST or (opened.devices and not opened.fault):
+        if visitor != HOST or (opened.elsewhere and not opened.fault):
             raise IllegalMoveError("The table goes on by itself.")
         await opened.go_on()
     elif move == "next round":
@@ -205,9 +239,17 @@ async def _make_move(opened: OpenGame, visitor: str, move: Any) -> list[Shown]:
         if opened.behind_curtain(visitor) is None:
             raise IllegalMoveError("It is nobody's turn at this screen.")
         await opened.change(opened.begin_turn)
+    elif move == "hide cards":
+        if visitor != HOST:
+            raise IllegalMoveError("Only the host's screen has a curtain.")
+        await opened.change(opened.hide_cards)
+    elif (move, seat) == ("catch", _ASK) and await opened.change(
+        lambda: opened.claim_catch(visitor)
+    ):
+        return []
     else:
-        seat = opened.mover(visitor, move)
-        events = await opened.change(lambda: game.play(move, seat=seat))
+        catcher = None if seat in (None, _ASK) else whole_number("seat", seat, low=0)
+        events = await opened.change(lambda: opened.play(visitor, move, catcher))
         if game.version == version:
             return events
     return game.events_since(version, opened.shown_to(visitor))

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardnight.table.sitting.sitting import HOST
+from cardnight.table.party.party import HOST
 from cardnight.table.web.network import reachable_urls
 
 _COOKIE_SECONDS = 365 * 24 * 3600

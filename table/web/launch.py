@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import logging
 import os
 import socket
 import sys
@@ -16,12 +17,12 @@ from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
 from cardnight.table.board import Board
 from cardnight.table.coach.costs import chances_of
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.party import Party, new_id
+from cardnight.table.party.plan import Plan
+from cardnight.table.party.store import Store
 from cardnight.table.presenters.onlooker import Onlooker
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
-from cardnight.table.sitting.sitting import Sitting, new_id
-from cardnight.table.sitting.store import Store
-from cardnight.table.web.guards import LOOPBACK, is_every_address, is_loopback
+from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK, is_every_address, is_loopback
 from cardnight.table.web.invitations import Keys, invitations
 from cardnight.table.web.lobby_api import WARM_UP
 from cardnight.table.web.network import reachable_urls, url_of
@@ -42,6 +43,7 @@ def listen(address: str, port: int) -> socket.socket:
     # Try the next few ports before a random one, so that a restart gets the same address.
     for candidate in (*range(port, 65536)[:_NEARBY_PORTS], _ANY_PORT):
         try:
+            _require_unused(candidate, family)
             listener = socket.create_server((address, candidate), family=family)
             break
         except (OSError, TypeError) as error:
@@ -52,6 +54,22 @@ def listen(address: str, port: int) -> socket.socket:
     # Without this, the second half of every reply waits for the browser to acknowledge the first.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _require_unused(port: int, family: socket.AddressFamily) -> None:
+    """macOS and Windows would let one table take a port on all addresses, and another on one."""
+    for address in (LOOPBACK, EVERY_ADDRESS) if family == socket.AF_INET else ():
+        with socket.socket() as probe:
+            # As `create_server` does. On Windows the option means something else.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+            probe.bind((address, port))
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """A request that is still waiting for a slow agent is dropped, which is no error."""
+        logging.getLogger("uvicorn.error").disabled = True
+        await super().shutdown(sockets)
 
 
 def _own_url(address: str, port: int) -> str:
@@ -82,7 +100,7 @@ def serve(
     port: int,
     open_browser: bool,
     store: Store | None = None,
-    resumed: Sitting | None = None,
+    resumed: Party | None = None,
 ) -> None:
     """Serve until Ctrl-C. With `resumed`, the printed URL opens that game."""
     listener, room, keys = listen(address, port), Room(store=store), None
@@ -110,9 +128,12 @@ def serve(
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         warming.start()
-        uvicorn.Server(config).run([listener])
+        _Server(config).run([listener])
+    for lost in room.store_the_rest():
+        print(lost.loss_in_words(), file=sys.stderr, flush=True)
     print("The table is closed.", flush=True)
-    if warming.is_alive():  # Numba cannot be interrupted, or safely torn down as it compiles.
+    # Neither Numba, as it compiles, nor a slow agent can be interrupted or safely torn down.
+    if warming.is_alive() or room.is_busy:
         sys.stderr.flush()
         os._exit(0)
 

@@ -1,7 +1,6 @@
 """The routes that lead to a game: what can be played, what is unfinished, and new games."""
 
 import io
-from typing import Any
 
 import segno
 from anyio.to_thread import run_sync
@@ -13,11 +12,12 @@ from cardnight.envs.compiled.disk_cache import waiting_for_compiler
 from cardnight.envs.language.vocabulary import CARD_WORDS
 from cardnight.envs.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.errors import InputError
+from cardnight.table.party.listing import games_for, in_progress, party_for
+from cardnight.table.party.organiser import DEFAULT_NAME, Organiser
+from cardnight.table.party.party import HOST, Party, new_id
+from cardnight.table.party.plan import PACES, Plan, start_screen
 from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.organiser import DEFAULT_NAME, Organiser
-from cardnight.table.sitting.plan import PACES, Plan, start_screen
-from cardnight.table.sitting.sitting import HOST
 from cardnight.table.web.guards import fields_of, limited_body
 from cardnight.table.web.invitations import Keys, invitations, require_host
 from cardnight.table.web.room import Room
@@ -33,8 +33,9 @@ class LobbyApi:
         self._organiser, self._plan, self._room = organiser, plan, room
         self._address, self._keys = address, keys
 
-    async def ping(self, _: Request) -> Response:
+    async def ping(self, request: Request) -> Response:
         """Says whether any request is held up by the compiler, as happens on a first run."""
+        self._room.hear_from(request.state.visitor)
         held_up = any(thread.name != WARM_UP for thread in waiting_for_compiler())
         return JSONResponse({"compiling": held_up})
 
@@ -45,16 +46,23 @@ class LobbyApi:
     async def lobby(self, request: Request) -> Response:
         """The first data that any visitor's page loads, with the games open to that visitor."""
         visitor = request.state.visitor
-        unfinished = await run_sync(self._room.unfinished)
-        games = (_listed(game_id, about, visitor) for game_id, about in unfinished)
+        games, damaged = await run_sync(self._room.contents)
         reply = {"host": visitor == HOST, "cards": CARD_WORDS, "paces": PACES}
-        return JSONResponse(reply | {"pace": self._plan.pace, "games": list(filter(None, games))})
+        reply |= {"pace": self._plan.pace, "damaged": damaged if visitor == HOST else {}}
+        return JSONResponse(reply | games_for(visitor, games))
 
     async def setup(self, request: Request) -> Response:
         require_host(request)
-        screen = await run_sync(start_screen, self._organiser, self._plan)
+        screen = await run_sync(self._start_screen, request.query_params.get("party"))
         network = {"lan": self._keys is not None, "links": self._links(request)}
         return JSONResponse(screen | network | {"cards": CARD_WORDS})
+
+    def _start_screen(self, party: str | None) -> Shown:
+        organiser, plan, games = self._organiser, self._plan, self._room.contents()[0]
+        return start_screen(organiser, plan) | {
+            "party": party_for(games, party, plan, organiser),
+            "in_progress": in_progress(games, plan, organiser) if plan.skip_start_screen else None,
+        }
 
     async def rule_book(self, request: Request) -> Response:
         """The rules in words for a game and options not yet played, or why they cannot be."""
@@ -77,6 +85,7 @@ class LobbyApi:
         return Response(picture.getvalue(), media_type="image/svg+xml")
 
     async def new_game(self, request: Request) -> Response:
+        """Deal a game for a new party, or for the one that `party` names."""
         require_host(request)
         fields = await fields_of(request)
         rules, lineup = rules_in(fields), fields.get("lineup")
@@ -95,7 +104,13 @@ class LobbyApi:
         name = game.seats[game.people[0]].name if game.people else DEFAULT_NAME
         setup = {"game": rules.game.name, "options": options, "lineup": lineup, "name": name}
         devices = {seat: None for seat, is_elsewhere in seats if is_elsewhere}
-        opened = await run_sync(lambda: self._room.add(game, setup, pace=pace, devices=devices))
+        if (key := fields.get("party")) is None:
+            opened = await run_sync(lambda: self._room.add(game, setup, pace=pace, devices=devices))
+        else:
+            party = Party(new_id(), game, setup, pace=pace, devices=devices)
+            opened = await self._room.move_party(
+                str(key), lambda _, about: party.come_from(about, self._organiser, as_seated=True)
+            )
         return JSONResponse(opened.opening_table())
 
     async def new_replay(self, request: Request) -> Response:
@@ -112,12 +127,3 @@ class LobbyApi:
     def _replay(self, record: GameRecord, *coach: str) -> Response:
         opened = self._room.add(self._organiser.replay(record, *coach), pace=self._plan.pace)
         return JSONResponse(opened.table(HOST))
-
-
-def _listed(game_id: str, about: dict[str, Any], visitor: str) -> Shown | None:
-    """An unfinished game's entry in the lobby. `None` for a guest with no seat, held or free."""
-    devices = dict(about["devices"])
-    seated = visitor == HOST or visitor in devices.values()
-    free = [seat for seat, guest in devices.items() if guest is None]
-    shown = {key: about[key] for key in ("title", "seats", "round", "moved", "can_save")}
-    return {"id": game_id, "seated": seated, "free": free, **shown} if seated or free else None

@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
@@ -15,15 +15,16 @@ from anyio.to_thread import run_sync
 
 from cardnight.errors import AgentError
 from cardnight.table.game.table_game import Waiting
+from cardnight.table.party.party import DEFAULT_PACE, HOST, Party
+from cardnight.table.party.plan import PACES
+from cardnight.table.party.store import OvertakenError, Store
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.plan import PACES
-from cardnight.table.sitting.sitting import DEFAULT_PACE, HOST, Sitting
-from cardnight.table.sitting.store import OvertakenError, Store
 
 T = TypeVar("T")
 
 SHORTEST_MOMENT = 3.0  # Seconds. The time to call or to catch does not shrink with the pace.
+AWAY_SECONDS = 10.0  # A page pings every second. One that is silent for this long has gone.
 _BEATS = {Waiting.AGENT: 0.65, Waiting.PASS: 1.2, Waiting.MOMENT: 2.5}
 _THINKERS = RunVar[CapacityLimiter]("thinkers")
 
@@ -39,10 +40,11 @@ def thinkers() -> CapacityLimiter:
 class _Listener:
     visitor: str
     paused: bool
+    heard: float = field(default_factory=time.monotonic)
 
 
 @dataclass
-class OpenGame(Sitting):
+class OpenGame(Party):
     """Changes run on a worker thread, under the game's `lock`, so that no game holds up another.
 
     The agents move by themselves only while some screen is listening and is not paused.
@@ -52,11 +54,12 @@ class OpenGame(Sitting):
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     store: Store | None = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, devices: Mapping[int, str | None] | None) -> None:
+        super().__post_init__(devices)
         self.listeners: list[_Listener] = []
-        self.closed = False
+        self.closed = self.ended = self.is_changing = False
         self.fault: str | None = None  # The error, if the agent that is to move has failed.
-        self.rematch: str | None = None
+        self.now_at: str | None = None  # The game that the party is at, if it has left this one.
         self._changed = asyncio.Event()
         self._clock: asyncio.Task[None] | None = None
 
@@ -76,7 +79,7 @@ class OpenGame(Sitting):
             self.notify()
 
     def _change(self, work: Callable[[], T]) -> T:
-        before = self.about()
+        before, self.is_changing = self.about(), True
         try:
             return work()
         except AgentError as error:
@@ -85,6 +88,7 @@ class OpenGame(Sitting):
             self.fault = str(error) if self.is_private else "An agent has failed."
             raise AgentError(self.fault) from error
         finally:
+            self.is_changing = False
             if self.about() != before:
                 self.moved = time.time()
                 self.keep()
@@ -105,7 +109,7 @@ class OpenGame(Sitting):
         return {
             "id": self.id,
             "title": game.rules.game.title,
-            "seats": [asdict(each) | self._sitter(n) for n, each in enumerate(game.seats)],
+            "seats": self._seats(),
             "rules": game.rules_in_words(),
             "setup": self.setup if is_host else None,
             "replay": game.is_replay,
@@ -118,7 +122,9 @@ class OpenGame(Sitting):
             "pace": self.pace or DEFAULT_PACE,
             "fault": self.fault,
             "unsaved": self.unsaved and (self.unsaved if is_host else "This game is not stored."),
-            "rematch": self.rematch,
+            "party": self.key,
+            "rematch": self.now_at,
+            "catchers": self.who_may_have_caught if is_host else [],
             "view": game.view(self.shown_to(visitor) if seat is None else seat),
             "events": [],
             **news,
@@ -128,30 +134,53 @@ class OpenGame(Sitting):
         seat = self.shown_to(HOST)
         return self.table(HOST, events=self.game.events_since(-1, seat))
 
-    def _sitter(self, seat: int) -> Shown:
-        device = None
-        if seat in self.devices:
-            guest = self.devices[seat]
-            there = any(each.visitor == guest for each in self.listeners)
-            device = "free" if guest is None else "there" if there else "away"
-        return {"device": device, "stand_in": self.game.stand_ins.get(seat)}
+    def _seats(self) -> list[Shown]:
+        game, tally, elsewhere = self.game, self.tally, self.elsewhere
+        present = {each.visitor for each in self.listeners}
+        seats = []
+        for number, seat in enumerate(game.seats):
+            person = self.person_in(number) if seat.agent is None else None
+            # With no guests, nobody is there to wonder where the host is.
+            away = bool(elsewhere and person and person.screen and person.screen not in present)
+            device = "away" if away else "there" if elsewhere.get(number) else "free"
+            more = {
+                "face": person and person.face,
+                "device": device if number in elsewhere else None,
+                "away": away,
+                "stand_in": game.stand_ins.get(number),
+                "next_agent": self.next_agents.get(seat.name),
+                "wins": tally.get(seat.name, 0),
+            }
+            seats.append(asdict(seat) | more)
+        return seats
 
-    async def listen(self, visitor: str, version: int, paused: bool) -> AsyncGenerator[Shown, None]:
-        """Yield `table` at each change, with the events since the version last sent."""
+    def hear_from(self, visitor: str) -> None:
+        for listener in self.listeners:
+            if listener.visitor == visitor:
+                listener.heard = time.monotonic()
+
+    async def listen(
+        self, visitor: str, version: int, paused: bool, pings: bool = False
+    ) -> AsyncGenerator[Shown, None]:
+        """Yield `table` at each change, with the events since the version last sent.
+
+        A device that loses its network closes nothing. If it `pings`, its silence ends the stream.
+        """
         listener, last, shown = _Listener(visitor, paused), None, NOBODY
         self.listeners.append(listener)
         self.notify()
         if self._clock is None or self._clock.done():
             self._clock = asyncio.create_task(self._keep_time())
         try:
-            while True:
+            while not pings or time.monotonic() - listener.heard < AWAY_SECONDS:
                 async with self.lock:
-                    changed, game, here = self._changed, self.game, self.seats_of(visitor)
-                    if self.closed or not (here or visitor == HOST):
+                    changed, game = self._changed, self.game
+                    if self.closed or not self.includes(visitor):
                         return
                     now, tables = self.shown_to(visitor), []
-                    # Before the curtain falls, a person sees how their turn ended.
-                    for seat in (shown, None) if shown in here and shown != now else (None,):
+                    # Before the curtain falls, a person sees what their own last move did.
+                    is_parting = shown != now and self.parting == (shown, game.version)
+                    for seat in (shown, None) if is_parting else (None,):
                         events = game.events_since(version, now if seat is None else seat)
                         tables.append(self.table(visitor, seat, events=events, since=version))
                         version = game.version
@@ -160,7 +189,8 @@ class OpenGame(Sitting):
                     if (state := table | {"events": [], "since": 0}) != last:
                         last = state
                         yield table
-                await changed.wait()
+                with move_on_after(AWAY_SECONDS / 4 if pings else None):
+                    await changed.wait()
         finally:
             self.listeners.remove(listener)
             self.notify()
@@ -170,8 +200,9 @@ class OpenGame(Sitting):
     def _seconds_to_wait(self, since: int) -> float | None:
         """Seconds from the last change until `go_on`, animation included. `None` means never."""
         game, beat = self.game, PACES[self.pace or DEFAULT_PACE]
-        curtain = self.behind_curtain(HOST) is not None
-        if game.waiting not in _BEATS or self.fault or (curtain and game.waiting is Waiting.PASS):
+        is_hidden = game.waiting is Waiting.PASS and self.behind_curtain(HOST) == game.turn
+        is_held = self.fault or self.now_at or is_hidden or self.who_may_have_caught
+        if game.waiting not in _BEATS or is_held:
             return None
         acting = sum(each.get("beats", 0) for each in game.events_since(since, NOBODY))
         least = SHORTEST_MOMENT if game.waiting is Waiting.MOMENT else 0

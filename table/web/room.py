@@ -1,17 +1,26 @@
-"""The games that a server has open, and those that it can open from the store."""
+"""The games that a server has open, those that it can open from the store, and their parties."""
 
+import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
+from anyio.to_thread import run_sync
 from starlette.exceptions import HTTPException
 
 from cardnight.table.game.table_game import TableGame, Waiting
+from cardnight.table.party.party import About, Party, new_id, where_parties_are
+from cardnight.table.party.store import (
+    OvertakenError,
+    Store,
+    as_ended,
+    unfinished_among,
+)
+from cardnight.table.party.store_file import StoreError
 from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.sitting import Sitting, new_id
-from cardnight.table.sitting.store import Store, StoreError
 from cardnight.table.web.open_game import OpenGame
 
 MAX_OPEN_GAMES = 100
@@ -22,7 +31,7 @@ GONE = "That game is no longer open."
 class Room:
     """Holds at most `limit` games in memory, evicting a finished, idle or stored one for a new one.
 
-    Its methods may wait for the store, so a server calls them on a thread.
+    Most of its methods may wait for the store, so a server calls them on a thread.
     """
 
     def __init__(
@@ -34,25 +43,27 @@ class Room:
         self._limit, self._clock, self._store = limit, clock, store
         self._games: dict[str, OpenGame] = {}
         self._lock = threading.RLock()
+        self._moving = WeakValueDictionary[str, asyncio.Lock]()
 
     def add(self, game: TableGame, setup: Shown | None = None, **seating: Any) -> OpenGame:
-        opened = self.open(Sitting(new_id(), game, setup, **seating))
+        """Start a new party at this game."""
+        opened = self.open(Party(new_id(), game, setup, **seating))
         opened.keep()
         return opened
 
-    def open(self, sitting: Sitting) -> OpenGame:
+    def open(self, party: Party) -> OpenGame:
         with self._lock:
-            self._games.pop(sitting.id, None)
+            self._games.pop(party.id, None)
             if len(self._games) >= self._limit:
                 self._make_way()
-            opened = OpenGame(**vars(sitting), touched=self._clock(), store=self._store)
+            opened = OpenGame(**vars(party), touched=self._clock(), store=self._store)
             self._games[opened.id] = opened
             return opened
 
     def _make_way(self) -> None:
         def is_spare(opened: OpenGame) -> bool:
             idle = self._clock() - opened.touched >= IDLE_SECONDS
-            done_with = opened.game.waiting is Waiting.NOTHING or idle
+            done_with = opened.game.waiting is Waiting.NOTHING or opened.closed or idle
             is_stored = opened.revision and not opened.unsaved and not opened.lock.locked()
             return bool(done_with or is_stored) and not opened.listeners
 
@@ -74,27 +85,76 @@ class Room:
             if opened := self.at_hand(game_id):
                 return opened
             with suppress(StoreError):
-                if sitting := self._store and self._store.load(game_id):
-                    return self.open(sitting)
+                if party := self._store and self._store.load(game_id):
+                    now_at = where_parties_are(self.contents()[0]).get(party.key)
+                    opened = self.open(party)
+                    opened.now_at = None if now_at == game_id else now_at
+                    return opened
         raise HTTPException(404, GONE)
 
     def end(self, game_id: str) -> None:
-        """Close a game for good, whether or not it can still be opened."""
+        """Close a game for good, whether or not it can still be opened. Its party lives on."""
         with self._lock:
-            if opened := self._games.pop(game_id, None):
-                opened.closed = True
-            with suppress(StoreError):
-                if self._store:
-                    self._store.forget(game_id)
+            opened = self._games.get(game_id)
+            if self._store and (opened is None or opened.revision):
+                self._store.forget(game_id)
+            if opened:
+                opened.closed = opened.ended = True
 
-    def unfinished(self) -> Iterable[tuple[str, dict[str, Any]]]:
-        """Each game's id and its `about`, the last played first."""
-        games = {}
+    def contents(self) -> tuple[dict[str, About], dict[str, str]]:
+        """As `Store.contents`, with what is only in memory."""
+        games: dict[str, About] = {}
+        damaged: dict[str, str] = {}
         with suppress(StoreError):
-            games = self._store.unfinished() if self._store else {}
+            games, damaged = self._store.contents() if self._store else (games, damaged)
         for opened in list(self._games.values()):
-            if opened.unsaved or not opened.revision:
-                games[opened.id] = opened.about()
-                if opened.game.waiting is Waiting.NOTHING:
-                    del games[opened.id]
-        return sorted(games.items(), key=lambda each: -each[1]["moved"])
+            if opened.unsaved or opened.id not in games:
+                games[opened.id] = as_ended(opened.about()) if opened.ended else opened.about()
+        return games, damaged
+
+    def unfinished(self) -> Iterable[tuple[str, About]]:
+        """Each game's id and its `about`, the last played first."""
+        return unfinished_among(self.contents()[0]).items()
+
+    async def move_party(self, key: str, arrive: Callable[[str, About], Party]) -> OpenGame:
+        """Take a party to the game that `arrive` gives, and tell all its screens.
+
+        `arrive` is told the id and the `about` of the game that the party is at now.
+        """
+
+        def move() -> OpenGame:
+            games = self.contents()[0]
+            if (at := where_parties_are(games).get(key)) is None:
+                raise HTTPException(404, "This table does not know that party.")
+            party = arrive(at, games[at])
+            opened = party if isinstance(party, OpenGame) else self.open(party)
+            opened.keep()
+            return opened
+
+        async with self._moving.setdefault(key, asyncio.Lock()), AsyncExitStack() as held:
+            for each in self._games_of(key):
+                await held.enter_async_context(each.lock)
+            opened = await run_sync(move)
+            for each in self._games_of(key):
+                each.now_at = None if each is opened else opened.id
+                each.notify()
+            return opened
+
+    def _games_of(self, key: str) -> list[OpenGame]:
+        return [each for each in list(self._games.values()) if each.key == key]
+
+    def hear_from(self, visitor: str) -> None:
+        for opened in list(self._games.values()):
+            opened.hear_from(visitor)
+
+    @property
+    def is_busy(self) -> bool:
+        return any(opened.is_changing for opened in list(self._games.values()))
+
+    def store_the_rest(self) -> list[OpenGame]:
+        """Try once more to store the games that could not be. Returns those that still are not."""
+        unsaved = [each for each in list(self._games.values()) if each.unsaved and not each.closed]
+        for opened in unsaved:
+            with suppress(OvertakenError):
+                opened.keep()
+        return [each for each in unsaved if each.unsaved]

@@ -12,9 +12,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cardnight.errors import AgentError, InputError
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
-from cardnight.table.sitting.store import OvertakenError
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
+from cardnight.table.party.store import OvertakenError
+from cardnight.table.party.store_file import StoreError
 from cardnight.table.web.game_api import GameApi
 from cardnight.table.web.guards import LOOPBACK, OwnPagesOnly
 from cardnight.table.web.invitations import InvitedOnly, Keys
@@ -24,6 +25,7 @@ from cardnight.table.web.room import Room
 _LONGEST_ERROR = 600
 _STATIC = Path(__file__).parent / "static"
 _STATUS = {InputError: 400, ClientDisconnect: 400, OvertakenError: 409, AgentError: 500}
+_STATUS |= {StoreError: 503}
 
 
 def new_app(
@@ -58,9 +60,11 @@ def new_app(
         Route("/api/games/{id}/review/{round:int}/marks", game.more_marks),
         Route("/api/games/{id}/seats/{seat:int}/join", game.join, methods=["POST"]),
         Route("/api/games/{id}/seats/{seat:int}/free", game.free, methods=["POST"]),
+        Route("/api/games/{id}/seats/{seat:int}/here", game.bring_to_host, methods=["POST"]),
         Route("/api/games/{id}/seats/{seat:int}/agent", game.hand_over, methods=["POST"]),
         Route("/api/games/{id}/pace", game.pace, methods=["POST"]),
         Route("/api/games/{id}/again", game.again, methods=["POST"]),
+        Route("/api/games/{id}/play-on", game.play_on, methods=["POST"]),
         Route("/api/games/{id}/resume", game.resume, methods=["POST"]),
         Route("/api/games/{id}/record", game.record),
         Route("/api/games/{id}/leave", game.leave, methods=["POST"]),

@@ -12,7 +12,7 @@ from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.errors import InputError
 from cardnight.evaluation import Contest, Workers
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 
 ASKED = []  # A list of observations for each player that has been made.
 

@@ -7,8 +7,8 @@ from helpers.browser import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device
 from helpers.card_table import NO_RUNS, eights, serving
 from playwright.sync_api import sync_playwright
 
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
 from cardnight.table.web import open_game
 from cardnight.table.web.room import Room
 
@@ -29,6 +29,12 @@ def browser(playwright):
 @pytest.fixture(scope="module")
 def room():
     return Room(limit=1000)
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_party(room):
+    """The start screen would carry on with the last test's people and rules."""
+    room._games.clear()
 
 
 @pytest.fixture(scope="module")

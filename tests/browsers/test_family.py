@@ -33,8 +33,8 @@ from helpers.card_table import NO_RUNS, assert_no_secret_in, at_table, cards_nam
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.store import Store
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.store import Store
 
 PLAY = Path(__file__).parents[2] / "play.py"
 LAPTOP, OTHER_DEVICE = "192.168.77.1", "192.168.77.2"
@@ -58,6 +58,32 @@ def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):
         card(phone, held[0]).tap()
     phone.reload()
     assert (settled(phone), hand(phone)) == ("curtain", [None] * 2)
+
+
+def test_a_lifted_curtain_falls_when_asked_on_leaving_and_for_a_change_of_seats(phone, sit):
+    sit(phone, at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(0, 1)))
+    for presses in (["Hide my cards"], ["Leave", "Play on"], ["Seats", "OK"], []):
+        press(phone, "I am Mia: show my cards")
+        expect(card(phone, "3H")).to_be_visible()
+        for name in presses:
+            press(phone, name)
+        if not presses:
+            phone.reload()
+        assert (settled(phone), hand(phone)) == ("curtain", [None] * 3)
+
+
+def test_three_at_one_screen_say_who_made_the_catch_and_see_no_cards(phone, sit, moments_last):
+    moments_last(3600)
+    hands = ["3H 4C", "5C 6C", "5D 6D"]
+    game = at_table(CrazyEights(*hands, starter="9H", special="last_card"), people=(0, 1, 2))
+    game.play("3H", seat=0), game.go_on()
+    sit(phone, game)
+    assert (settled(phone), hand(phone)) == ("moment", [None])
+    press(phone, "Caught you!")
+    expect(phone.locator(".prompt")).to_have_text("Who made the catch?")
+    press(phone, "Mum")
+    expect(phone.get_by_role("log")).to_contain_text("Mum catches Mia not calling!")
+    assert (settled(phone), {*hand(phone)}) == ("curtain", {None})
 
 
 def test_two_people_at_one_screen_play_a_whole_game(desktop, address, room, next_seed):
@@ -145,8 +171,7 @@ def test_a_family_plays_on_three_devices_and_finishes_after_a_kill(
         assert addresses == [hosts_address, invitation]
         for page in pages:
             expect(page.get_by_text("The table is not answering.")).to_be_hidden()
-        while take_a_step(next(turns)) != "nothing":
-            pass
+        play_on_all(*pages)
         first = game_id(laptop)
         record = Store(store, Organiser(0, NO_RUNS)).load(first).game.record()
         for seat, page in enumerate(pages):
@@ -157,6 +182,84 @@ def test_a_family_plays_on_three_devices_and_finishes_after_a_kill(
         for page in pages:
             expect(page.locator(".result")).to_be_hidden()
             assert game_id(page) == game_id(laptop) != first
+        for page in pages:
+            forgive(page, "Failed to load")
+            assert page.faults == []
+            page.context.close()
+
+
+def play_on_all(*pages):
+    turns = cycle(pages)
+    while take_a_step(next(turns)) != "nothing":
+        pass
+
+
+def assert_together(host, *guests):
+    for guest in guests:
+        expect(guest.locator(".table")).to_have_attribute("data-id", game_id(host))
+
+
+def test_a_whole_evening(browser, far_browser, tmp_path):
+    store = tmp_path / "games.sqlite3"
+    pages = laptop, tablet, phone = (
+        new_device(browser, DESKTOP),
+        *(new_device(far_browser, size) for size in (TABLET, PHONE)),
+    )
+    flags = ["--people", "Mum", "Mia", "Ben", "--hand-size=2", "--pace=instant", "--seed=3"]
+    with table_until_killed(store, *flags) as (hosts_address, invitation):
+        laptop.goto(hosts_address)
+        expect(laptop.get_by_role("img", name="QR code")).to_be_visible()
+        assert (settled(laptop), hand(laptop)) == ("curtain", [None] * 2)
+        tablet.goto(invitation), phone.goto(invitation)
+        for name in ("I am Mia", "I am not Mia", "Give it up", "I am Ben"):
+            press(phone, name)
+        press(tablet, "I am Mia")
+        expect(laptop.get_by_role("dialog")).to_be_hidden()
+        assert (phone.url.startswith(invitation), "key=" in laptop.url) == (True, False)
+        play_on_all(*pages)
+        expect(phone.locator(".wins")).to_have_text(re.compile(r"Wins tonight: \w+\s1"))
+
+        # Mia looks at the review and Ben's phone sleeps, while Mum changes the game.
+        press(tablet, "Review")
+        asleep_at = phone.url
+        phone.goto("about:blank")
+        press(laptop, "Change game")
+        laptop.get_by_role("radio", name="Old Maid").check()
+        laptop.get_by_label("Pictures").check()
+        expect(laptop.get_by_label("Name of player 3")).to_have_value("Ben")
+        press(laptop, "Play")
+        settled(laptop, ["person", "other"])
+        press(tablet, "Go to the table")
+        assert_together(laptop, tablet)
+        second = game_id(laptop)
+
+    with table_until_killed(store, *flags):
+        phone.goto(asleep_at)
+        laptop.goto(hosts_address)
+        expect(laptop.get_by_role("dialog")).to_contain_text(
+            re.compile(r"Old Maid.*Ben: \d+ cards")
+        )
+        laptop.get_by_role("dialog").get_by_role("button", name="Play on").click()
+        settled(laptop, ["person", "other"])
+        assert_together(laptop, tablet, phone)
+        assert game_id(laptop) == second
+
+        # Ben goes to bed, and Mia's battery runs out.
+        press(laptop, "Seats")
+        laptop.get_by_label("Who plays for Ben").select_option("random")
+        laptop.locator("li", has_text="Mia").get_by_role("button", name="To this screen").click()
+        expect(tablet.get_by_role("dialog")).to_contain_text("has no seat in that game")
+        press(laptop, "OK")
+        assert (settled(laptop), {*hand(laptop)}) == ("curtain", {None})
+        play_to_the_end(laptop)
+        wins = re.findall(r"\d+", laptop.locator(".wins").inner_text())
+        assert sum(map(int, wins)) == 1 + 2
+        steps_back = phone.evaluate("history.length")
+        press(laptop, "Play again")
+        expect(laptop.locator(".result")).to_be_hidden()
+        assert_together(laptop, phone)
+        expect(phone.get_by_role("group", name="Ben")).to_contain_text("random")
+        assert phone.evaluate("history.length") == steps_back
         for page in pages:
             forgive(page, "Failed to load")
             assert page.faults == []

@@ -1,6 +1,7 @@
 """A game of each kind in Firefox and in WebKit, each driven by its own remote control."""
 
 import json
+import math
 import os
 import signal
 import socket
@@ -14,7 +15,7 @@ import pytest
 from helpers.browser import MOVE, program
 from helpers.card_table import NO_RUNS, eights, maid, new_game, play_out
 
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 
 OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
 PATIENCE = 180
@@ -97,7 +98,7 @@ def webkit(_folder):
 
 class Page:
     def __init__(self, send):
-        self.send = send
+        self.send, self.spot = send, None
 
     def run(self, script):
         return self.send("execute/sync", script=script, args=[])
@@ -115,6 +116,9 @@ class Page:
     def click(self, selector):
         box = f"document.querySelector('{selector}').getBoundingClientRect()"
         x, y = self.run(f"const {{ x, y }} = {box}; return [x + 16, y + 22].map(Math.round)")
+        if self.spot and math.dist(self.spot, (x, y)) < 20:
+            time.sleep(0.6)  # Or the page would take it for the second half of a double click.
+        self.spot = x, y
         steps = [{"type": "pointerMove", "x": x, "y": y, "duration": 0}]
         steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self.send("actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])

@@ -34,9 +34,9 @@ from cardnight.agents import load_agent
 from cardnight.envs.records import load_record
 from cardnight.table.coach.coach import Coach
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
-from cardnight.table.sitting.store import Store
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
+from cardnight.table.party.store import Store
 from cardnight.table.web import lobby_api
 from cardnight.table.web.room import Room
 

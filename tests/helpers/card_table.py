@@ -12,8 +12,8 @@ import uvicorn
 from cardnight.envs.games import GAMES, Rules
 from cardnight.envs.language.vocabulary import CARD_WORDS
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
 from cardnight.table.web.launch import listen
 from cardnight.table.web.server import new_app
 
@@ -103,6 +103,20 @@ def assert_no_secret_in(tables, record, seats):
             assert cards_named(rest) - known == set()
             checked += 1
     assert checked > 5
+
+
+def move(client, path, name, **more):
+    version = client.get(path).json()["view"]["version"]
+    return client.post(f"{path}/moves", json={"move": name, "version": version, **more}).json()
+
+
+@contextmanager
+def listening(client, path, query=""):
+    """Gives a function that reads on until a table is as wanted, or to the end of the stream."""
+    with client.stream("GET", f"{path}/events?{query}") as reply:
+        lines = reply.raise_for_status().iter_lines()
+        tables = (json.loads(line[5:]) for line in lines if line.startswith("data:"))
+        yield lambda wanted=bool: next(filter(wanted, tables), None)
 
 
 def connect(address):

@@ -27,8 +27,8 @@ from cardnight.agents import load_agent, rules_of
 from cardnight.aliases import RENAMED_ARGUMENTS
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.records import load_record
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.store import Store
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.store import Store
 from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
 from helpers.card_table import NO_RUNS, connect, serving

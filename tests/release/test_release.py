@@ -19,7 +19,7 @@ from helpers.pins import STORED, TABLES
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.records import load_record
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 
 # Both releases call themselves 0.1.0. The first is commit 8a221b6.
 RELEASES = FIRST, SECOND = STORED / "0.1.0", STORED / "0a863b2"

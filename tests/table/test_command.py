@@ -4,25 +4,27 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from socket import AF_INET
 from types import SimpleNamespace
 
-import httpx
 import pytest
-from helpers.card_table import NO_RUNS, eights
+from helpers.card_table import NO_RUNS, connect, eights, move
 
 from cardnight import commandline
 from cardnight.agents import agent_names
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE, Trained, load_weights, save_weights
 from cardnight.envs.games import GAMES
+from cardnight.envs.records import load_record
 from cardnight.errors import InputError
 from cardnight.table import command
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan, start_screen
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan, start_screen
 from cardnight.table.web import launch
 
 PLAY = str(Path(__file__).parents[2] / "play.py")
@@ -148,7 +150,9 @@ def test_the_addresses_for_other_devices_come_from_the_interfaces(monkeypatch):
         "wlan0": "192.168.1.20",
         "eth0": "10.0.0.5",
     }
-    addresses = {name: [SimpleNamespace(family=AF_INET, address=at)] for name, at in found.items()}
+    addresses = {
+        name: [SimpleNamespace(family=socket.AF_INET, address=at)] for name, at in found.items()
+    }
     monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
     stats = {name: SimpleNamespace(isup=name != "eth0") for name in found}
     monkeypatch.setattr("psutil.net_if_stats", lambda: stats)
@@ -172,30 +176,73 @@ def test_before_installing_it_says_how_to(tmp_path):
     assert b"Traceback" not in result.stderr
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends the POSIX signal for Ctrl-C")
-def test_the_server_avoids_a_taken_port_opens_the_browser_and_stops_on_ctrl_c(tmp_path):
-    browser = tmp_path / "browser"
-    browser.write_text('#!/bin/sh\necho "opened $1"\n')
-    browser.chmod(0o755)
-    with launch.listen("127.0.0.1", 0) as other_program:
-        taken = other_program.getsockname()[1]
-        server = subprocess.Popen(
-            [sys.executable, "-X", "importtime", PLAY, "--port", str(taken)],
-            stdout=subprocess.PIPE,
-            stderr=(tmp_path / "stderr").open("w"),
-            text=True,
-            cwd=tmp_path,
-            env=os.environ | {"BROWSER": str(browser)},
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_a_port_that_is_in_use_on_another_address_counts_as_taken():
+    with socket.create_server(("127.0.0.2", 0)) as other_table:
+        taken = other_table.getsockname()[1]
+        with launch.listen("127.0.0.1", taken) as listener:
+            assert listener.getsockname()[1] != taken
+
+
+posix_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+STUCK_BOT = """
+import time
+
+def make(env):
+    def act(observation):
+        print("thinking", flush=True)
+        time.sleep(600)
+    return act
+"""
+
+
+@contextmanager
+def running(folder, *words, **environment):
+    with subprocess.Popen(
+        [sys.executable, "-X", "importtime", PLAY, *map(str, words)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=(folder / "stderr").open("w"),
+        text=True,
+        cwd=folder,
+        env=os.environ | environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         try:
+            yield process
+        finally:
+            process.kill()
+    assert not re.search(r"Traceback|\| +torch\b", (folder / "stderr").read_text())
+
+
+@posix_signals
+def test_the_server_avoids_a_taken_port_opens_the_browser_and_stops_behind_a_slow_agent(tmp_path):
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "opened $1"\n')
+    browser.chmod(0o755)
+    (tmp_path / "stuck.py").write_text(STUCK_BOT)
+    with launch.listen("127.0.0.1", 0) as other_program, ThreadPoolExecutor() as pool:
+        taken = other_program.getsockname()[1]
+        words = "--port", taken, "--vs", "stuck.py", "--seed", 0
+        with running(tmp_path, *words, BROWSER=str(browser)) as server:
             assert f"Port {taken} is taken" in server.stdout.readline()
             address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
             assert server.stdout.readline() == f"opened {address}\n"
-            assert "cardnight" in httpx.get(address, trust_env=False, timeout=120).text
-            server.send_signal(signal.SIGINT)
-            assert server.communicate(timeout=120)[0] == "The table is closed.\n"
-            assert server.returncode == 0
-        finally:
-            server.kill()
-    assert not re.search(r"Traceback|\| +torch\b", (tmp_path / "stderr").read_text())
+            with connect(address) as client:
+                assert "cardnight" in client.get("/").text
+                setup = {"game": "crazy-eights", "lineup": ["given:1", None]}
+                setup["options"] = {"free_draw": True}  # So that the bot has a choice.
+                game = client.post("/api/games", json=setup).json()["id"]
+                pool.submit(move, client, f"/api/games/{game}", "go on")
+                assert server.stdout.readline() == "thinking\n"
+                server.send_signal(signal.SIGINT)
+                assert (server.stdout.read(), server.wait(120)) == ("The table is closed.\n", 0)
+
+
+@posix_signals
+def test_the_terminal_saves_when_it_is_told_to_stop(tmp_path):
+    words = "--terminal", "--vs", "random", "--seed", 5, "--save", "game.json"
+    with running(tmp_path, *words, PYTHONUNBUFFERED="1") as terminal:
+        assert any("Your turn" in line for line in terminal.stdout)
+        terminal.terminate()
+        assert "Saved to game.json." in terminal.stdout.read()
+    assert load_record(tmp_path / "game.json").seed == 5

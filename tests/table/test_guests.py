@@ -1,15 +1,24 @@
 """A table under --lan: invitations, seats on other devices, and the server's own clock."""
 
-import json
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from helpers.card_table import NO_RUNS, at_table, connect, eights, new_game, play_out, serving
+from helpers.card_table import (
+    NO_RUNS,
+    at_table,
+    connect,
+    eights,
+    listening,
+    move,
+    new_game,
+    play_out,
+    serving,
+)
 from helpers.deals import CrazyEights
 
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 from cardnight.table.web import open_game
 from cardnight.table.web.invitations import Keys
 from cardnight.table.web.room import Room
@@ -45,20 +54,6 @@ def seated(lan, game):
 @pytest.fixture
 def path(lan):
     return seated(lan, at_table(CrazyEights(*HANDS, starter="9H"), people=(0, 1, 2)))
-
-
-def move(client, path, name):
-    version = client.get(path).json()["view"]["version"]
-    return client.post(f"{path}/moves", json={"move": name, "version": version}).json()
-
-
-@contextmanager
-def listening(client, path, query=""):
-    """Gives a function that reads on until a table is as wanted, or to the end of the stream."""
-    with client.stream("GET", f"{path}/events?{query}") as reply:
-        lines = reply.raise_for_status().iter_lines()
-        tables = (json.loads(line[5:]) for line in lines if line.startswith("data:"))
-        yield lambda wanted=bool: next(filter(wanted, tables), None)
 
 
 def every_route(path):

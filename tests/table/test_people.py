@@ -16,9 +16,9 @@ from helpers.deals import CrazyEights
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.board import Board
 from cardnight.table.game.table_game import Waiting
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.party import HOST, Party
 from cardnight.table.presenters.onlooker import NOBODY
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.sitting import HOST, Sitting
 
 MIA, BEN, MUM = 0, 1, 2
 SEED = 918_273_645
@@ -114,22 +114,24 @@ def test_nobody_calls_for_another():
 
 def test_a_shared_screen_shows_a_hand_only_from_the_asking_to_the_end_of_that_turn():
     game = at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(MIA, BEN))
-    sitting = Sitting("", game)
+    party = Party("", game)
     for seat, card in ((MIA, "3H"), (BEN, "5H"), (MIA, "4H")):
-        assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (NOBODY, seat)
-        sitting.begin_turn()
-        assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (seat, None)
+        assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (NOBODY, seat)
+        party.begin_turn()
+        assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (seat, None)
         game.play(card, seat=seat)
-    sitting.devices = {MIA: "phone"}
-    assert (sitting.shown_to(HOST), sitting.behind_curtain(HOST)) == (BEN, None)
+    party.free(MIA)
+    assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (NOBODY, BEN)
+    party.begin_turn()
+    assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (BEN, None)
 
 
 def test_at_a_shared_screen_a_shout_is_from_whoever_can_make_it():
-    sitting = Sitting("", game := mia_down_to_one())
-    sitting.begin_turn()
-    assert [sitting.mover(HOST, move) for move in ("call", "catch", "4C")] == [MIA, BEN, MIA]
-    game.play("call", seat=MIA), sitting.begin_turn()
-    assert [sitting.mover(HOST, move) for move in ("call", "catch", "5C")] == [BEN, MIA, BEN]
+    party = Party("", game := mia_down_to_one())
+    party.begin_turn()
+    assert [party.mover(HOST, move) for move in ("call", "catch", "4C")] == [MIA, BEN, MIA]
+    game.play("call", seat=MIA), party.begin_turn()
+    assert [party.mover(HOST, move) for move in ("call", "catch", "5C")] == [BEN, MIA, BEN]
 
 
 def test_a_seat_is_handed_to_an_agent_and_back():

@@ -10,7 +10,7 @@ from helpers.deals import CrazyEights
 from cardnight.envs.records import MAX_MOVES, MAX_RECORD_BYTES, load_record, read_record
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 
 # Released files must stay readable: never edit this one.
 VERSION_1 = {

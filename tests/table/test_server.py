@@ -12,7 +12,7 @@ from helpers.deals import CrazyEights
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.records import MAX_RECORD_BYTES, read_record
-from cardnight.table.sitting.organiser import Organiser
+from cardnight.table.party.organiser import Organiser
 from cardnight.table.web.guards import OwnPagesOnly
 from cardnight.table.web.room import IDLE_SECONDS, Room
 from cardnight.table.web.server import MAX_BODY_BYTES

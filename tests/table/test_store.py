@@ -19,10 +19,10 @@ from helpers.card_table import (
 from helpers.commands import refusal, succeed
 
 from cardnight.envs import replay
-from cardnight.table import store as store_module
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.sitting import Sitting, new_id
-from cardnight.table.sitting.store import OvertakenError, Store
+from cardnight.table.party import store as store_module
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.party import Party, new_id
+from cardnight.table.party.store import OvertakenError, Store
 from cardnight.table.web.room import Room
 
 TWO = {"game": "crazy-eights", "lineup": [None, "heuristic"]}
@@ -36,15 +36,12 @@ def path(tmp_path):
 @pytest.fixture
 def opened(path):
     """Opens the store anew, as a restart would."""
-    stores = []
-    yield lambda: stores.append(Store(path, Organiser(0, NO_RUNS))) or stores[-1]
-    for store in stores:
-        store.close()
+    return lambda: Store(path, Organiser(0, NO_RUNS))
 
 
 def kept(store, game, **more):
-    store.keep(sitting := Sitting(new_id(), game, **more))
-    return sitting
+    store.keep(party := Party(new_id(), game, **more))
+    return party
 
 
 def first_move(client, table):
@@ -57,13 +54,13 @@ def first_move(client, table):
 )
 def test_a_game_comes_back_as_each_person_saw_it(opened, rules):
     store, game = opened(), new_game(rules, "random", 1, people=(0, 2))
-    sitting, was_between_rounds = kept(store, game, pace="fast", devices={2: "secret"}), False
+    party, was_between_rounds = kept(store, game, pace="fast", devices={2: "secret"}), False
     while not game.finished:
         next_move(game)
         if game.version % 11 == 0 or game.turn is None or was_between_rounds:
-            store.keep(sitting)
-            back = opened().load(sitting.id)
-            assert back.about() == sitting.about()
+            store.keep(party)
+            back = opened().load(party.id)
+            assert back.about() == party.about()
             for now, then in ((back.game.view(seat), game.view(seat)) for seat in (0, 2)):
                 assert now | {"log": now["log"][-20:]} == then | {"log": then["log"][-20:]}
             assert back.game.finished_rounds == game.finished_rounds
@@ -120,7 +117,7 @@ def sql(path, script):
     [
         (lambda path: path.write_text("shopping list" * 99), "not a database"),
         (lambda path: sql(path, "CREATE TABLE games (x)"), "another program's database"),
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "has version 2"),
+        (lambda path: sql(path, "PRAGMA user_version = 3"), "has version 3"),
         (lambda path: path.mkdir(), "unable to open"),
     ],
     ids=["text", "foreign", "newer", "folder"],
@@ -141,37 +138,123 @@ def test_storing_goes_on_when_the_store_is_free_again_or_has_been_deleted(
 ):
     monkeypatch.setattr(store_module, "_BUSY_SECONDS", 0)
     store = opened()
-    sitting = kept(store, new_game(eights()))
+    party = kept(store, new_game(eights()))
     with closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        next_move(sitting.game), store.keep(sitting)
-        assert "locked" in sitting.unsaved
-    store.keep(sitting)
-    assert sitting.unsaved is None
+        next_move(party.game), store.keep(party)
+        assert "locked" in party.unsaved
+    store.keep(party)
+    assert party.unsaved is None
     shutil.rmtree(path.parent)
-    store.keep(sitting)
-    assert opened().load(sitting.id).game.version == 1
+    store.keep(party)
+    assert opened().load(party.id).game.version == 1
 
 
 def test_two_tables_with_one_store_do_not_undo_each_others_moves(opened):
-    sitting = kept(opened(), new_game(eights()))
+    party = kept(opened(), new_game(eights()))
     with serving(room=Room(store=opened())) as address, connect(address) as client:
-        table = client.get(f"/api/games/{sitting.id}").json()
-        play_out(sitting.game), opened().keep(sitting)
+        table = client.get(f"/api/games/{party.id}").json()
+        play_out(party.game), opened().keep(party)
         assert first_move(client, table).status_code == 409
-        assert client.get(f"/api/games/{sitting.id}").json()["finished"]
-    sitting.revision -= 1
+        assert client.get(f"/api/games/{party.id}").json()["finished"]
+    party.revision -= 1
     with pytest.raises(OvertakenError):
-        opened().keep(sitting)
+        opened().keep(party)
 
 
-def test_a_damaged_game_says_so_and_can_be_ended(opened, path):
-    game_id = kept(opened(), new_game(eights())).id
-    sql(path, "UPDATE games SET record = '{'; INSERT INTO games VALUES ('x', 1, 0, 0, '{', '')")
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "record = '{'",
+        "record = replace(record, '\"seed\": 0', '\"seed\": 4')",
+        "about = replace(about, 'seats', 'seatr')",
+        "about = CAST(x'7bff7d' AS TEXT)",
+        "revision = 'x'",
+        "id = NULL",
+    ],
+)
+def test_a_damaged_game_is_named_and_can_be_ended_and_the_others_play_on(opened, path, damage):
+    _, sound = kept(opened(), new_game(maid(players=2), "sly")), kept(opened(), new_game(eights()))
+    sql(path, f"UPDATE games SET {damage} WHERE rowid = 1")
     with serving(room=Room(store=opened())) as address, connect(address) as client:
-        assert "the stored game" in client.get(f"/api/games/{game_id}").json()["error"]
+        lobby = client.get("/api/lobby").json()
+        ((game_id, title),) = lobby["damaged"].items()
+        assert (title, [game["id"] for game in lobby["games"]]) == (
+            "Old Maid with You, Fox",
+            [sound.id],
+        )
+        assert "is damaged" in client.get(f"/api/games/{game_id}").json()["error"]
+        client.get("/api/setup").raise_for_status()
+        table = first_move(client, client.get(f"/api/games/{sound.id}").json()).json()
+        assert (table["view"]["version"], table["unsaved"]) == (1, None)
         client.post(f"/api/games/{game_id}/leave").raise_for_status()
-        assert client.get("/api/lobby").json()["games"] == []
+        assert client.get("/api/lobby").json()["damaged"] == {}
+
+
+@pytest.mark.parametrize(
+    "spot", [b"SQLite format", b"card", b"CREATE TABLE games", b"revision INT", "index"], ids=str
+)
+def test_a_flipped_bit_in_sqlites_own_structure_spoils_no_game(opened, path, capsys, spot):
+    party, key = kept(opened(), new_game(eights())), opened().secret("host")
+    content = bytearray(path.read_bytes())
+    content[content.index(party.id.encode(), 8192) if spot == "index" else content.index(spot)] ^= 1
+    path.write_bytes(content)
+    back = opened().load(party.id)
+    next_move(back.game), opened().keep(back)
+    assert (back.game.version, back.unsaved, opened().secret("host")) == (1, None, key)
+    assert "was damaged, and is mended" in capsys.readouterr().err
+    assert path.with_name("games.sqlite3.damaged").read_bytes() == content
+
+
+def test_the_one_file_is_a_whole_backup(opened, path, tmp_path):
+    store = opened()
+    party, key = kept(store, new_game(eights())), store.secret("host")
+    shutil.copy(path, tmp_path / "backup")
+    next_move(party.game), store.keep(party)
+    assert list(path.parent.iterdir()) == [path]
+    shutil.copy(tmp_path / "backup", path)
+    assert (opened().load(party.id).game.version, opened().secret("host")) == (0, key)
+
+
+def test_two_tables_both_go_on_storing_when_their_file_is_deleted(opened, path):
+    stores = opened(), opened()
+    parties, key = [kept(store, new_game(eights())) for store in stores], stores[0].secret("host")
+    path.unlink()
+    for store, party in zip(stores, parties, strict=True):
+        store.keep(party)
+    assert ({*opened().unfinished()}, opened().secret("host")) == ({p.id for p in parties}, key)
+
+
+@pytest.fixture
+def read_only(monkeypatch, path):
+    """File permissions do not bind root, so SQLite itself is told."""
+    connect = sqlite3.connect
+
+    def reading(name, wait):
+        return connect(f"file:{name}?mode=ro" if name == path else name, wait, uri=True)
+
+    return lambda on: monkeypatch.setattr(sqlite3, "connect", reading if on else connect)
+
+
+def test_a_store_that_cannot_be_written_keeps_its_keys_or_says_so(opened, read_only, capsys):
+    key = opened().secret("host")
+    read_only(True)
+    assert (opened().secret("host"), capsys.readouterr().err) == (key, "")
+    opened().secret("invitation")
+    assert "So the invitation key is a new one." in capsys.readouterr().err
+
+
+def test_what_could_not_be_stored_is_tried_again_at_the_end_or_named(opened, read_only):
+    room = Room(store=opened())
+    with serving(room=room) as address, connect(address) as client:
+        table = client.post("/api/games", json=TWO).json()
+        read_only(True)
+        assert "readonly" in first_move(client, table).json()["unsaved"]
+        assert client.post(f"/api/games/{table['id']}/leave").status_code == 503
+    (lost,) = room.store_the_rest()
+    assert "The last moves of Crazy Eights with You, Fox are lost." in lost.loss_in_words()
+    read_only(False)
+    assert (room.store_the_rest(), opened().load(table["id"]).game.version) == ([], 1)
 
 
 def test_the_finished_games_are_exported_once_each(opened, path, tmp_path):

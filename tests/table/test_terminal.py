@@ -13,8 +13,8 @@ from helpers.deals import CrazyEights
 
 from cardnight.envs.records import load_record
 from cardnight.errors import InputError
-from cardnight.table.sitting.organiser import Organiser
-from cardnight.table.sitting.plan import Plan
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.session import play_in_terminal
 from cardnight.table.terminal.typed import Typed, read_move

@@ -1,30 +1,34 @@
 // Chooses the screen from the address, so that a reload resumes and each tab has its own game.
 
-import { Offline, Refusal, get, post, watchServer } from "./server/api.js";
+import { Offline, Refusal, get, post, watchServer, whereNow } from "./server/api.js";
 import { learnCardWords } from "./art/cards.js";
 import { ask, el, part, tell } from "./dom.js";
 import { keepFocus } from "./focus.js";
 import { styled } from "./games/list.js";
 import { learnPaces, pace } from "./felt/pace.js";
+import { joinScreen } from "./screens/join.js";
 import { Playing } from "./screens/playing.js";
 import { Reviewing } from "./screens/reviewing.js";
 import { startScreen } from "./screens/start.js";
-import { joinScreen } from "./screens/unfinished.js";
+import { described } from "./screens/unfinished.js";
 
-/** @import { Lobby } from "./server/replies.js" */
+/** @import { Lobby, Table } from "./server/replies.js" */
 /** @import { Go, Screen } from "./screens/screens.js" */
 
 const root = part(document, "#screen");
 /** @type {Screen | null} */
 let current = null;
 let visits = 0;
+let presented = ""; // The address of the screen on show.
+let party = ""; // The key of the party that this tab has last shown.
 
 /** @param {string} address @param {() => Screen} makeScreen */
-function present(address, makeScreen) {
+function present(address, makeScreen, replace = !location.hash) {
   visits += 1;
   current?.close?.();
-  if (address !== location.hash)
-    history[location.hash ? "pushState" : "replaceState"](null, "", address);
+  if (address !== presented) document.querySelectorAll("dialog").forEach((each) => each.close());
+  presented = address;
+  if (address !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", address);
   current = makeScreen();
   root.replaceChildren(current.element);
   scrollTo(0, 0);
@@ -33,18 +37,27 @@ function present(address, makeScreen) {
 
 /** @param {Lobby} lobby */
 async function presentStart(lobby, straightOn = false) {
-  if (!lobby.host) return present("#new", () => joinScreen(lobby, go));
-  const setup = await get("setup");
-  if (straightOn && setup.straight_to === "game") return go.newGame(setup.chosen);
+  if (!lobby.host) return present("#new", () => joinScreen(lobby, go, straightOn));
+  const setup = await get(`setup?party=${party}`);
   if (straightOn && setup.straight_to === "replay") return go.replay();
+  const isDealt = straightOn && setup.straight_to === "game";
+  const deal = () => go.newGame({ ...setup.chosen, party: setup.party?.id });
+  const begun = lobby.games.find((game) => game.id === setup.in_progress);
+  if (isDealt && !begun) return deal();
   present("#new", () => startScreen(setup, lobby, go));
+  if (!isDealt || !begun) return;
+  const answer = await ask("This game is in progress", described(begun), ["Play on", "New game"]);
+  if (answer) await (answer === "Play on" ? go.playOn(begun.id) : deal());
 }
 
 /** @type {Go} */
 const go = {
   start: async () => presentStart(await get("lobby")),
-  newGame: async (chosen) => go.table(await post("games", { ...chosen, pace })),
-  game: async (id) => go.table(await get(`games/${id}`)),
+  async newGame(chosen) {
+    go.table(await post("games", { ...chosen, party: chosen.people[0] && chosen.party, pace }));
+  },
+  game: async (id, replace) => go.table(await whereNow(await get(`games/${id}`)), replace),
+  playOn: async (id) => go.table(await post(`games/${id}/play-on`)),
   async replay(file) {
     const table = await (file ? post("replays", file) : post("replays/given"));
     if (!file || table.finished) return go.table(table);
@@ -52,9 +65,10 @@ const go = {
     const answer = await ask("This game is unfinished", warning, ["Play on", "Replay"]);
     if (answer) go.table(answer === "Replay" ? table : await post(`games/${table.id}/resume`));
   },
-  table(table) {
+  table(table, replace) {
     if (table.replay) return go.review(table, 1, 0, true);
-    present(`#game=${table.id}`, () => new Playing(table, go));
+    if (table.seats.some((seat) => seat.agent === null)) party = table.party;
+    present(`#game=${table.id}`, () => new Playing(table, go), replace);
   },
   review(table, round, step, running = false) {
     if (table.finished_rounds === 0) return go.table(table);
@@ -65,6 +79,20 @@ const go = {
   },
 };
 
+/**
+ * Where a game's address leads. The host can go back to an unfinished game by its address, unless
+ * that would take guests along.
+ * @param {Table} table
+ */
+async function landing(table) {
+  if (table.host && table.rematch && !table.finished) {
+    const now = await whereNow(table).catch(() => table); // The later game may have been ended.
+    if (![...table.seats, ...now.seats].some((seat) => seat.device))
+      return post(`games/${table.id}/play-on`);
+  }
+  return whereNow(table);
+}
+
 async function route() {
   const visit = ++visits;
   const lobby = await get("lobby");
@@ -74,9 +102,10 @@ async function route() {
   const place = new URLSearchParams(location.hash.slice(1));
   const id = place.get("game") ?? place.get("review");
   if (!id) return presentStart(lobby, !place.has("new"));
-  const table = await get(`games/${encodeURIComponent(id)}`);
+  const named = await get(`games/${encodeURIComponent(id)}`);
+  const table = place.has("game") ? await landing(named) : named;
   if (visit !== visits) return;
-  if (place.has("game")) return go.table(table);
+  if (place.has("game")) return go.table(table, true);
   go.review(table, Number(place.get("round")) || 1, Number(place.get("step")) || 0);
 }
 
@@ -95,16 +124,17 @@ async function routeOrStart() {
 }
 
 // Report the errors that no screen has handled. The banner already reports a lost server.
-addEventListener("unhandledrejection", (event) => {
+addEventListener("unhandledrejection", async (event) => {
   if (!(event.reason instanceof Refusal || event.reason instanceof Offline)) return;
   event.preventDefault();
   if (event.reason instanceof Offline) return;
+  if (event.reason.status === 404 && location.hash !== "#new") await backToStart();
   tell("Sorry", event.reason.message);
-  if (event.reason.status === 404 && location.hash !== "#new") backToStart();
 });
 addEventListener("popstate", routeOrStart);
-// The key is now in a cookie. Drop it from the URL, so that sharing the URL does not share it.
-if (location.search) history.replaceState(null, "", `/${location.hash}`);
+// The host's key is now in a cookie. Drop it from the URL, so that sharing that does not share it.
+if (new URLSearchParams(location.search).has("key"))
+  history.replaceState(null, "", `/${location.hash}`);
 keepFocus();
 watchServer(() => (current ? current.resume?.() : routeOrStart()));
 routeOrStart();

@@ -124,9 +124,10 @@ const person = (number) => [
 ];
 
 /** The face of a seat: an agent's animal, or a crowned smile for a person. */
-export function portrait(seat, number) {
+export function portrait(seat, number = 0) {
   const names = Object.keys(ANIMALS);
   const animal = names.includes(seat.name) ? seat.name : names[number % names.length];
-  const [key, parts] = seat.agent === null ? [number, person(number)] : [animal, ANIMALS[animal]];
+  const [key, parts] =
+    seat.agent === null ? [seat.face, person(seat.face)] : [animal, ANIMALS[animal]];
   return drawing(`portrait ${key}`, "0 0 100 100", () => inked(...parts));
 }

@@ -151,6 +151,7 @@ const ICONS = {
   home: stroke("M3 12l9-8 9 8M6 11v9h12v-9"),
   hint: stroke("M9 16c0-3-3-3-3-7a6 6 0 0 1 12 0c0 4-3 4-3 7zM10 20.5h4"),
   eye: stroke("M2 12q10-13 20 0-10 13-20 0z") + circle(12, 12, 3, "currentColor"),
+  hide: stroke("M2 9q10 12 20 0M5 12.5l-2 3.5M19 12.5l2 3.5M9.5 15l-1 4M14.5 15l1 4"),
   save: stroke("M12 3v12M7 10l5 5 5-5M4 20h16"),
   help: stroke("M8 8a4 4 0 1 1 6 3.5q-2 1-2 3.5M12 20v.1"),
   level: stroke("M3 8h18M5 8v10h14V8M10 8v10M14.5 8v10"),

@@ -19,8 +19,15 @@ export const resultPicture = ({ winners }, seats, { seat, card }) =>
       ]
     : [];
 
+/** The evening's wins, most first. @param {[string, number][]} wins Names, with their numbers. */
+export function winsLine(wins) {
+  const ranked = wins.filter(([, count]) => count > 0).sort((one, other) => other[1] - one[1]);
+  const text = ranked.map(([name, count]) => `${name}\u00a0${count}`).join(", ");
+  return ranked.length > 0 && el("p.wins", {}, el("b", {}, "Wins tonight: "), text);
+}
+
 /** @param {Result} result @param {View} view @param {Seat[]} seats */
-export function resultWords({ headline, detail }, { target, scores }, seats) {
+export function resultWords({ headline, detail }, { target, scores, waiting }, seats) {
   const totals = (target ? (scores ?? []) : [])
     .map((score, seat) => ({ score, name: seats[seat].name }))
     .sort((one, other) => other.score - one.score)
@@ -29,5 +36,6 @@ export function resultWords({ headline, detail }, { target, scores }, seats) {
     el("h2", {}, headline),
     el("p", {}, detail),
     totals.length > 0 && el("ol.totals", { "aria-label": "Totals" }, totals),
+    waiting === "nothing" && winsLine(seats.map((seat) => [seat.name, seat.wins ?? 0])),
   ];
 }

@@ -10,7 +10,9 @@ import { stillCard } from "./middle.js";
 
 const MOST_BACKS = 7;
 const BUBBLE_MS = 1900;
-export const DEVICE_WORDS = { free: "not joined", away: "away", there: "" };
+
+/** Why a person is not at their seat, or "" if they are. @param {Seat} seat */
+export const absence = (seat) => (seat.device === "free" ? "not joined" : seat.away ? "away" : "");
 
 /** @param {Seat} seat @param {number} number */
 export const newTile = (seat, number) =>
@@ -38,7 +40,7 @@ export function showTile(tile, seat, view, { classes, badge }, held) {
   update(size, badge ? icon(badge.picture) : document.createTextNode(String(cards.length)));
   size.setAttribute("aria-label", badge ? badge.label : counted(cards.length, "card"));
   const winner = view.result?.winners.length === 1 && view.result.winners[0] === number;
-  const absent = seat.device && !seat.stand_in ? DEVICE_WORDS[seat.device] : "";
+  const absent = seat.stand_in ? "" : absence(seat);
   setClasses(tile, { ...classes, winner, absent: Boolean(absent), faces: held === "faces" });
   tile.setAttribute("aria-current", String(view.turn === number));
 
@@ -59,10 +61,10 @@ export function showTile(tile, seat, view, { classes, badge }, held) {
   update(part(tile, ".held"), held && shown[held]());
 }
 
-/** @type {(seats: Seat[], number: number, words: string, onclick: Function, look: object) => HTMLElement} */
-export function personButton(seats, number, words, onclick, look) {
-  const element = button(`I am ${seats[number].name}${words}`, onclick, look);
-  element.prepend(el("span.portrait", {}, portrait(seats[number], number)));
+/** @type {(person: Seat, label: string, onclick: Function, look?: object) => HTMLElement} */
+export function personButton(person, label, onclick, look) {
+  const element = button(label, onclick, look);
+  element.prepend(el("span.portrait", {}, portrait(person)));
   return element;
 }
 

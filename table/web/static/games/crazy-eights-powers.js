@@ -61,7 +61,12 @@ class Cards {
     const says = sign ? signWords(sign) : does === OUT ? "not in the deck" : "no power";
     return el(
       `button.power-card${does === OUT ? ".out" : ""}`,
-      { type: "button", "data-key": `card ${cards}`, "aria-label": `${inWords(cards)}: ${says}`, ...attributes },
+      {
+        type: "button",
+        "data-key": `card ${cards}`,
+        "aria-label": `${inWords(cards)}: ${says}`,
+        ...attributes,
+      },
       cardArt(card, true, sign),
     );
   }
@@ -90,7 +95,11 @@ async function edit(deck, first, changed) {
       return fill(
         content,
         el("p", {}, `${inWords(rank)} is wild: it fits on any card, and its player names a suit.`),
-        el("p.aside", {}, "One rank is always wild. To change it, tap another card and choose Wild."),
+        el(
+          "p.aside",
+          {},
+          "One rank is always wild. To change it, tap another card and choose Wild.",
+        ),
       );
     fill(
       content,
@@ -125,7 +134,9 @@ export function powersEditor(options, game, changed) {
       async onclick() {
         await edit(deck, cards, changed);
         // The change has drawn the screen again, so the dialog has no button to go back to.
-        /** @type {HTMLElement | null} */ (document.querySelector(`[data-key="card ${cards[0]}"]`))?.focus();
+        /** @type {HTMLElement | null} */ (
+          document.querySelector(`[data-key="card ${cards[0]}"]`)
+        )?.focus();
       },
     });
   return el(

@@ -22,9 +22,14 @@ const LENGTHS = [
 
 /** @type {Game<EightsView>} */
 export const crazyEights = {
-  start: { cards: ["8C", "8H", "8S"], picks: { match: { title: "How long", choices: LENGTHS } }, editors: { powers: powersEditor, wild: null, ranks: null } },
+  start: {
+    cards: ["8C", "8H", "8S"],
+    picks: { match: { title: "How long", choices: LENGTHS } },
+    editors: { powers: powersEditor, wild: null, ranks: null },
+  },
   keys: { d: "draw", p: "pass", h: "hint", l: "call", c: "catch" },
-  keysLine: ({ shouts }) => `D draws, P passes, H asks for a hint${shouts ? ", L is Last card!, C is Caught you!" : "."}`,
+  keysLine: ({ shouts }) =>
+    `D draws, P passes, H asks for a hint${shouts ? ", L is Last card!, C is Caught you!" : "."}`,
   middle: piles,
   hand(view, seat) {
     const drawnAt = view.hands[seat].lastIndexOf(view.drawn);
@@ -84,7 +89,15 @@ function piles(view, viewpoint) {
   const suits = (view.choices ?? []).filter((choice) => choice.suit);
   /** @param {Choice} choice */
   const suitButton = ({ move, suit }) =>
-    mover("suit-choice", move, `Name ${move}`, view, viewpoint, suitArt(suit), el("small", {}, move));
+    mover(
+      "suit-choice",
+      move,
+      `Name ${move}`,
+      view,
+      viewpoint,
+      suitArt(suit),
+      el("small", {}, move),
+    );
   return [
     el(
       "div.piles",

@@ -81,7 +81,9 @@ function fanAndPairs(view, viewpoint) {
     ),
   );
   const owner =
-    view.offerer !== null && cards.length > 0 && `${viewpoint.table.seats[view.offerer].name}'s fan`;
+    view.offerer !== null &&
+    cards.length > 0 &&
+    `${viewpoint.table.seats[view.offerer].name}'s fan`;
   const down = `${counted(pairs.length, "pair")} down`;
   return [
     el(

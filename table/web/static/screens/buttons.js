@@ -1,8 +1,9 @@
 // The buttons of a game in progress: beside the felt, on the curtain, and under a result.
 
 import { post, recordOf } from "../server/api.js";
-import { button, el, once, update } from "../dom.js";
+import { button, el, iconButton, once, update } from "../dom.js";
 import { personButton } from "../felt/tile.js";
+import { joinButton } from "./join.js";
 import { saveRecord } from "./unfinished.js";
 
 /** @import { Felt } from "../felt/felt.js" */
@@ -17,7 +18,8 @@ export class Buttons {
 
   /**
    * @param {Felt} felt @param {Go} go
-   * @param {{move(move: string): void, hint(): void, pause(on: boolean): void, seats(): void}} on
+   * @param {{move(move: string, seat?: number): void, hint(): void, hide(): void,
+   *   pause(on: boolean): void, seats(): void}} on
    */
   constructor(felt, go, on) {
     this.felt = felt;
@@ -33,15 +35,25 @@ export class Buttons {
 
   show(view = this.felt.view) {
     const { felt } = this;
-    const { seats, here, curtain } = felt.table;
-    const watched = seats.every((seat) => seat.agent !== null);
-    const begin = once(() => this.on.move("begin turn"));
-    const look = { kind: "gold", disabled: this.#heldBack > 0 };
-    update(felt.actions, here.length ? this.#moves(view) : watched && this.#pausing(view));
+    const { here } = felt.table;
+    update(felt.actions, here.length ? this.#moves(view) : this.#watching(view));
     update(felt.afterwards, view.result && this.#afterRound(view));
-    update(
-      felt.curtain,
-      curtain !== null && personButton(seats, curtain, ": show my cards", begin, look),
+    update(felt.curtain, this.#onCurtain());
+  }
+
+  #onCurtain() {
+    const { seats, curtain, catchers } = this.felt.table;
+    const disabled = this.#heldBack > 0;
+    const person = (seat, label, press, kind) =>
+      personButton(seats[seat], label, once(press), { kind, disabled });
+    if (catchers.length > 0)
+      return catchers.map((seat) =>
+        person(seat, seats[seat].name, () => this.on.move("catch", seat), "gold"),
+      );
+    const begin = () => this.on.move("begin turn");
+    return (
+      curtain !== null &&
+      person(curtain, `I am ${seats[curtain].name}: show my cards`, begin, "gold")
     );
   }
 
@@ -70,7 +82,20 @@ export class Buttons {
         return button(label, press, all);
       });
     const hint = { picture: "hint", "data-move": "hint", disabled: !view.choices?.length };
-    return [...buttons, button("Hint", this.on.hint, hint)];
+    const hide = iconButton("Hide my cards", "hide", this.on.hide, { disabled: view.me === null });
+    return [
+      ...buttons,
+      button("Hint", this.on.hint, hint),
+      this.felt.table.here.length > 1 && hide,
+    ];
+  }
+
+  /** A guest who sits a game out may take any seat that is free. @param {View} view */
+  #watching(view) {
+    const { table } = this.felt;
+    if (table.seats.every((seat) => seat.agent !== null)) return table.host && this.#pausing(view);
+    const isOffered = (seat) => !table.host && seat.device === "free";
+    return table.seats.map((seat, number) => isOffered(seat) && joinButton(table, number, this.go));
   }
 
   /** @param {View} view */
@@ -96,10 +121,11 @@ export class Buttons {
     const review = press("Review", "eye", () => go.review(felt.table, felt.view.round, 0));
     if (waiting === "next_round")
       return [press("Next round", "play", () => this.on.move("next round"), "gold"), review];
-    const again = async () => go.table(await post(`games/${id}/again`));
+    const again = async () => go.table(await post(`games/${id}/again`), true);
     const save = async () => saveRecord(title, await recordOf(id));
     return [
       host && press("Play again", "again", again, "gold"),
+      host && press("Change game", "home", go.start),
       review,
       host && press("Save", "save", save),
     ];

@@ -4,7 +4,7 @@ import { portrait } from "../art/animals.js";
 import { button, el } from "../dom.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { ListedAgent, Offer, Person, Setup } from "../server/replies.js" */
+/** @import { Chosen, ListedAgent, Offer, Person, Setup } from "../server/replies.js" */
 /** @typedef {string | Person} Sitter An agent's key, or a person. */
 
 const PLACES = { "person here": false, "person elsewhere": true };
@@ -16,6 +16,40 @@ export const newPerson = (name = "", elsewhere = false) => ({
   name: name === "You" ? "" : name,
   elsewhere,
 });
+
+/** @param {Chosen} chosen @returns {Sitter[]} */
+export function lineupOf(chosen) {
+  const people = chosen.people.map((each) => ({
+    ...each,
+    ...newPerson(each.name, each.elsewhere),
+  }));
+  return chosen.lineup.map((key) => key ?? people.shift() ?? newPerson());
+}
+
+/**
+ * The agent that takes a seat in this game: the one chosen or, failing that, one as hard.
+ * @param {string} key @param {Offer} game @param {Setup} setup
+ */
+export function agentFor(key, game, setup) {
+  const level = setup.games.flatMap((each) => each.agents).find((each) => each.key === key)?.level;
+  const alike = game.agents.find((each) => level && each.level === level);
+  return (game.agents.find((each) => each.key === key) ?? alike)?.key ?? setup.default_agent;
+}
+
+/**
+ * Add or remove agents, as a change of game needs. One person gets the usual number of opponents.
+ * @param {Sitter[]} lineup @param {Offer} from @param {Offer} to @param {Setup} setup
+ */
+export function refit(lineup, from, to, setup) {
+  const isUsual = lineup.length === from.defaults.players && lineup.filter(isPerson).length === 1;
+  const size = isUsual ? to.defaults.players : Math.min(lineup.length, to.players.high);
+  while (lineup.length < size) addSeat(lineup, setup);
+  while (lineup.length > size && !lineup.every(isPerson)) dropSeat(lineup);
+}
+
+const isAgent = (sitter) => !isPerson(sitter);
+const addSeat = (lineup, setup) => lineup.push(lineup.findLast(isAgent) ?? setup.default_agent);
+const dropSeat = (lineup) => lineup.splice(lineup.findLastIndex(isAgent), 1);
 
 /** @type {(label: string, agents: ListedAgent[], key: unknown, first: Child[], onchange: Function) => HTMLElement} */
 export function agentMenu(label, agents, key, first, onchange) {
@@ -38,7 +72,8 @@ export function agentMenu(label, agents, key, first, onchange) {
  * @param {(change: (control: any) => void) => Function} changing
  */
 export function playersPaper(lineup, game, setup, changing) {
-  const agents = lineup.filter((sitter) => !isPerson(sitter));
+  const seated = lineup.map((each) => (isPerson(each) ? each : agentFor(each, game, setup)));
+  const agents = seated.filter(isAgent);
   const people = lineup.filter(isPerson);
   if (!setup.lan) for (const person of people) person.elsewhere = false;
 
@@ -57,7 +92,8 @@ export function playersPaper(lineup, game, setup, changing) {
   function seatRow(sitter, number) {
     const person = isPerson(sitter) ? sitter : null;
     const seat = ({ value }) =>
-      (lineup[number] = value in PLACES ? newPerson(person?.name, PLACES[value]) : value);
+      (lineup[number] =
+        value in PLACES ? { name: "", ...person, elsewhere: PLACES[value] } : value);
     const far = setup.lan ? "Person on another device" : "Another device (needs --lan)";
     const places = Object.entries(PLACES).map(([value, elsewhere]) => {
       const state = {
@@ -66,8 +102,8 @@ export function playersPaper(lineup, game, setup, changing) {
       };
       return el("option", { value, ...state }, elsewhere ? far : "Person at this screen");
     });
-    const animal = lineup.slice(0, number).filter((each) => !isPerson(each)).length;
-    const face = person ? portrait({ agent: null }, number) : portrait({ agent: sitter }, animal);
+    const animal = lineup.slice(0, number).filter(isAgent).length;
+    const face = portrait({ agent: person ? null : sitter, face: person?.face ?? number }, animal);
     const trained = game.agents.find((agent) => agent.key === sitter)?.trained;
     return el(
       "li",
@@ -81,12 +117,7 @@ export function playersPaper(lineup, game, setup, changing) {
 
   const step = (sign, label, disabled, change) =>
     button(sign, changing(change), { "aria-label": label, disabled, kind: "round" });
-  const drop = () =>
-    lineup.splice(
-      lineup.findLastIndex((each) => !isPerson(each)),
-      1,
-    );
-  const add = () => lineup.push(agents.at(-1) ?? setup.default_agent);
+  const [drop, add] = [() => dropSeat(lineup), () => addSeat(lineup, setup)];
   const everyone = ({ value }) =>
     lineup.forEach((each, n) => isPerson(each) || (lineup[n] = value));
   const same = new Set(agents).size === 1 ? agents[0] : null;
@@ -102,7 +133,7 @@ export function playersPaper(lineup, game, setup, changing) {
       el("output", {}, `${lineup.length} players`),
       step("+", "More players", lineup.length >= game.players.high, add),
     ),
-    el("ol.lineup", {}, lineup.map(seatRow)),
+    el("ol.lineup", {}, seated.map(seatRow)),
     agents.length > 1 &&
       el(
         "label.named",

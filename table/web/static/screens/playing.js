@@ -7,6 +7,7 @@ import { el, iconButton, once, sleep } from "../dom.js";
 import { Felt } from "../felt/felt.js";
 import { focusMove } from "../focus.js";
 import { Following } from "../server/following.js";
+import { notMeButton } from "./join.js";
 import { perform } from "../felt/motion.js";
 import { beat, paceControl, setPace } from "../felt/pace.js";
 import { Seating } from "./seating.js";
@@ -22,6 +23,8 @@ export class Playing {
   #inbox = [];
   #acting = false;
   #shown = "";
+  #shownAt = 0;
+  #mustHide = false;
   #thinking = 0;
   #listening = new AbortController();
 
@@ -37,17 +40,21 @@ export class Playing {
       (card, element) => this.#touch(card, element),
     );
     this.buttons = new Buttons(this.felt, go, {
-      move: (move) => this.#move(move),
+      move: (move, seat) => this.#move(move, undefined, seat),
       hint: () => this.#hint(),
+      hide: () => this.#hideCards(),
       pause: (paused) => this.line.follow(paused),
-      seats: () => this.seating.open(),
+      seats: () => this.#openSeats(),
     });
     this.subtitle = el("small");
     setPace(table.pace);
     const controls = [
       iconButton("Leave", "home", once(go.start)),
       table.host && paceControl((pace) => post(`games/${table.id}/pace`, { pace })),
-      table.host && iconButton("Seats", "people", () => this.seating.open()),
+      table.host && iconButton("Seats", "people", () => this.#openSeats()),
+      !table.host &&
+        table.here.length > 0 &&
+        notMeButton(table, go, { picture: "people", kind: "round" }, () => this.line.close()),
     ];
     const onReading = (reading) => this.line.follow(reading || this.buttons.paused);
     const bar = topBar(table, this.subtitle, controls, onReading);
@@ -57,22 +64,50 @@ export class Playing {
   open() {
     const { signal } = this.#listening;
     addEventListener("keydown", (event) => this.#key(event), { signal });
-    document.addEventListener("visibilitychange", () => this.resume(), { signal });
+    const onVisibility = () => (this.#isShared ? this.#hideCards() : this.resume());
+    document.addEventListener("visibilitychange", onVisibility, { signal });
     this.buttons.show({ ...this.table.view, choices: [] });
+    if (this.seating.isNeeded) this.#openSeats(true);
+    else if (this.#isShared && this.table.view.me !== null) this.#hideCards();
+    if (this.#mustHide) return;
     this.#receive(this.table);
     this.line.follow();
-    this.seating.inviteIfNeeded();
   }
 
   resume() {
-    this.line.rejoin();
+    if (this.#mustHide) this.#hideCards();
+    else this.line.rejoin();
   }
 
   close() {
     this.#listening.abort();
     this.line.close();
+    if (this.#isShared && this.line.latest.view.me !== null) this.#hideCards();
     this.#inbox = [];
     clearTimeout(this.#thinking);
+  }
+
+  get #isShared() {
+    return this.line.latest.here.length > 1;
+  }
+
+  /** Lower the curtain. The hand goes out of sight at once, however slow the server is. */
+  async #hideCards() {
+    this.#mustHide = true;
+    if ((this.table.view.me ?? this.line.latest.view.me) !== null)
+      this.element.classList.add("covered");
+    this.#showWaiting();
+    this.line.close();
+    await this.line.send("hide cards");
+    this.#mustHide = false;
+    if (!this.#listening.signal.aborted) this.line.rejoin();
+  }
+
+  /** The dialog draws other people to this screen, if there are any. */
+  #openSeats(uninvited = false) {
+    const people = this.line.latest.seats.filter((seat) => seat.agent === null);
+    if (people.length > 1) this.#hideCards();
+    this.seating.open(uninvited);
   }
 
   #key(event) {
@@ -95,8 +130,9 @@ export class Playing {
     else this.#move(choice?.move ?? card, element);
   }
 
-  async #move(move, element) {
-    const sent = this.line.send(move);
+  /** @param {string} move @param {Element} [element] @param {number | "ask"} [seat] */
+  async #move(move, element, seat = move === "catch" ? "ask" : undefined) {
+    const sent = this.line.send(move, seat);
     this.#showWaiting();
     const { refused, stale, events } = await sent.finally(() => this.#showWaiting());
     if (refused && !stale) this.felt.refuse(refused, element);
@@ -113,6 +149,7 @@ export class Playing {
 
   /** @param {Table} table */
   async #receive(table) {
+    if (table.id !== this.table.id) return this.go.table(table, true);
     this.seating.show(table);
     this.#inbox.push(table);
     if (this.#acting) return;
@@ -130,24 +167,28 @@ export class Playing {
   async #show(table) {
     const { felt, table: before } = this;
     const { view } = table;
-    if (table.rematch && !table.host) return this.go.game(table.rematch);
-    if (before.view.me !== null && view.me === null) {
+    const isCovered = () => this.element.classList.contains("covered");
+    if (before.view.me !== null && view.me === null && !isCovered()) {
       const tookCards = before.events.some(
         (event) => event.cards && event.target === before.view.me,
       );
-      await sleep(Math.max(beat() / 2, tookCards ? LOOK_SECONDS : 0));
+      const seenFor = (performance.now() - this.#shownAt) / 1000;
+      await sleep(Math.max(beat() / 2, tookCards ? LOOK_SECONDS : 0) - seenFor);
     }
     this.table = felt.table = table;
     if (table.pace !== before.pace) setPace(table.pace);
     this.subtitle.textContent = view.target ? `Round ${view.round}, first to ${view.target}` : "";
     this.buttons.showNotice();
     // Redraw only if the felt has changed, so that a hint stays up.
-    const shown = JSON.stringify([view, table.curtain, table.seats]);
+    const shown = JSON.stringify([view, table.curtain, table.seats, table.catchers]);
     if (shown !== this.#shown) {
       this.#shown = shown;
       clearTimeout(this.#thinking);
-      await perform(felt, table.events, view, () => this.#inbox.length > 1);
+      const hurry = () => this.#inbox.length > 1 || view.me !== before.view.me || isCovered();
+      await perform(felt, table.events, view, hurry);
       felt.endLogWith(view.log);
+      if (table.catchers.length > 0) felt.say("Who made the catch?");
+      if (table.events.length > 0) this.#shownAt = performance.now();
       if (view.result ? !before.view.result : table.curtain !== before.curtain)
         this.buttons.holdBack();
       const thinking = () =>
@@ -157,11 +198,13 @@ export class Playing {
       this.buttons.show(view);
       focusMove();
     }
+    if (view.me === null && !this.#mustHide) this.element.classList.remove("covered");
   }
 
   #showWaiting() {
-    const { curtain, view } = this.table;
-    const busy = this.#acting || this.line.isBehind;
-    this.element.dataset.waiting = busy ? "busy" : curtain === null ? view.waiting : "curtain";
+    const { curtain, catchers, view } = this.table;
+    const busy = this.#acting || this.line.isBehind || this.element.matches(".covered");
+    const isAsking = curtain !== null || catchers.length > 0;
+    this.element.dataset.waiting = busy ? "busy" : isAsking ? "curtain" : view.waiting;
   }
 }

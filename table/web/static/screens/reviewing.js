@@ -4,6 +4,7 @@ import { Refusal, get, post } from "../server/api.js";
 import { topBar } from "./bar.js";
 import { button, el, fill, iconButton, once, tell, update } from "../dom.js";
 import { Felt } from "../felt/felt.js";
+import { Following } from "../server/following.js";
 import { perform } from "../felt/motion.js";
 import { beat, paceControl } from "../felt/pace.js";
 
@@ -36,6 +37,7 @@ export class Reviewing {
     this.#wanted = { round, step };
     this.#running = running;
     this.felt = new Felt(table);
+    this.line = table.replay ? null : new Following(table, (now) => this.#showNews(now));
     this.subtitle = el("small");
     this.slider = el("input", {
       type: "range",
@@ -67,18 +69,31 @@ export class Reviewing {
       event.preventDefault();
       if (this.#shown.round) this.#seek(this.#wanted.step + step);
     };
-    addEventListener("keydown", onkey, { signal: this.#listening.signal, capture: true });
+    const { signal } = this.#listening;
+    addEventListener("keydown", onkey, { signal, capture: true });
+    document.addEventListener("visibilitychange", () => this.line?.rejoin(), { signal });
+    this.line?.follow(true);
     this.#load();
   }
 
   resume() {
+    this.line?.rejoin();
     this.#load();
   }
 
   close() {
+    this.line?.close();
     this.#listening.abort();
     clearTimeout(this.#timer);
     clearTimeout(this.#addressing);
+  }
+
+  /** Say so if the others have played on. @param {Table} now */
+  #showNews({ id, view, here }) {
+    const isMine = view.turn !== null && here.includes(view.turn);
+    const news = isMine ? "It is your turn." : "The others are playing on.";
+    const back = button("Go to the table", () => this.go.game(id), { kind: "gold" });
+    update(this.felt.notice, !view.result && [el("p", {}, news), back]);
   }
 
   #seek(step, round = this.#shown.round, running = false) {

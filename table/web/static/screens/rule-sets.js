@@ -38,7 +38,9 @@ export class RuleSets {
     const named = this.#named(options);
     if (named) return named.name;
     const names = Object.keys(this.game.rule_sets[0].options);
-    this.own = structuredClone(Object.fromEntries(names.map((name) => [name, options[name] ?? null])));
+    this.own = structuredClone(
+      Object.fromEntries(names.map((name) => [name, options[name] ?? null])),
+    );
     return OWN.name;
   }
 

@@ -10,8 +10,10 @@
  * @property {() => Promise<void>} start
  * @property {(chosen: Chosen) => Promise<void>} newGame
  * @property {(file?: File) => Promise<void>} replay Without a file, the command line's record.
- * @property {(table: Table) => void} table
- * @property {(id: string) => Promise<void>} game
+ * @property {(table: Table, replace?: boolean) => void} table With `replace`, the Back button
+ *   skips the screen that is being left.
+ * @property {(id: string, replace?: boolean) => Promise<void>} game Or the one that its party is at.
+ * @property {(id: string) => Promise<void>} playOn Bring the party back to an unfinished game.
  * @property {(table: Table, round: number, step: number, running?: boolean) => void} review
  */
 

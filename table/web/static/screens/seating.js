@@ -4,7 +4,7 @@ import { get, post } from "../server/api.js";
 import { portrait } from "../art/animals.js";
 import { ask, button, el, update } from "../dom.js";
 import { agentMenu } from "./lineup.js";
-import { DEVICE_WORDS } from "../felt/tile.js";
+import { absence } from "../felt/tile.js";
 
 /** @import { Seat, Setup, Table } from "../server/replies.js" */
 
@@ -23,8 +23,8 @@ export class Seating {
     this.table = table;
   }
 
-  inviteIfNeeded() {
-    if (this.table.host && !this.table.finished && hasFreeSeat(this.table)) this.open(true);
+  get isNeeded() {
+    return this.table.host && !this.table.finished && hasFreeSeat(this.table);
   }
 
   async open(uninvited = false) {
@@ -64,7 +64,7 @@ export class Seating {
   #row(seat, number, { games, lan }) {
     const path = `games/${this.table.id}/seats/${number}`;
     const agents = games.find((game) => game.name === this.table.view.game)?.agents ?? [];
-    const playing = seat.stand_in ?? seat.agent;
+    const playing = seat.stand_in ?? seat.next_agent ?? seat.agent;
     const key = agents.find((agent) => agent.name === playing)?.key;
     const own = el(
       "option",
@@ -72,18 +72,19 @@ export class Seating {
       seat.agent ?? seat.name,
     );
     const handOver = ({ target }) => post(`${path}/agent`, { agent: target.value || null });
-    const where = seat.device ? DEVICE_WORDS[seat.device] || "joined" : "at this screen";
-    const { here } = this.table;
-    const movable = seat.device ? seat.device !== "free" : here.length > 1 && here.includes(number);
-    const free = button(seat.device ? "Free the seat" : "To a device", () => post(`${path}/free`), {
-      "data-key": `free ${number}`,
-    });
+    const where = seat.device ? absence(seat) || "joined" : "at this screen";
+    const mover = (label, route) =>
+      button(label, () => post(`${path}/${route}`), { "data-key": `${route} ${number}` });
+    const moves = seat.agent === null && [
+      lan && seat.device !== "free" && mover(seat.device ? "Free the seat" : "To a device", "free"),
+      seat.device ? mover("To this screen", "here") : null,
+    ];
     return el(
       "li",
       {},
       el("span.portrait", {}, portrait(seat, number)),
       el("span.who", {}, el("b", {}, seat.name), seat.agent === null && el("small", {}, where)),
-      lan && movable && free,
+      moves,
       agentMenu(
         `Who plays for ${seat.name}`,
         agents,

@@ -4,7 +4,8 @@ import { Refusal, preview } from "../server/api.js";
 import { cardArt } from "../art/cards.js";
 import { button, el, fill, remembered } from "../dom.js";
 import { GAMES } from "../games/list.js";
-import { isPerson, newPerson, playersPaper } from "./lineup.js";
+import { winsLine } from "../felt/result.js";
+import { agentFor, isPerson, lineupOf, newPerson, playersPaper, refit } from "./lineup.js";
 import { ruleBook } from "./rule-book.js";
 import { RuleSets } from "./rule-sets.js";
 import { unfinishedPaper } from "./unfinished.js";
@@ -19,42 +20,45 @@ const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes 
 /** @param {Offer} game */
 const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null] };
 
-/** @type {(game: Offer, setup: Setup) => {options: Options, lineup: Sitter[]}} */
-function formFor(game, { chosen, default_agent }) {
-  const others = Array(game.defaults.players - 1).fill(default_agent);
-  if (chosen.game !== game.name)
-    return { options: structuredClone(game.defaults), lineup: [newPerson(), ...others] };
-  const people = chosen.people.map(({ name, elsewhere }) => newPerson(name, elsewhere));
-  const lineup = chosen.lineup.map((key) => key ?? people.shift() ?? newPerson());
-  return { options: structuredClone({ ...game.defaults, ...chosen.options }), lineup };
+/**
+ * What the screen opens with: the party's last game or else the command line's flags, under any
+ * changes that were made here since. Each game has its own options, but there is one lineup.
+ * @type {(setup: Setup) => {game: string, options: Record<string, Options>, lineup: Sitter[]}}
+ */
+function draftFor({ chosen, games, party }) {
+  const flags = JSON.stringify([chosen, games.map((game) => game.defaults)]);
+  const last = JSON.parse(remembered("draft") ?? "null");
+  const defaults = Object.fromEntries(games.map((game) => [game.name, game.defaults]));
+  const draft = last?.flags === flags ? last : { flags, options: structuredClone(defaults) };
+  for (const each of [!draft.game && chosen, draft.after !== party?.game && party?.chosen]) {
+    if (!each) continue;
+    draft.options[each.game] = structuredClone({ ...defaults[each.game], ...each.options });
+    Object.assign(draft, { game: each.game, lineup: lineupOf(each) });
+  }
+  return Object.assign(draft, { after: party?.game });
 }
 
 const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
 
 /** @param {Setup} setup @param {Lobby} lobby @param {Go} go */
 export function startScreen(setup, lobby, go) {
-  // The last choices are restored, unless the command line's flags or the defaults have changed.
-  const flags = JSON.stringify([setup.chosen, setup.games.map((game) => game.defaults)]);
-  const last = JSON.parse(remembered("choices") ?? "null");
-  const kept = last?.flags === flags ? last : { game: setup.chosen.game };
-  /** @type {Record<string, ReturnType<typeof formFor>>} */
-  const forms =
-    kept.forms ?? Object.fromEntries(setup.games.map((game) => [game.name, formFor(game, setup)]));
-  let game = setup.games.find((each) => each.name === kept.game) ?? setup.games[0];
+  const draft = draftFor(setup);
+  const { lineup } = draft;
+  let game = setup.games.find((each) => each.name === draft.game) ?? setup.games[0];
   let starting = false;
-  const keep = () => remembered("choices", JSON.stringify({ flags, game: game.name, forms }));
-  const onsubmit = (event) => (event.preventDefault(), begin(withPerson(form().lineup)));
+  const keep = () => remembered("draft", JSON.stringify({ ...draft, game: game.name }));
+  const onsubmit = (event) => (event.preventDefault(), begin(withPerson(lineup)));
   const oninput = ({ target }) => (keep(), target.type === "number" && followRules());
   const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput }));
   const ruleSets = new Map(setup.games.map((each) => [each, new RuleSets(each)]));
   const [named, book] = [el("div"), el("section.paper")];
   let asked = ""; // The rules whose words were last asked for.
   const problem = el("p.problem", { role: "alert" });
-  const unfinished = lobby.games.length > 0 && unfinishedPaper(lobby, go);
+  const unfinished = unfinishedPaper(lobby, go);
 
-  const form = () => forms[game.name];
+  const drafted = () => draft.options[game.name];
   /** @param {Field} field */
-  const offered = ({ needs }) => !needs || form().options[needs.option] === needs.value;
+  const offered = ({ needs }) => !needs || drafted()[needs.option] === needs.value;
   const changing = (change) => (event) => {
     change(event.target);
     keep();
@@ -80,7 +84,7 @@ export function startScreen(setup, lobby, go) {
   }
 
   function chosenOptions() {
-    const options = { ...form().options, players: form().lineup.length };
+    const options = { ...drafted(), players: lineup.length };
     for (const field of game.options) if (!offered(field)) delete options[field.name];
     return options;
   }
@@ -88,7 +92,7 @@ export function startScreen(setup, lobby, go) {
   /** Show which rule set the options are, and their rules in words or why they are impossible. */
   async function followRules() {
     const [options, sets] = [chosenOptions(), /** @type {RuleSets} */ (ruleSets.get(game))];
-    const use = (name) => Object.assign(form().options, sets.optionsOf(name));
+    const use = (name) => Object.assign(drafted(), sets.optionsOf(name));
     const inForce = game.rule_sets.length > 0 && sets.follow(options);
     const field = { name: "rules", title: "Which rules", choices: sets.choices };
     fill(named, inForce && pickSet(field, inForce, use));
@@ -102,14 +106,16 @@ export function startScreen(setup, lobby, go) {
     fill(book, el("h2", {}, "The rules in force"), words);
   }
 
-  function begin(lineup) {
+  /** @param {Sitter[]} sitters */
+  function begin(sitters) {
     const options = chosenOptions();
     ruleSets.get(game)?.keep(options);
-    const people = lineup
+    const people = sitters
       .filter(isPerson)
       .map((each) => ({ ...each, name: each.name.trim() || "You" }));
-    const keys = lineup.map((each) => (isPerson(each) ? null : each));
-    attempt(() => go.newGame({ game: game.name, options, lineup: keys, people }));
+    const keys = sitters.map((each) => (isPerson(each) ? null : agentFor(each, game, setup)));
+    const party = setup.party?.id;
+    attempt(() => go.newGame({ game: game.name, options, lineup: keys, people, party }));
   }
 
   function openRecord(input) {
@@ -161,7 +167,7 @@ export function startScreen(setup, lobby, go) {
       "game",
       each.name,
       each === game,
-      () => (game = each),
+      () => (refit(lineup, game, each, setup), (game = each)),
       cover,
       el("b", {}, each.title),
     );
@@ -199,7 +205,7 @@ export function startScreen(setup, lobby, go) {
 
   /** @param {Field} field */
   function optionField(field) {
-    const { options } = form();
+    const options = drafted();
     const value = options[field.name];
     const set = (to) => (options[field.name] = to);
     const { picks: allPicks, editors = {} } = coverOf(game);
@@ -230,10 +236,7 @@ export function startScreen(setup, lobby, go) {
   }
 
   function draw() {
-    // A run may have been deleted since the last game.
-    const known = (key) => isPerson(key) || game.agents.some((agent) => agent.key === key);
-    form().lineup = form().lineup.map((key) => (known(key) ? key : setup.default_agent));
-    const { lineup, options } = form();
+    const options = drafted();
     const watch = () =>
       element.reportValidity() &&
       begin(lineup.map((each) => (isPerson(each) ? setup.default_agent : each)));
@@ -247,6 +250,7 @@ export function startScreen(setup, lobby, go) {
     fill(
       element,
       el("h1", {}, "cardnight"),
+      winsLine(Object.entries(setup.party?.wins ?? {})),
       unfinished,
       el("div.games", { role: "radiogroup", "aria-label": "Game" }, setup.games.map(gamePick)),
       el(

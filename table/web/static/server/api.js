@@ -42,7 +42,7 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
 /**
  * @type {{
  *   (path: "lobby"): Promise<Lobby>,
- *   (path: "setup"): Promise<Setup>,
+ *   (path: `setup${string}`): Promise<Setup>,
  *   (path: `games/${string}/rules`): Promise<RuleBook>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
  *   (path: `games/${string}/review/${number}/${number}?so_far`): Promise<Frame>,
@@ -53,6 +53,9 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
 export const get = parsed;
 /** @type {(path: string, body?: object | null) => Promise<Table>} */
 export const post = (path, body = {}) => parsed(path, posting(body));
+
+/** The game that this table's party is at now. @param {Table} table */
+export const whereNow = async (table) => (table.rematch ? get(`games/${table.rematch}`) : table);
 
 /** @type {(game: string, options: Options) => Promise<RuleBook>} */
 export const preview = (game, options) => parsed("rules", posting({ game, options }));
@@ -69,13 +72,16 @@ export const leave = (id) => request(`games/${id}/leave`, posting({}));
  *   () => void}
  */
 export function listen(id, query, onTable, onLost) {
-  const source = new EventSource(`/api/games/${id}/events?${query}`);
+  const source = new EventSource(`/api/games/${id}/events?${query}&pings`);
   source.onmessage = ({ data }) => onTable(JSON.parse(data));
   source.onerror = () => (source.close(), onLost());
   return () => source.close();
 }
 
-/** Keep polling whether the server is up or compiling. Call `onReturn` when it is back. */
+/**
+ * Keep polling whether the server is up or compiling. Call `onReturn` when it is back.
+ * The pings also tell the server that this screen is still there.
+ */
 export async function watchServer(onReturn) {
   for (;;) {
     await sleep(HEARTBEAT_SECONDS);

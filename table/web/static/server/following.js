@@ -1,6 +1,6 @@
-// The connection to one game on the server: it receives each `Table`, and sends moves in order.
+// The connection to a party, from game to game: it receives each `Table`, and sends moves in order.
 
-import { Offline, get, listen, post } from "./api.js";
+import { Offline, get, listen, post, whereNow } from "./api.js";
 import { sleep } from "../dom.js";
 
 /** @import { Table } from "./replies.js" */
@@ -31,7 +31,9 @@ export class Following {
     this.close();
     this.#paused = paused;
     if (document.hidden) return;
-    const onTable = (table) => this.onTable((this.latest = table));
+    /** @param {Table} table */
+    const onTable = (table) =>
+      table.rematch ? this.#moveOn(table) : this.onTable((this.latest = table));
     const query = paused ? `${since}&paused` : since;
     this.#stop = listen(this.latest.id, query, onTable, () => this.#retry());
   }
@@ -45,6 +47,15 @@ export class Following {
   close() {
     this.#attempt += 1;
     this.#stop();
+  }
+
+  /** @param {Table} left */
+  async #moveOn(left) {
+    this.close();
+    const [attempt, table] = [this.#attempt, await whereNow(left)];
+    if (attempt !== this.#attempt) return;
+    this.onTable((this.latest = table));
+    if (attempt === this.#attempt) this.rejoin();
   }
 
   async #retry() {
@@ -62,14 +73,14 @@ export class Following {
 
   /**
    * Send a move, for the version of the game now on show, or after this screen's earlier moves.
-   * @param {string} move
+   * @param {string} move @param {number | "ask"} [seat] Who made a catch.
    */
-  send(move) {
+  send(move, seat) {
     const { id, view } = this.latest;
     this.#unanswered += 1;
     const reply = this.#sending.then(async () => {
       const version = Math.max(view.version, this.#confirmed);
-      const table = await post(`games/${id}/moves`, { move, version });
+      const table = await post(`games/${id}/moves`, { move, version, seat });
       if (!table.refused) this.#confirmed = table.view.version;
       return table;
     });

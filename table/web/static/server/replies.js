@@ -3,8 +3,6 @@
 /**
  * @typedef {string | null} Card A name such as "8H", or null for a card that is face down.
  * @typedef {number | string} Place A seat, or the CSS class of something in the game's middle.
- * @typedef {{name: string, agent: string | null, device?: "free" | "there" | "away" | null,
- *   stand_in?: string | null}} Seat
  * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
  * @typedef {{headline: string, detail: string, winners: number[], points?: number[][]}} Result
  * @typedef {Record<string, string>} Signs The sign on each card that does something, by its name.
@@ -12,6 +10,18 @@
  * @typedef {{groups: RuleGroup[], signs: Signs, refused?: string}} RuleBook If the options asked
  *   about are impossible, it has only `refused`.
  * @typedef {"person" | "other" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
+ */
+
+/**
+ * @typedef {object} Seat
+ * @property {string} name
+ * @property {string | null} agent
+ * @property {number | null} face A person's face, which they keep from game to game.
+ * @property {"free" | "there" | "away" | null} [device] Null for a seat at the host's screen.
+ * @property {boolean} [away]
+ * @property {string | null} [stand_in]
+ * @property {string | null} [next_agent] The agent chosen for the next game.
+ * @property {number} [wins] Games won this evening.
  */
 
 /**
@@ -57,7 +67,9 @@
  * @property {string} pace
  * @property {string | null} fault What went wrong with the agent whose move it is.
  * @property {string | null} unsaved Why the game is not stored.
- * @property {string | null} rematch The id of the game that follows this one.
+ * @property {string} party The party's key.
+ * @property {string | null} rematch The id of the game that the party is at, if it has moved on.
+ * @property {number[]} catchers The people to choose from, when asking who made a catch.
  * @property {Live} view
  * @property {TableEvent[]} events
  * @property {string} [refused] Why the move was not made.
@@ -86,14 +98,17 @@
  * @typedef {object} Lobby The first data that any visitor's page loads.
  * @property {boolean} host
  * @property {Unfinished[]} games
+ * @property {Unfinished | null} expected The game that a guest should be at. It may be finished.
+ * @property {Record<string, string>} damaged The title of each damaged game, by its id.
  * @property {Record<string, number>} paces
  * @property {string | null} pace
  * @property {Record<string, string>} cards The words for each card.
  */
 
 /**
- * @typedef {{id: string, title: string, seats: Seat[], round: number, moved: number,
- *   seated: boolean, free: number[], can_save: boolean}} Unfinished
+ * @typedef {{id: string, title: string, seats: (Seat & {cards?: number, score?: number | null})[],
+ *   round: number, moved: number, seated: boolean, here: number[], free: number[],
+ *   can_save: boolean}} Unfinished
  */
 
 /**
@@ -101,6 +116,9 @@
  * @property {Offer[]} games
  * @property {Chosen} chosen
  * @property {"game" | "replay" | null} straight_to
+ * @property {string | null} in_progress An unfinished game like the one in the command line.
+ * @property {{id: string | null, game: string, wins: Record<string, number>,
+ *   chosen: Chosen | null} | null} party The party that the next game is for, and its last game.
  * @property {string} default_agent
  * @property {{name: number, record: number}} limits
  * @property {boolean} lan
@@ -110,9 +128,11 @@
 /**
  * @typedef {Record<string, any>} Options
  * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for a person.
- * @typedef {{name: string, elsewhere: boolean}} Person
- * @typedef {{game: string, options: Options, lineup: Lineup, people: Person[]}} Chosen
- * @typedef {{key: string, name: string, label: string, own: boolean, trained: string | null}} ListedAgent
+ * @typedef {{name: string, elsewhere: boolean, face?: number}} Person
+ * @typedef {{game: string, options: Options, lineup: Lineup, people: Person[],
+ *   party?: string | null}} Chosen
+ * @typedef {{key: string, name: string, label: string, level: string | null, own: boolean,
+ *   trained: string | null}} ListedAgent
  */
 
 /**

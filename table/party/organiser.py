@@ -21,7 +21,7 @@ from cardnight.envs.records import GameRecord, Seat
 from cardnight.errors import InputError, blamed_on
 from cardnight.storage import typed_path
 from cardnight.table.coach.coach import Coach
-from cardnight.table.game.table_game import TableGame
+from cardnight.table.game.table_game import Notice, TableGame
 from cardnight.table.presenters import PRESENTERS
 from cardnight.validation import one_of
 
@@ -92,7 +92,7 @@ class Organiser:
         built_in = {name: ListedAgent(name, name, name) for name in agent_names(game)}
         return built_in | self._given.get(game, {})
 
-    def _listed(self, game: Game, key: object) -> ListedAgent:
+    def listed(self, game: Game, key: object) -> ListedAgent:
         listing = self._known(game)
         if not isinstance(key, str) or key not in listing:
             listing = self.agents(game)
@@ -120,9 +120,7 @@ class Organiser:
         if len(lineup) != rules.options.players:
             raise InputError(f"name {rules.options.players} seats, not {len(lineup)}")
         seated = {
-            seat: self._listed(rules.game, key)
-            for seat, key in enumerate(lineup)
-            if key is not None
+            seat: self.listed(rules.game, key) for seat, key in enumerate(lineup) if key is not None
         }
         several = len(lineup) - len(seated)
         people = seats_for(names or ([name] if several == 1 else [""] * several))
@@ -138,7 +136,9 @@ class Organiser:
             seed = secrets.randbits(_SEED_BITS) if self._seeds is None else next(self._seeds)
         return self._seat(GameRecord(rules, seed, seats, deck=deck), seated)
 
-    def _seat(self, start: GameRecord, seated: Mapping[int, ListedAgent]) -> TableGame:
+    def _seat(
+        self, start: GameRecord, seated: Mapping[int, ListedAgent], notices: Sequence[Notice] = ()
+    ) -> TableGame:
         # An agent's seed is a hash of the deal's, so that the agent cannot work out the cards.
         agents = {
             listed: load_agent(
@@ -148,14 +148,12 @@ class Organiser:
         }
         # Someone who plays against their own agent wants to know what that agent thinks.
         own = [listed for listed in seated.values() if listed.own and start.people]
-        coach = _coach(
-            own[0] if own else self._listed(start.rules.game, DEFAULT_AGENT), start.rules
-        )
+        coach = _coach(own[0] if own else self.listed(start.rules.game, DEFAULT_AGENT), start.rules)
         players = {}
         for seat, listed in seated.items():
             with blamed_on(listed.name):  # In mid-game, `Board.player_of` makes the player.
                 players[seat] = agents[listed] if start.moves else agents[listed].new_game()
-        return TableGame(start, players, coach, live=True)
+        return TableGame(start, players, coach, live=True, notices=notices)
 
     def _lineup(self, record: GameRecord) -> list[str | None]:
         return [seat.agent and self.key_of(record.rules.game, seat.agent) for seat in record.seats]
@@ -165,16 +163,20 @@ class Organiser:
         names = [record.seats[seat].name for seat in record.people]
         return self.new_game(record.rules, self._lineup(record), names=names)
 
-    def play_on(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
+    def play_on(
+        self, record: GameRecord, invited: Sequence[str] = (), notices: Sequence[Notice] = ()
+    ) -> TableGame:
         """Continue from where the record stops. `champion` stands in for any unlisted agent."""
         for agent in invited:
             self.add_agent(agent, record.rules)
         lineup = enumerate(self._lineup(record))
-        seated = {seat: self._listed(record.rules.game, key) for seat, key in lineup if key}
-        game = self._seat(record, seated)
+        seated = {seat: self.listed(record.rules.game, key) for seat, key in lineup if key}
+        game = self._seat(record, seated, notices)
         for seat, listed in seated.items():
-            if (label := record.seats[seat].agent) != listed.name and not game.finished:
-                game.announce(f"{label} is not here, so {listed.name} plays in its place.")
+            label = record.seats[seat].agent
+            news = f"{label} is not here, so {listed.name} plays in its place."
+            if label != listed.name and not game.finished and all(news not in n for n in notices):
+                game.announce(news)
         return game
 
     def resume(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
@@ -183,13 +185,13 @@ class Organiser:
             raise InputError("that game is finished, so it can only be replayed")
         return game
 
-    def hand_over(self, game: TableGame, seat: int, key: object) -> None:
+    def hand_over(self, game: TableGame, seat: int, key: object, quietly: bool = False) -> None:
         """Give a seat to the agent with this key or, with `None`, back to its person."""
         if key is None:
-            return game.hand_over(seat, None)
-        listed = self._listed(game.rules.game, key)
+            return game.hand_over(seat, None, quietly=quietly)
+        listed = self.listed(game.rules.game, key)
         seed = derive_seed(game.record().seed, Purpose.AGENTS, len(game.seats) + seat)
-        game.hand_over(seat, load_agent(listed.source, game.rules, seed), listed.name)
+        game.hand_over(seat, load_agent(listed.source, game.rules, seed), listed.name, quietly)
 
     def replay(self, record: GameRecord, coach: str = DEFAULT_AGENT) -> TableGame:
         """`coach` is a listed agent's key. No agent that a record names is loaded."""

@@ -8,15 +8,15 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Spec
 from cardnight.envs.games import GAMES, Rules, whole
 from cardnight.envs.records import MAX_NAME_LENGTH, MAX_RECORD_BYTES, GameRecord
-from cardnight.table.presenters import PRESENTERS
-from cardnight.table.presenters.presenter import Shown
-from cardnight.table.sitting.organiser import (
+from cardnight.table.party.organiser import (
     DEFAULT_AGENT,
     DEFAULT_NAME,
     LEVELS,
     ListedAgent,
     Organiser,
 )
+from cardnight.table.presenters import PRESENTERS
+from cardnight.table.presenters.presenter import Shown
 
 # Seconds for an opponent's move.
 PACES = {"slow": 2.0, "normal": 1.1, "fast": 0.5, "instant": 0.0}
@@ -34,6 +34,12 @@ class Plan:
     coach: str = DEFAULT_AGENT  # The agent that comments on the replay.
     people: tuple[str, ...] = ()  # Their names, if there are several.
     lan: bool = False  # If set, all the people but the first play on other devices.
+
+    @property
+    def has_flags(self) -> bool:
+        """Whether the command line chose any of what the start screen asks."""
+        usual = Rules(game := next(iter(GAMES.values())), game.options())
+        return self.skip_start_screen or (self.rules, self.name) != (usual, DEFAULT_NAME)
 
 
 def start_screen(organiser: Organiser, plan: Plan) -> Shown:
@@ -117,6 +123,7 @@ def _agent_choice(listed: ListedAgent) -> Shown:
         "key": listed.key,
         "name": listed.name,
         "label": f"{level} ({listed.name})" if level else listed.name,
+        "level": level,
         "own": listed.own,
         "trained": str(listed.trained) if listed.trained else None,
     }

@@ -1,1 +1,0 @@
-"""What surrounds a game: setting it up, who sits at which screen, and storing it."""

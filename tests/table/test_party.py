@@ -1,0 +1,256 @@
+"""A party goes from game to game, through restarts, and shows no hand that was not asked for."""
+
+import random
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+from helpers.card_table import (
+    NO_RUNS,
+    at_table,
+    cards_named,
+    connect,
+    eights,
+    listening,
+    maid,
+    move,
+    new_game,
+    play_out,
+    serving,
+)
+from helpers.deals import CrazyEights
+
+from cardnight.table.party import party as party_module
+from cardnight.table.party.listing import in_progress
+from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.plan import Plan
+from cardnight.table.party.store import Store
+from cardnight.table.web import open_game
+from cardnight.table.web.invitations import Keys
+from cardnight.table.web.room import Room
+
+KEYS = Keys("the-hosts-key", "the-invitation")
+MIA, BEN, MUM = ({"name": name, "elsewhere": name != "Mia"} for name in ("Mia", "Ben", "Mum"))
+
+
+@pytest.fixture(scope="module")
+def night(tmp_path_factory):
+    organiser = Organiser(0, NO_RUNS)
+    room = Room(store=Store(tmp_path_factory.mktemp("store") / "games.sqlite3", organiser))
+    plan = Plan(eights(), (None, "champion"), lan=True)
+    with serving(organiser, plan, room, keys=KEYS) as address, ExitStack() as clients:
+        host, ben, mum = (clients.enter_context(connect(address)) for _ in range(3))
+        host.get(f"/?key={KEYS.host}")
+        for guest in ben, mum:
+            guest.get(f"/?invitation={KEYS.invitation}")
+        # A restart leaves nothing but the store.
+        yield SimpleNamespace(room=room, restart=room._games.clear, host=host, ben=ben, mum=mum)
+
+
+def path_of(table):
+    return f"/api/games/{table['id']}"
+
+
+def deal(night, game, people, party=None):
+    lineup = [*[None] * len(people), "random"]
+    setup = {"game": game, "options": {"players": len(lineup)}, "lineup": lineup}
+    reply = night.host.post("/api/games", json=setup | {"people": people, "party": party})
+    return reply.raise_for_status().json()
+
+
+def finish(night, table):
+    opened = night.room.find(table["id"])
+    play_out(opened.game), opened.keep()
+    return [opened.game.seats[seat].name for seat in opened.game.view()["result"]["winners"]]
+
+
+def by_name(table, field):
+    return {seat["name"]: seat[field] for seat in table["seats"]}
+
+
+@pytest.fixture
+def first(night):
+    table = deal(night, "crazy-eights", [MIA, BEN, MUM])
+    for seat, guest in (1, night.ben), (2, night.mum):
+        guest.post(f"{path_of(table)}/seats/{seat}/join").raise_for_status()
+    return table
+
+
+def test_screens_faces_and_wins_go_along_to_another_game_and_through_a_restart(night, first):
+    winners = finish(night, first)
+    night.restart()
+    party = night.host.get(f"/api/setup?party={first['party']}").json()["party"]
+    assert party["wins"] == dict.fromkeys(winners, 1)
+    assert party["chosen"]["people"] == [p | {"face": n} for n, p in enumerate((MIA, BEN, MUM))]
+    second = deal(night, "old-maid", [MUM, MIA, BEN], party["id"])
+    night.restart()
+    assert night.ben.get(path_of(first)).json()["rematch"] == second["id"]
+    assert night.ben.get("/api/lobby").json()["expected"]["id"] == second["id"]
+    screens = [each.get(path_of(second)).json() for each in (night.mum, night.host, night.ben)]
+    assert [each["here"] for each in screens] == [[0], [1], [2]]
+    assert by_name(second, "face") == by_name(first, "face")
+    winners += finish(night, second)
+    wins = by_name(night.ben.get(path_of(second)).json(), "wins")
+    assert wins == {name: winners.count(name) for name in ("Mia", "Ben", "Mum", "Fox")}
+
+
+def test_a_guest_who_sits_a_game_out_watches_and_has_a_seat_in_the_next(night, first):
+    without = deal(night, "old-maid", [MIA, BEN], first["party"])
+    watched = night.mum.get(path_of(without)).json()
+    assert (watched["here"], cards_named(watched["view"]["hands"])) == ([], set())
+    back = deal(night, "old-maid", [MIA, BEN, MUM], first["party"])
+    assert night.mum.get(path_of(back)).json()["here"] == [2]
+
+
+def test_stand_ins_and_seats_changed_at_a_result_hold_for_the_next_game(night, first):
+    path = path_of(first)
+    night.host.post(f"{path}/seats/1/agent", json={"agent": "expert"})
+    finish(night, first)
+    night.host.post(f"{path}/seats/2/here").raise_for_status()
+    night.host.post(f"{path}/seats/3/agent", json={"agent": "greedy"}).raise_for_status()
+    night.restart()
+    assert night.host.get(f"{path}/record").json()["seats"][3]["agent"] == "random"
+    again = night.host.post(f"{path}/again").json()
+    assert (by_name(again, "stand_in")["Ben"], by_name(again, "agent")["Fox"]) == (
+        "expert",
+        "greedy",
+    )
+    assert (again["here"], again["view"]["me"]) == ([0, 2], None)
+
+
+def test_the_next_evening_starts_with_no_wins_or_stand_ins(night, first, monkeypatch):
+    night.host.post(f"{path_of(first)}/seats/1/agent", json={"agent": "expert"})
+    finish(night, first)
+    monkeypatch.setattr(party_module, "EVENING_HOURS", 0)
+    again = night.host.post(f"{path_of(first)}/again").json()
+    assert not any([*by_name(again, "wins").values(), *by_name(again, "stand_in").values()])
+    assert night.ben.get(path_of(again)).json()["here"] == [1]
+
+
+def test_the_party_goes_back_to_a_game_that_it_left(night, first):
+    second = deal(night, "old-maid", [MIA, BEN, MUM], first["party"])
+    assert move(night.host, path_of(first), "draw")["stale"]
+    with listening(night.ben, path_of(second), "paused") as until:
+        until()
+        assert night.host.post(f"{path_of(first)}/play-on").json()["rematch"] is None
+        assert until(lambda table: table["rematch"])["rematch"] == first["id"]
+
+
+def test_guests_stay_in_the_party_when_its_game_is_ended(night, first):
+    night.host.post(f"{path_of(first)}/leave")
+    night.restart()
+    second = deal(night, "old-maid", [MIA, BEN], night.host.get("/api/setup").json()["party"]["id"])
+    assert night.ben.get("/api/lobby").json()["expected"]["id"] == second["id"]
+
+
+def test_a_guest_gives_up_their_own_seat_and_no_other(night, first):
+    path = path_of(first)
+    assert night.ben.post(f"{path}/seats/2/free").status_code == 403
+    assert night.ben.post(f"{path}/seats/1/here").status_code == 403
+    assert night.ben.post(f"{path}/seats/1/free").json() == {}
+    assert "has no seat in that game" in night.ben.get(path).json()["error"]
+    night.restart()
+    assert night.ben.post(f"{path}/seats/1/join").json()["view"]["log"][-4:] == [
+        *("Ben sits down.", "Mum sits down."),
+        *("Ben's seat is free for another device.", "Ben sits down."),
+    ]
+
+
+def test_a_screen_that_stops_pinging_is_away_and_so_is_a_host_who_has_left(
+    night, first, monkeypatch
+):
+    monkeypatch.setattr(open_game, "AWAY_SECONDS", 0.3)
+    path = path_of(first)
+    with listening(night.mum, path, "paused") as until, listening(night.ben, path, "paused&pings"):
+        assert until(lambda table: not by_name(table, "away")["Ben"])["seats"][0]["away"]
+        assert until(lambda table: by_name(table, "away")["Ben"])["seats"][1]["device"] == "away"
+
+
+def one_card_soon(night):
+    hands = ["3H 4C", "5C 6C", "5D 6D", "5S 6S"]
+    game = at_table(CrazyEights(*hands, starter="9H", special="last_card"), people=(0, 1, 2))
+    path = f"/api/games/{night.room.add(game).id}"
+    move(night.host, path, "begin turn")
+    return path
+
+
+def test_an_early_call_counts_after_a_restart(night):
+    move(night.host, path := one_card_soon(night), "call")
+    night.restart()
+    move(night.host, path, "begin turn")
+    assert move(night.host, path, "3H")["view"]["log"][-1] == "Mia calls: Last card!"
+
+
+def test_three_at_one_screen_are_asked_who_made_the_catch(night):
+    move(night.host, path := one_card_soon(night), "3H")
+    assert move(night.host, path, "go on")["view"]["hands"][0] == [None]
+    assert move(night.host, path, "catch", seat="ask")["catchers"] == [1, 2]
+    night.restart()
+    assert night.room.find(path.rpartition("/")[2])._seconds_to_wait(0) is None
+    assert "error" in move(night.host, path, "catch", seat=0)
+    view = move(night.host, path, "catch", seat=2)["view"]
+    assert (view["log"][-2], view["hands"][0]) == ("Mum catches Mia not calling!", [None] * 6)
+
+
+def test_the_game_in_the_command_line_is_found_if_it_is_in_progress():
+    room, organiser = Room(), Organiser(0, NO_RUNS)
+    alone = room.add(new_game(eights(), "greedy")).id
+    family = room.add(new_game(maid(), "sly", people=(0, 1))).id
+    room.add(play_out(new_game(eights(), "expert")))
+    plans = {
+        Plan(eights(), (None, "greedy")): alone,
+        Plan(eights(), (None, "expert")): None,
+        Plan(eights(special=True), (None, "greedy")): None,
+        Plan(eights(), (None, None), people=("Mia", "Ben")): family,
+        Plan(eights(), (None, None), people=("Mia", "Dad")): None,
+    }
+    assert {plan: in_progress(room.contents()[0], plan, organiser) for plan in plans} == plans
+
+
+def anything(night, rng, path, table):
+    """Does something that could happen at the host's screen, and gives its name."""
+    view, seat = table["view"], rng.randrange(3)
+    others = ["call", "catch", "hide cards", "free", "here", "agent", "restart", "begin turn"]
+    due = "begin turn" if table["curtain"] is not None else "go on"
+    due = rng.choice(view["choices"])["move"] if view["choices"] else due
+    act = "next round" if view["result"] else rng.choice(others) if rng.random() < 0.25 else due
+    if act == "restart":
+        night.restart()
+    elif act in ("free", "here", "agent"):
+        night.host.post(f"{path}/seats/{seat}/{act}", json={"agent": rng.choice(["random", None])})
+    else:
+        body = {"move": act, "version": view["version"]}
+        reply = night.host.post(f"{path}/moves", json=body).json()
+        if act == "go on" and "refused" in reply:  # The game waits for another device.
+            for each in {0, 1, 2} - {*table["here"]}:
+                night.host.post(f"{path}/seats/{each}/here")
+    return act
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    "rules",
+    [eights(players=4, special=True, hand_size=2, match=True, target=900), maid(tease=True)],
+    ids=["crazy-eights", "old-maid"],
+)
+def test_a_hand_is_on_a_shared_screen_only_while_its_owner_has_asked_for_it(night, rules, seed):
+    path = f"/api/games/{night.room.add(new_game(rules, 'random', seed, people=(0, 1, 2))).id}"
+    rng, table, asked, showings = random.Random(seed), night.host.get(path).json(), None, 0
+    for _ in range(150):
+        before, act = table, anything(night, rng, path, table)
+        table = night.host.get(path).json()
+        view, is_shared = table["view"], len(table["here"]) > 1
+        if table["finished"]:
+            break
+        has_lapsed = is_shared and (act == "restart" or view["turn"] != asked)
+        if act == "begin turn" and before["curtain"] is not None:
+            asked, showings = before["curtain"], showings + 1
+        elif act == "hide cards" or table["here"] != before["here"] or has_lapsed:
+            asked = None
+        if not view["result"]:
+            assert view["me"] in (None, asked), act
+            hands = night.room.find(table["id"]).game._board.state["hands"]
+            secret = {card for seat, hand in enumerate(hands) if seat != asked for card in hand}
+            # A joker has a twin, and the log may name a card that was played before a reshuffle.
+            assert cards_named(view | {"log": [], "old_maid": None}) & secret <= {"JK"}
+    assert showings > 5
