@@ -64,22 +64,29 @@ class Family:
             self._table = self._post(0, path, body)
             self._counts["games"] += 1
             return
-        view = self._get(screen := int(seat == 1), game)["view"]
-        if not view["choices"]:  # With a guest, only the table's own clock moves the agent.
+        self._table = self._get(screen := int(seat == 1), game)
+        view = self._table["view"]
+        if self._table["finished"] or view["turn"] != seat:
+            self._has_called = False
+            return
+        shout = view["waiting"] == "moment" and ("call" if screen == seat else "catch")
+        if not (view["choices"] or shout):
             self._table = self._wait(game, view["version"])
             return
-        may_call = view.get("shouts") and len(view["hands"][seat]) == 2 and not self._has_called
         moves = [choice["move"] for choice in view["choices"]]
-        move = "call" if may_call and "card" in view["choices"][0] else self._rng.choice(moves)
+        is_due = moves and "card" in view["choices"][0] and len(view["hands"][seat]) == 2
+        is_early = is_due and view["shouts"] and not self._has_called
+        move = shout or ("call" if is_early else self._rng.choice(moves))
         body = {"move": move, "version": view["version"]}
         self._table = self._post(screen, f"/{game}/moves", body)
-        self._counts["calls" if move == "call" else "moves"] += 1
-        self._has_called |= move == "call"
+        self._counts["calls" if is_early else "moves"] += 1
+        self._has_called |= bool(is_early)
         self._has_called &= self._table["view"]["turn"] == seat
         # The table pauses for a call only if it has not heard one.
         self._counts["lost"] += self._has_called and self._table["view"]["waiting"] == "moment"
 
     def _wait(self, game: str, version: int) -> Any:
+        """With a guest at the table, the agent moves only while a screen listens."""
         with self._screens[0].stream("GET", f"{self._api}/{game}/events") as stream:
             tables = (json.loads(each[5:]) for each in stream.iter_lines() if each[:5] == "data:")
             return next(each for each in tables if each["view"]["version"] > version)
