@@ -258,7 +258,12 @@ RETIRED: dict[str, dict[str, Any]] = {
         "how_to_play": property(lambda self: self.wording.how_to_play),
         "refusal": lambda self, state, action: self.rules.game.why_illegal(self.table, action),
     },
-    "Room": {"close": lambda self, opened: self.end(opened.id)},
+    "Room": {
+        "close": lambda self, opened: self.end(opened.id),
+        "unfinished": lambda self: (
+            _module("table.party.store").unfinished_among(self.contents()[0]).items()
+        ),
+    },
     "SpielState": {"records": property(lambda self: self.structs, _take_old_table)},
     "Store": {"close": lambda self: None},
     "TableGame": {

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,7 +17,6 @@ from cardnight.table.party.store import (
     OvertakenError,
     Store,
     as_ended,
-    unfinished_among,
 )
 from cardnight.table.party.store_file import StoreError
 from cardnight.table.presenters.presenter import Shown
@@ -111,10 +110,6 @@ class Room:
             if opened.unsaved or opened.id not in games:
                 games[opened.id] = as_ended(opened.about()) if opened.ended else opened.about()
         return games, damaged
-
-    def unfinished(self) -> Iterable[tuple[str, About]]:
-        """Each game's id and its `about`, the last played first."""
-        return unfinished_among(self.contents()[0]).items()
 
     async def move_party(self, key: str, arrive: Callable[[str, About], Party]) -> OpenGame:
         """Take a party to the game that `arrive` gives, and tell all its screens.

@@ -93,8 +93,16 @@ def test_old_maid_with_pictures_by_touch(phone, address, room, next_seed):
     game = game_on(phone, room)
     assert game.rules == maid(players=3, deck="picture", tease=True)
     expect(phone.locator(".result").get_by_role("img", name="Old Maid")).to_be_visible()
+    count_screens = """() => {
+        const screens = [];
+        new MutationObserver((changes) => screens.push(...changes))
+            .observe(document.querySelector("#screen"), { childList: true });
+        return screens;
+    }"""
+    screens = phone.evaluate_handle(count_screens)
     press(phone, "Play again")
     expect(phone.locator(".result")).to_be_hidden()
+    assert (settled(phone), screens.evaluate("all => all.length")) == ("person", 1)
     assert (game_on(phone, room).rules, game_on(phone, room) is game) == (game.rules, False)
 
 

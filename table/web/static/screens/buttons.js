@@ -1,6 +1,6 @@
 // The buttons of a game in progress: beside the felt, on the curtain, and under a result.
 
-import { post, recordOf } from "../server/api.js";
+import { recordOf } from "../server/api.js";
 import { button, el, iconButton, once, update } from "../dom.js";
 import { personButton } from "../felt/tile.js";
 import { joinButton } from "./join.js";
@@ -19,7 +19,7 @@ export class Buttons {
   /**
    * @param {Felt} felt @param {Go} go
    * @param {{move(move: string, seat?: number): void, hint(): void, hide(): void,
-   *   pause(on: boolean): void, seats(): void}} on
+   *   pause(on: boolean): void, seats(): void, again(): void}} on
    */
   constructor(felt, go, on) {
     this.felt = felt;
@@ -44,17 +44,14 @@ export class Buttons {
   #onCurtain() {
     const { seats, curtain, catchers } = this.felt.table;
     const disabled = this.#heldBack > 0;
-    const person = (seat, label, press, kind) =>
-      personButton(seats[seat], label, once(press), { kind, disabled });
+    const person = (seat, label, press) =>
+      personButton(seats[seat], label, once(press), { kind: "gold", disabled });
     if (catchers.length > 0)
       return catchers.map((seat) =>
-        person(seat, seats[seat].name, () => this.on.move("catch", seat), "gold"),
+        person(seat, seats[seat].name, () => this.on.move("catch", seat)),
       );
     const begin = () => this.on.move("begin turn");
-    return (
-      curtain !== null &&
-      person(curtain, `I am ${seats[curtain].name}: show my cards`, begin, "gold")
-    );
+    return curtain !== null && person(curtain, `I am ${seats[curtain].name}: show my cards`, begin);
   }
 
   showNotice() {
@@ -121,10 +118,9 @@ export class Buttons {
     const review = press("Review", "eye", () => go.review(felt.table, felt.view.round, 0));
     if (waiting === "next_round")
       return [press("Next round", "play", () => this.on.move("next round"), "gold"), review];
-    const again = async () => go.table(await post(`games/${id}/again`), true);
     const save = async () => saveRecord(title, await recordOf(id));
     return [
-      host && press("Play again", "again", again, "gold"),
+      host && press("Play again", "again", this.on.again, "gold"),
       host && press("Change game", "home", go.start),
       review,
       host && press("Save", "save", save),

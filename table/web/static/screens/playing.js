@@ -45,6 +45,7 @@ export class Playing {
       hide: () => this.#hideCards(),
       pause: (paused) => this.line.follow(paused),
       seats: () => this.#openSeats(),
+      again: () => this.#playAgain(),
     });
     this.subtitle = el("small");
     setPace(table.pace);
@@ -138,6 +139,17 @@ export class Playing {
     if (refused && !stale) this.felt.refuse(refused, element);
     for (const { kind, seat, says } of events)
       if (kind === "ready" && says && seat !== null) this.felt.bubble(seat, says, kind);
+  }
+
+  /** The stream is closed first, or it would lead to the new game as well as the reply. */
+  async #playAgain() {
+    this.line.close();
+    try {
+      this.go.table(await post(`games/${this.table.id}/again`), true);
+    } catch (error) {
+      this.line.rejoin();
+      throw error;
+    }
   }
 
   async #hint() {
