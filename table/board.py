@@ -1,6 +1,9 @@
 """One table of the engine, and what an onlooker sees of it."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -14,6 +17,8 @@ from cardnight.envs.records import GameRecord, deal_table
 from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Shown, event
+
+HandOver = tuple[int, int, bool]  # Moves made, a person's seat, and whether a stand-in has it now.
 
 _CUT_OFF = {
     "headline": "Nobody wins.",
@@ -37,20 +42,36 @@ class Board:
         evaluation_deal: int | None = None,
     ) -> None:
         self.rules, self.eyes = rules, eyes
-        self._dealt_from = seed, eyes, deck, evaluation_deal
+        self._dealt_from = seed, deck, evaluation_deal
         self.moves: list[int] = []
+        self.hand_overs: list[HandOver] = []
         self._tables = deal_table(rules, seed, deck, evaluation_deal)
         self._table = self._tables.structs[0]
         self.presenter = PRESENTERS[rules.game](rules, self._table)
         self.state = self._before = self._tables.describe(0)
         self.round = 1
         self._cut_off = False
+        self._stood_in: int | None = None  # The seat of the last move, if a stand-in made that.
+        self._deals = [(0, self._tables.structs.copy())]  # Moves made, and the table, at each deal.
 
     @classmethod
     def of(cls, record: GameRecord, open_hands: bool, seat: int | None = None) -> Self:
         """A record's table before its first move, for the onlooker that `Onlooker.of` gives."""
         eyes = Onlooker.of(record, seat, open_hands)
         return cls(record.rules, record.seed, eyes, record.deck, record.evaluation_deal)
+
+    def rewound(self, made: int, eyes: Onlooker) -> "Board":
+        """A new board as this one was after `made` moves. Only that round is played again."""
+        rounds = bisect_right(self._deals, made, key=itemgetter(0))
+        dealt, structs = self._deals[rounds - 1]
+        seed, deck, evaluation_deal = self._dealt_from
+        board = Board(self.rules, seed, eyes, deck, evaluation_deal)
+        assert self._tables.logs is not None
+        board._tables.structs[:], board._tables.logs = structs, self._tables.logs.copy()
+        board.moves, board.hand_overs = self.moves[:dealt], self.hand_overs
+        board._deals = self._deals[:rounds]
+        board.fast_forward(self.moves[dealt:made])
+        return board
 
     @property
     def turn(self) -> int | None:
@@ -60,6 +81,12 @@ class Board:
     @property
     def seat(self) -> int:
         return int(self._table.seat)
+
+    def has_stand_in(self, seat: int) -> bool:
+        so_far = (
+            now for made, at, now in self.hand_overs if at == seat and made <= len(self.moves)
+        )
+        return [False, *so_far][-1]
 
     @property
     def legal(self) -> list[int]:
@@ -85,7 +112,7 @@ class Board:
         """A player for the seat to act. One that `remembers` is shown that seat's past turns."""
         player = agent.new_game()
         if agent.remembers:
-            board = Board(self.rules, *self._dealt_from)
+            board = self.rewound(0, self.eyes)
             for action in self.moves:
                 if board.seat == self.seat and len(board.legal) > 1:
                     player.act(board.observation(agent.history))
@@ -101,12 +128,13 @@ class Board:
 
     def make(self, action: int) -> None:
         before = self.state
+        self._stood_in = self.seat if self.has_stand_in(self.seat) else None
         self._step(action)
         self._before = before
         self.state = self.presenter.as_round_ended(before, action, self._tables.describe(0))
 
     def last_step(self, eyes: Onlooker) -> list[Shown]:
-        events = self.presenter.tell(self._before, eyes, deal=False)
+        events = self.presenter.tell(self._before, replace(eyes, stood_in=self._stood_in), False)
         return events + self._ending(eyes) if self.round_over else events
 
     def cut_off(self) -> list[Shown]:
@@ -122,18 +150,17 @@ class Board:
 
     def fast_forward(self, actions: Iterable[int]) -> list[int]:
         """Make moves without narrating them. Returns the number made so far at each new deal."""
-        deals = []
-        for made, action in enumerate(actions, 1):
-            rounds = self._table.rounds
+        before, rounds = len(self.moves), len(self._deals)
+        for action in actions:
             self._step(action)
-            if self._table.rounds != rounds:
-                deals.append(made)
         self.state, self.round = self._tables.describe(0), int(self._table.rounds)
-        return deals
+        return [made - before for made, _ in self._deals[rounds:]]
 
     def _step(self, action: int) -> None:
         self._tables.make_move(action)
         self.moves.append(action)
+        if self._table.rounds > len(self._deals):
+            self._deals.append((len(self.moves), self._tables.structs.copy()))
 
     def _result(self, eyes: Onlooker) -> Shown:
         return self.presenter.result(self.state, eyes) or dict(_CUT_OFF)
@@ -155,7 +182,9 @@ class Board:
             "round": self.round,
             **self.presenter.with_signs(hands),
             "scores": state.get("scores"),
+            "open": eyes.open_hands or over,
             "turn": self.turn,
+            "next": None if over else self.presenter.who_is_next(state),
             "prompt": "" if over else self.presenter.prompt(state, eyes),
             "result": self._result(eyes) if over else None,
             **self.presenter.middle(state, eyes),

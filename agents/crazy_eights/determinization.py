@@ -62,6 +62,10 @@ class Determinizer(BaseDeterminizer):
         tries, self._least_tries = self._least_tries, 1
         return _deal(self.known.structs, self.cards, chain, tries, self._rng, structs)
 
+    def won_round(self, structs: Array) -> Array:
+        """Only the winner scores, and every card that another player holds is worth something."""
+        return np.asarray(structs["scores"][:, 0] > self.known.table.scores[0], float)
+
     def worth(self, structs: Array) -> Array:
         """Seat 0's chance to win. In an unfinished match, it is estimated from the scores."""
         won, target = super().worth(structs), self.known.table.target

@@ -1,4 +1,4 @@
-"""The coach: which move it would make, and what each other move costs."""
+"""The coach: which move it would make, and what each move costs."""
 
 import threading
 from operator import itemgetter
@@ -9,7 +9,7 @@ from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import blamed_on
 from cardnight.table.board import Board
 from cardnight.table.coach.costs import chances_of
-from cardnight.table.presenters.presenter import Shown
+from cardnight.table.presenters.presenter import Presenter, Shown
 
 _ANSWERS_KEPT = 500
 
@@ -45,16 +45,23 @@ class Coach:
             return self._answers[key]
 
     def _advice(self, board: Board) -> list[Shown]:
-        """`preferences`, with each move's cost: percentage points of winning chance it loses."""
+        """`preferences` with each move's `cost`. The first is the coach's pick of the best ones."""
         moves = self.preferences(board)
         if len(moves) == 1 or board.rules.options.pure_chance:
             return moves
         actions = [board.rules.game.action_names.index(move["move"]) for move in moves]
         chances = chances_of(board.rules, board.observation(), actions)
         for move, cost in zip(moves, chances.costs, strict=True):
-            move |= {"cost": cost, "verdict": _verdict(cost)}
-        moves[0]["verdict"] = f"wins about {chances.of_first:.0%}"
+            move["cost"] = cost
+            move["verdict"] = f"{counted(cost, 'point')} worse" if cost else "about as good"
+        moves.sort(key=itemgetter("cost"))
+        moves[0]["verdict"] = f"the chance of {board.presenter.aim} is about {chances.of_first:.0%}"
         return moves
+
+    def _opinion(self, moves: list[Shown]) -> str:
+        liked = max(moves, key=itemgetter("share"))
+        better = f", but it is better to {moves[0]['label']}" if liked["cost"] else ""
+        return f"Coach {self.name} would {liked['label']}{better}."
 
     def hint(self, board: Board) -> Shown:
         best, *others = moves = self._advice(board)
@@ -63,41 +70,28 @@ class Coach:
         if board.rules.options.pure_chance:
             text = "This game is pure chance: one card is as good as another."
             return {"text": text, "moves": moves}
-        lines = [f"Coach {self.name} would {best['label']}."]
+        lines = [self._opinion(moves)]
         if alike := sum(move["cost"] == 0 for move in others):
             lines.append(
                 f"{counted(alike, 'other move')} {'is' if alike == 1 else 'are'} about as good."
             )
-        if (worst := max(others, key=itemgetter("cost")))["cost"] > 0:
-            lines.append(f"To {worst['label']} would cost {_of_chance(worst['cost'])}.")
+        if cost := others[-1]["cost"]:
+            lines.append(
+                f"To {others[-1]['label']} would {cost_in_words(cost, board.presenter.aim)}."
+            )
         return {"text": " ".join(lines), "moves": moves}
 
     def disagreement(self, board: Board, action: int) -> Shown | None:
-        """The coach's move and the cost of `action`, or `None` if the coach has no objection."""
-        name = board.choice(action)["move"]
-        if board.rules.options.pure_chance or self.preferences(board)[0]["move"] == name:
+        """The advice and the cost of `action`, or `None` if a hint would have starred it."""
+        name, moves = board.choice(action)["move"], self._advice(board)
+        if board.rules.options.pure_chance or moves[0]["move"] == name:
             return None
-        moves = self._advice(board)
         cost = next(move["cost"] for move in moves if move["move"] == name)
-        text = (
-            f"{board.presenter.deed(board.state, action, board.eyes)}. "
-            f"Coach {self.name} would {moves[0]['label']}. "
-            + (f"The move {cost_in_words(cost)}." if cost else "The two are about as good.")
-        )
+        verdict = cost_in_words(cost, board.presenter.aim) if cost else "was about as good"
+        deed = board.presenter.deed(board.state, action, board.eyes)
+        text = f"{deed}. {self._opinion(moves)} The move {verdict}."
         return {"text": text, "played": name, "moves": moves, "cost": cost}
 
 
-def _points(points: float) -> str:
-    return counted(max(round(abs(points)), 1), "point")
-
-
-def _of_chance(points: float) -> str:
-    return f"about {_points(points)} of winning chance"
-
-
-def cost_in_words(points: float) -> str:
-    return f"{'cost' if points > 0 else 'gained'} {_of_chance(points)}"
-
-
-def _verdict(points: float) -> str:
-    return f"{_points(points)} {'worse' if points > 0 else 'better'}" if points else "about as good"
+def cost_in_words(points: float, aim: str = Presenter.aim) -> str:
+    return f"cost about {counted(round(points), 'point')} of the chance of {aim}"

@@ -20,22 +20,23 @@ _CLEAR = 2.5  # Standard errors for significance: high, as a round has dozens of
 
 
 class Chances(NamedTuple):
-    of_first: float
-    costs: list[float]  # Percentage points lost relative to the first move; 0 if not significant.
+    of_first: float  # The chance of winning the round with the first move that costs nothing.
+    costs: list[int]  # Percentage points lost relative to the best move; 0 if not significant.
 
 
 def chances_of(rules: Rules, seen: Mapping[str, Array], moves: Sequence[int]) -> Chances:
-    view = seen["observation"]
+    """The one source of every cost that is shown. The order of `moves` changes none of them."""
+    view, (tried, places) = seen["observation"], np.unique(moves, return_inverse=True)
     rng = generators(zlib.crc32(view.tobytes()), Purpose.AGENTS, np.zeros(1))[0]
     determinizer = ROSTERS[rules.game].determinizer(view, seen["action_mask"], rng)
     champion, waves, decisions = load_agent(CHAMPION, rules, 0), list[Array](), 0
     while decisions < _DECISIONS and len(waves) * _WAVE < _MOST_DEALS:
         worlds = determinizer.tables(_WAVE).structs
-        wave, made = try_moves(champion, worlds, np.array(moves), rng, determinizer.worth)
+        wave, made = try_moves(champion, worlds, tried, rng, determinizer.won_round)
         waves.append(wave)
         decisions += made
-    results = np.vstack(waves)
-    gaps = 100 * (results[:, :1] - results)
+    wins = np.vstack(waves)
+    gaps = 100 * (wins[:, [wins.mean(axis=0).argmax()]] - wins)
     means, errors = gaps.mean(axis=0), gaps.std(axis=0) / np.sqrt(len(gaps))
-    clear = abs(means) > np.maximum(_CLEAR * errors, 0.5)
-    return Chances(float(results[:, 0].mean()), np.where(clear, means.round(1), 0).tolist())
+    costs = np.where(means > _CLEAR * errors, means.round(), 0).astype(int)[places]
+    return Chances(float(wins[:, places[costs.argmin()]].mean()), costs.tolist())

@@ -1,13 +1,15 @@
 """The review of a finished round, with the coach's verdict on each move."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 
 from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import GameRecord
 from cardnight.table.board import Board
 from cardnight.table.coach.coach import Coach, cost_in_words
+from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Shown
 from cardnight.validation import whole_number
 
@@ -16,42 +18,56 @@ class Review:
     """One round with all hands open. Step `n` is the table after `n` of the round's moves.
 
     The coach judges the moves of `seat`; by default of all people or, if none played, all agents.
+    A stand-in's moves are not the person's. With the game's `board`, no earlier round is replayed.
     """
 
     def __init__(
-        self, record: GameRecord, number: int, span: range, coach: Coach, seat: int | None = None
+        self,
+        record: GameRecord,
+        number: int,
+        span: range,
+        coach: Coach,
+        seat: int | None = None,
+        board: Board | None = None,
     ) -> None:
-        self.round, self.steps, self._seat = number, len(span), seat
+        self.round, self.steps = number, len(span)
         self._record, self._span, self._coach = record, span, coach
+        self._eyes = Onlooker.of(record, seat, open_hands=True)
+        if board is None:
+            (board := Board.of(record, open_hands=True)).fast_forward(record.moves)
+        self._board = board
         self._judged: dict[int, Shown | None] = {}
         self._lock = threading.Lock()
 
     def _board_at(self, step: int) -> Board:
-        board = Board.of(self._record, open_hands=True, seat=self._seat)
-        board.fast_forward(self._record.moves[: self._span.start + step])
-        return board
+        return self._board.rewound(self._span.start + step, self._eyes)
 
     def _moves(self) -> tuple[int, ...]:
         return self._record.moves[self._span.start : self._span.stop]
 
     @cached_property
-    def _choosers(self) -> dict[int, int]:
-        """The seat to act, by step, for the steps in which a judged seat had a choice."""
-        board, seats = self._board_at(0), {}
-        judged = self._record.people if board.eyes.me is None else [board.eyes.me]
+    def _choices(self) -> dict[int, tuple[int, bool]]:
+        """By step, each judged seat that had a choice, and whether a stand-in made it."""
+        board, choices = self._board_at(0), {}
+        judged = self._record.people if self._eyes.me is None else [self._eyes.me]
         for step, action in enumerate(self._moves()):
             if (board.seat in judged or not judged) and len(board.legal) > 1:
-                seats[step] = board.seat
+                choices[step] = board.seat, board.has_stand_in(board.seat)
             board.fast_forward([action])
-        return seats
+        return choices
+
+    @cached_property
+    def _choosers(self) -> dict[int, int]:
+        return {step: seat for step, (seat, stood_in) in self._choices.items() if not stood_in}
 
     def _mark(self, step: int) -> Shown | None:
-        with self._lock:
-            if step in self._choosers and step not in self._judged:
-                self._judged[step] = self._coach.disagreement(
-                    self._board_at(step), self._moves()[step]
-                )
-            return self._judged.get(step)
+        if step in self._choosers and step not in self._judged:
+            with self._lock:
+                if step not in self._judged:
+                    self._judged[step] = self._coach.disagreement(
+                        self._board_at(step), self._moves()[step]
+                    )
+        return self._judged.get(step)
 
     @property
     def unjudged(self) -> list[int]:
@@ -67,7 +83,7 @@ class Review:
 
     @property
     def marks(self) -> dict[int, Shown]:
-        """The coach's comment, by step, wherever it would not have made the next move."""
+        """The coach's comment, by step, wherever the next move is not the one it advises."""
         while self.unjudged:
             self.judge_more()
         return self.marks_so_far
@@ -77,31 +93,33 @@ class Review:
         coach = f"Coach {self._coach.name}"
         if self.unjudged:
             return f"{coach} is going through the round."
-        end = self._board_at(self.steps)
-        if end.rules.options.pure_chance:
+        if self._record.rules.options.pure_chance:
             return "This game is pure chance, so no move was better than another."
-        marks = self.marks
-        told = f"{coach} would change nothing in this round."
+        marks, eyes, aim = self.marks, self._eyes, self._board.presenter.aim
+        lines = [f"{coach} would change nothing in this round."]
         if marks:
-            told = f"{coach} would have played {counted(len(marks), 'move')} otherwise."
-        costs: dict[int, list[float]] = {}
+            lines = [f"{coach} has marked {counted(len(marks), 'move')}."]
+        costs = Counter[int]()
         for step, mark in marks.items():
-            costs.setdefault(self._choosers[step], []).append(mark["cost"])
-        if (me := end.eyes.me) is None:
-            return " ".join(
-                [told, *(_in_all(end.eyes.whose(seat), costs[seat]) for seat in sorted(costs))]
-            )
-        lines = [told, _in_all("Your", costs[me])] if marks else [told]
-        winners = end.view()["result"]["winners"] if end.round_over else []
-        if winners and me not in winners:
-            lines.append(_luck_or_play(sum(costs.get(me, []))))
+            costs[self._choosers[step]] += mark["cost"]
+        for seat, cost in sorted(costs.items()):
+            verdict = cost_in_words(cost, aim) if cost else "were about as good"
+            lines.append(f"In all, {eyes.whose(seat, inside=True)} moves {verdict}.")
+        result = self._reach(self.steps)[0].view()["result"]
+        if theirs := len(self._choices) - len(self._choosers):
+            lines.append(f"That leaves out {counted(theirs, 'move')} that a stand-in chose.")
+        elif eyes.me is not None and result and result["winners"]:
+            lines += [_luck_or_play(costs[eyes.me])] * (eyes.me not in result["winners"])
         return " ".join(lines)
+
+    def _reach(self, step: int) -> tuple[Board, list[Shown]]:
+        """The table at a step and the events that led there. The last step shows the result."""
+        board = self._board_at(max(step - 1, 0))
+        return board, board.step(self._moves()[step - 1]) if step else board.dealing()
 
     def frame(self, step: int) -> Shown:
         """The table at one step, with the events that led there."""
-        whole_number("step", step, 0, self.steps)
-        board = self._board_at(max(step - 1, 0))
-        events = board.step(self._moves()[step - 1]) if step else board.dealing()
+        board, events = self._reach(whole_number("step", step, 0, self.steps))
         return self._frame(board, step, events)
 
     def frames(self) -> Iterator[Shown]:
@@ -112,12 +130,6 @@ class Review:
 
     def _frame(self, board: Board, step: int, events: list[Shown]) -> Shown:
         return {"step": step, "view": board.view(), "events": events, "mark": self._mark(step)}
-
-
-def _in_all(whose: str, costs: Sequence[float]) -> str:
-    if abs(total := sum(costs)) < 1:
-        return f"{whose} moves were about as good."
-    return f"{whose} moves {cost_in_words(total)} in all."
 
 
 def _luck_or_play(cost: float) -> str:

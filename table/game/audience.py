@@ -24,6 +24,10 @@ class Audience:
         for seat, events in told.items():
             self.logs[seat].extend(each["text"] for each in events if each["text"])
 
+    def skip_ahead(self) -> None:
+        """Leave all steps but the last to the log, so that no screen acts them out."""
+        self._news = deque([self._news[-1]], _STEPS_KEPT)
+
     def since(self, version: int, seat: int) -> list[Shown]:
         """The events after `version` as `seat` saw them, or [] if some are no longer kept."""
         if self._news[0][0] > version + 1:

@@ -7,6 +7,9 @@ from typing import Any
 from cardnight.errors import IllegalMoveError
 from cardnight.table.board import Board
 
+# For a call by someone who is safe, by whether they called in time. `None`: they have moved since.
+_NEEDLESS = {True: "Called already", False: "Too late, but safe", None: "No call is due now"}
+
 
 class Shouting:
     """A shout is a call or a catch. People shout at any time, but the rules accept a shout only in
@@ -18,7 +21,19 @@ class Shouting:
     def __init__(self, board: Board, seed: int) -> None:
         self._board, self._shouts = board, board.presenter.shouts
         self._attention = random.Random(f"lapses {seed}")
+        # Whether a seat made the call that was due, until that seat's next move.
+        self._was_in_time: dict[int, bool] = {}
         self.forget()
+
+    def note(self, action: int) -> None:
+        """Follow a step that is about to be made."""
+        if self.call_is_open:
+            self._was_in_time[self._board.seat] = action == self.open
+        elif not self.open:
+            self._was_in_time.pop(self._board.seat, None)
+
+    def new_round(self) -> None:
+        self._was_in_time.clear()
 
     def forget(self) -> None:
         self.kept = {}
@@ -65,26 +80,32 @@ class Shouting:
         others = [seat for seat in seats if seat != board.turn and seat in playing]
         if move == board.rules.game.action_names[shouts.call]:  # Perhaps a repeat of a past call.
             due = board.turn in seats and (self.open or shouts.may_call_early(board.state))
-            others = [seat for seat in others if shouts.is_safe(board.state, seat) and not due]
+            late = [seat for seat in others if self._was_in_time.get(seat) is False]
+            safe = [seat for seat in others if shouts.is_safe(board.state, seat)]
+            others = [] if due else [*late, *safe]
         return next(iter(others), None)
 
     def hear(self, action: int, seat: int, is_choosing: bool) -> str:
-        """Keep a person's shout and return its words, or raise. A repeated shout is no error."""
-        board, shouts, is_open = self._board, self._shouts, self.open == action
+        """Keep a person's shout and say what came of it, or raise. A repeated shout is no error.
+
+        The words are never the shout's own, which are said only by the step in which it counts.
+        """
+        board, shouts = self._board, self._shouts
         assert shouts
-        if action == shouts.call:
-            self._called |= (on_time := is_open and seat == board.seat)
-            early = is_choosing and self.call_early()
-            allowed = on_time or early or shouts.is_safe(board.state, seat)
-        elif self._may_catch(seat):
-            allowed = True
-            if seat not in self._catchers:
-                self._catchers.append(seat)
-        else:
-            allowed = board.moves[-1:] == [action]
-        if not allowed:
-            raise IllegalMoveError(shouts.refusal(board.state, action, seat))
-        return shouts.says[action]
+        if action == shouts.catch:
+            if self._may_catch(seat):
+                self._catchers += [seat] * (seat not in self._catchers)
+                return "Ready to catch…"
+            if board.moves[-1:] == [action]:
+                return "Caught already"
+        elif (self.open == action and seat == board.seat) or (is_choosing and self.call_early()):
+            self._called = True
+            return "Ready to call…"
+        elif shouts.is_safe(board.state, seat):
+            return _NEEDLESS[self._was_in_time.get(seat)]
+        elif self._was_in_time.get(seat) is False:
+            raise IllegalMoveError("Too late: the moment to call has gone by.")
+        raise IllegalMoveError(shouts.refusal(board.state, action, seat))
 
     def _may_catch(self, seat: int) -> bool:
         board, shouts = self._board, self._shouts
@@ -98,9 +119,18 @@ class Shouting:
 
     def call_early(self) -> bool:
         """Keep a call for the move that is about to be made, if that move will need one."""
-        allowed = self._shouts is not None and self._shouts.may_call_early(self._board.state)
+        allowed = self._may_call_early
         self._called |= allowed
         return allowed
+
+    @property
+    def _may_call_early(self) -> bool:
+        return self._shouts is not None and self._shouts.may_call_early(self._board.state)
+
+    @property
+    def reminder(self) -> str:
+        """What the person to act is told of a call that is being kept."""
+        return " Your call is ready, for this move." * (self._called and self._may_call_early)
 
     def require_none_open(self, action: int, seat: int) -> None:
         """Raise if the player whose turn it is tries another move while a shout is open."""

@@ -8,7 +8,7 @@ from enum import StrEnum
 from cardnight.agents import Agent
 from cardnight.envs.records import MAX_MOVES, GameRecord, Seat
 from cardnight.errors import AgentError, IllegalMoveError, InputError, blamed_on, unknown
-from cardnight.table.board import Board
+from cardnight.table.board import Board, HandOver
 from cardnight.table.coach.coach import Coach
 from cardnight.table.coach.review import Review
 from cardnight.table.game.audience import LOG_LINES, Audience
@@ -47,10 +47,12 @@ class TableGame:
         coach: Coach,
         live: bool = False,
         notices: Sequence[Notice] = (),
+        hand_overs: Sequence[HandOver] = (),
     ) -> None:
         self.rules, self.seats, self.people = start.rules, start.seats, start.people
         self._start, self._agents, self.coach = start, dict(agents), coach
         self._board = Board.of(start, open_hands=False)
+        self.hand_overs = self._board.hand_overs = [*hand_overs]
         self.presenter: Presenter = self._board.presenter
         self.me = self._board.eyes.me
         self.is_replay = not (agents or live)
@@ -141,6 +143,13 @@ class TableGame:
         """The people whose seats no agent has taken over."""
         return [seat for seat in self.people if seat not in self._agents]
 
+    @property
+    def may_skip(self) -> bool:
+        """Whether all the people are out of cards, and only agents are left to play."""
+        hands, people = self._board.state["hands"], self.playing
+        is_out = bool(people) and not any(hands[seat] for seat in people)
+        return is_out and self.waiting is Waiting.AGENT
+
     def _or_me(self, seat: int | None) -> int:
         return next(each for each in (seat, self.me, NOBODY) if each is not None)
 
@@ -155,11 +164,14 @@ class TableGame:
         view = board.view(self._audience.eyes[seat])
         if seat in self.stand_ins and view["prompt"]:
             view["prompt"] = f"{self.stand_ins[seat]} is playing for you"
+        elif choices:
+            view["prompt"] += self.shouting.reminder
         return {
             **view,
             "version": self.version,
             "waiting": waiting.value,
             "choices": [board.choice(action) for action in choices],
+            "may_skip": self.may_skip,
             "log": list(self._audience.logs[seat]),
         }
 
@@ -221,9 +233,17 @@ class TableGame:
         version, self.version = self.version, self.version + 1
         self._round_starts.append(len(self._board.moves))
         self._board.next_round()
+        self.shouting.new_round()
         self._audience.tell(self.version, self._board.dealing)
         self._repeat_notices()
         return self.events_since(version)
+
+    def skip_to_end(self) -> None:
+        if not self.may_skip:
+            raise IllegalMoveError("The game can be skipped only when every person is out of it.")
+        while self.may_skip:
+            self.go_on()
+        self._audience.skip_ahead()
 
     def hand_over(
         self, seat: int, agent: Agent | None, label: str = "", quietly: bool = False
@@ -240,6 +260,8 @@ class TableGame:
         else:
             self._agents[seat] = agent
             self.seats = (*self.seats[:seat], Seat(name, label), *self.seats[seat + 1 :])
+        if (seat in self.stand_ins) != self._board.has_stand_in(seat):
+            self.hand_overs.append((len(self._board.moves), seat, seat in self.stand_ins))
         if not quietly:
             self.announce(f"{label} plays for {name}." if agent else f"{name} has the seat back.")
 
@@ -287,6 +309,7 @@ class TableGame:
 
     def _step(self, action: int) -> None:
         board, turn, shout = self._board, self.turn, self.shouting.open
+        self.shouting.note(action)
         board.make(action)
         self.version += 1
         if len(board.moves) == MAX_MOVES:
@@ -320,5 +343,5 @@ class TableGame:
         if seat not in self._reviews or self._reviews[seat].round != number:
             first, last = [*self._round_starts, len(self._board.moves)][number - 1 : number + 1]
             span = range(first, last)
-            self._reviews[seat] = Review(self.record(), number, span, self.coach, seat)
+            self._reviews[seat] = Review(self.record(), number, span, self.coach, seat, self._board)
         return self._reviews[seat]

@@ -32,14 +32,15 @@ def games_for(visitor: str, games: Games) -> Shown:
 
 def _entry(game_id: str, about: About, visitor: str) -> Shown:
     people, standing = about["people"], about["standing"] or [{}] * len(about["seats"])
+    levels = about["levels"] or [None] * len(standing)
     return {
         "id": game_id,
         "seated": visitor in (HOST, *(person["screen"] for person in people.values())),
         "here": [seat for seat, screen in about["devices"] if screen == visitor],
         "free": [seat for seat, screen in about["devices"] if screen is None],
         "seats": [
-            seat | {"face": people.get(seat["name"], {}).get("face")} | so_far
-            for seat, so_far in zip(about["seats"], standing, strict=True)
+            seat | {"face": people.get(seat["name"], {}).get("face"), "level": level} | so_far
+            for seat, so_far, level in zip(about["seats"], standing, levels, strict=True)
         ],
         **{key: about[key] for key in ("title", "round", "moved", "can_save")},
     }

@@ -20,8 +20,9 @@ from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import GameRecord, Seat
 from cardnight.errors import InputError, blamed_on
 from cardnight.storage import typed_path
+from cardnight.table.board import HandOver
 from cardnight.table.coach.coach import Coach
-from cardnight.table.game.table_game import Notice, TableGame
+from cardnight.table.game.table_game import Notice, TableGame, Waiting
 from cardnight.table.presenters import PRESENTERS
 from cardnight.validation import one_of
 
@@ -137,7 +138,7 @@ class Organiser:
         return self._seat(GameRecord(rules, seed, seats, deck=deck), seated)
 
     def _seat(
-        self, start: GameRecord, seated: Mapping[int, ListedAgent], notices: Sequence[Notice] = ()
+        self, start: GameRecord, seated: Mapping[int, ListedAgent], **so_far: Any
     ) -> TableGame:
         # An agent's seed is a hash of the deal's, so that the agent cannot work out the cards.
         agents = {
@@ -153,7 +154,7 @@ class Organiser:
         for seat, listed in seated.items():
             with blamed_on(listed.name):  # In mid-game, `Board.player_of` makes the player.
                 players[seat] = agents[listed] if start.moves else agents[listed].new_game()
-        return TableGame(start, players, coach, live=True, notices=notices)
+        return TableGame(start, players, coach, live=True, **so_far)
 
     def _lineup(self, record: GameRecord) -> list[str | None]:
         return [seat.agent and self.key_of(record.rules.game, seat.agent) for seat in record.seats]
@@ -164,20 +165,31 @@ class Organiser:
         return self.new_game(record.rules, self._lineup(record), names=names)
 
     def play_on(
-        self, record: GameRecord, invited: Sequence[str] = (), notices: Sequence[Notice] = ()
+        self,
+        record: GameRecord,
+        invited: Sequence[str] = (),
+        notices: Sequence[Notice] = (),
+        hand_overs: Sequence[HandOver] = (),
     ) -> TableGame:
-        """Continue from where the record stops. `champion` stands in for any unlisted agent."""
+        """Continue from where the record stops. `champion` takes any unlisted agent's seat."""
         for agent in invited:
             self.add_agent(agent, record.rules)
         lineup = enumerate(self._lineup(record))
         seated = {seat: self.listed(record.rules.game, key) for seat, key in lineup if key}
-        game = self._seat(record, seated, notices)
+        game = self._seat(record, seated, notices=notices, hand_overs=hand_overs)
         for seat, listed in seated.items():
-            label = record.seats[seat].agent
-            news = f"{label} is not here, so {listed.name} plays in its place."
-            if label != listed.name and not game.finished and all(news not in n for n in notices):
-                game.announce(news)
+            if (label := record.seats[seat].agent) != listed.name and not game.finished:
+                self.hand_over(game, seat, listed.key, quietly=True)
+                _say_once(game, f"{label} is not here, so {listed.name} plays in its place.")
         return game
+
+    def bring_back_coach(self, game: TableGame, label: str) -> None:
+        """Give a stored game the coach that it had or, if that is not listed, `champion`."""
+        listed = self.listed(game.rules.game, self.key_of(game.rules.game, label))
+        if listed.name != game.coach.name:
+            game.coach = _coach(listed, game.rules)
+        if listed.name != label and game.waiting is not Waiting.NOTHING:
+            _say_once(game, f"{label} is not here, so {listed.name} is the coach.")
 
     def resume(self, record: GameRecord, invited: Sequence[str] = ()) -> TableGame:
         """Like `play_on`, but refuses a finished game."""
@@ -217,6 +229,16 @@ def _label(source: str | Path, others: Collection[ListedAgent], parts: int = 1) 
     taken = {listed.name for listed in others}
     labels = [label_of(str(source), parts=more) for more in range(parts, parts + 4)]
     return next((label for label in labels if label not in taken), labels[0])
+
+
+def _say_once(game: TableGame, news: str) -> None:
+    if all(news != text for *_, text in game.notices):
+        game.announce(news)
+
+
+def level_of(label: str | None, rules: Rules) -> str | None:
+    """How hard a built-in agent is. In a game of pure chance, which has no levels, it is ""."""
+    return LEVELS[label] * (not rules.options.pure_chance) if label in LEVELS else None
 
 
 def _coach(listed: ListedAgent, rules: Rules) -> Coach:

@@ -11,7 +11,7 @@ from typing import Any, Self
 from cardnight.envs.records import Seat
 from cardnight.errors import InputError
 from cardnight.table.game.table_game import TableGame, Waiting
-from cardnight.table.party.organiser import Organiser
+from cardnight.table.party.organiser import Organiser, level_of
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
 
@@ -86,6 +86,11 @@ class Party:
     def is_private(self) -> bool:
         """Whether there are no guests and at most one person, so no cards need be kept secret."""
         return len(self.game.people) < 2 and not self.elsewhere
+
+    @property
+    def can_save(self) -> bool:
+        """Whether the game's record, which tells every card, would spoil nobody else's game."""
+        return self.is_private or self.game.waiting is Waiting.NOTHING
 
     # The curtain. A hand is on a shared screen only while its owner has asked for it. Among several
     # people, an asking lasts for one turn. Any asking ends at `hide_cards` or a change of seats.
@@ -244,6 +249,9 @@ class Party:
             "standing": game.standing,
             "devices": list(self.elsewhere.items()),
             "stand_ins": sorted(game.stand_ins.items()),
+            "hand_overs": list(game.hand_overs),
+            "coach": game.coach.name,
+            "levels": [level_of(seat.agent, game.rules) for seat in game.seats],
             "can_save": self.is_private,
             "round": game.finished_rounds + (game.turn is not None),
             "between_rounds": game.turn is None,
@@ -272,6 +280,8 @@ class Party:
         """The party that `about` describes, round a game that has been set up from its record."""
         if game.waiting is Waiting.NEXT_ROUND and not about["between_rounds"]:
             game.next_round()
+        if about["coach"]:
+            organiser.bring_back_coach(game, about["coach"])
         game.version = max(game.version, about["version"])
         game.shouting.kept = about["shouts"]
         people = {name: Person(**person) for name, person in about["people"].items()}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cardnight.agents import agent_names
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Spec
 from cardnight.envs.games import GAMES, Rules, whole
@@ -20,6 +21,8 @@ from cardnight.table.presenters.presenter import Shown
 
 # Seconds for an opponent's move.
 PACES = {"slow": 2.0, "normal": 1.1, "fast": 0.5, "instant": 0.0}
+# The levels that the start screen offers at once, and those that it starts at, by preference.
+_HOW_HARD, _FAIR = ("Easy", "Medium", "Hard", "Very hard"), ("Medium", "Easy")
 _NOT_OFFERED = ("players", "max_steps", "reward", "show_rules")
 
 
@@ -69,9 +72,13 @@ def _game_form(game: Game, organiser: Organiser) -> Shown:
         name for name in {**presenter.titles, **specs} if name in specs and name not in _NOT_OFFERED
     ]
     rule_sets = {"usual": {}, **game.rule_sets} if game.rule_sets else {}
+    names = [*reversed(agent_names(game)), DEFAULT_AGENT]  # The last of a level stands for it.
+    by_level = {LEVELS.get(name): name for name in names}
     return {
         "name": game.name,
         "title": game.title,
+        "levels": {level: by_level[level] for level in _HOW_HARD if level in by_level},
+        "fair_agent": next((by_level[each] for each in _FAIR if each in by_level), DEFAULT_AGENT),
         "how_to_play": game.wording.how_to_play,
         "defaults": _without_none(whole(game, game.options().as_dict())),
         "players": {"low": specs["players"].low, "high": specs["players"].high},

@@ -19,6 +19,8 @@ _VERSION_1: dict[str, Any] = {
     **{"title": str, "round": int, "version": int, "moved": float},
     **{"setup": dict | None, "pace": str | None},
 }
+# What a row may lack, in either version.
+_OPTIONAL: About = {"coach": None, "hand_overs": (), "levels": None}
 
 
 class Row(NamedTuple):
@@ -36,10 +38,10 @@ class Row(NamedTuple):
         with suppress(*_DAMAGE):
             about: About = json.loads(self.about, parse_float=_finite)
             if about.keys() == _VERSION_1.keys():
-                return self._upgraded(about)
+                return (upgraded := self._upgraded(about)) and _OPTIONAL | upgraded
             checksum = about.pop("checksum")
             if checksum == _checksum(self.id.decode(), self.revision, about, self.record):
-                return about
+                return _OPTIONAL | about
         return None
 
     def _upgraded(self, about: About) -> About | None:

@@ -115,7 +115,7 @@ class Store:
         if about["replay"]:
             game = organiser.replay(record)
         else:
-            game = organiser.play_on(record, agents, about["notices"])
+            game = organiser.play_on(record, agents, about["notices"], about["hand_overs"])
         party = Party.restored(game_id, game, about, organiser)
         party.revision = row.revision
         return party

@@ -63,6 +63,8 @@ class LastCard:
             return "One card left! Call it first." if calling else "Wait a moment."
         if (held := len(state["hands"][seat])) == 1:
             return "The moment to call has gone by."
+        if held == 2:
+            return "Not yet: call on your turn, when you play one of your two cards."
         return f"Not yet: you hold {counted(held, 'card')}."
 
 
@@ -112,6 +114,10 @@ class CrazyEightsPresenter(Presenter):
         shouting = [RuleLine(rule_book.LAST_CARD, text) for text in _WHEN_TO_SHOUT if self.shouts]
         return [*super().rules_in_force(), *shouting]
 
+    @property
+    def implied(self) -> dict[str, int]:
+        return {"target": self.options.points_to_win}
+
     @cached_property
     def signs(self) -> dict[str, str]:
         wild = {card: "wild" for card in self.options.cards if card[0] == self.options.wild}
@@ -119,6 +125,9 @@ class CrazyEightsPresenter(Presenter):
 
     def whose_turn(self, state: State) -> int:
         return int(state["player"])
+
+    def who_is_next(self, state: State) -> int:
+        return int((state["player"] + state["direction"]) % self.options.players)
 
     def middle(self, state: State, eyes: Onlooker) -> Shown:
         return {
@@ -151,7 +160,8 @@ class CrazyEightsPresenter(Presenter):
         points = [[card_points(number(card), wild) for card in hand] for hand in state["hands"]]
         sums = [sum(hand) for seat, hand in enumerate(points) if seat != winner]
         blocked = "Nobody can play, and the fewest points win. " * bool(points[winner])
-        prize = "the match" if self.options.match and self.table.won[winner] else "the round"
+        ends_match = bool(self.options.match and self.table.won[winner])
+        prize = "the match" if ends_match else "the round"
         parts = [str(each) for each in sums if each]
         adding = f"{' + '.join(parts)} = " if parts[1:] else ""
         score = f"{eyes.does(winner, 'score')} {adding}{counted(sum(sums), 'point')}."
@@ -160,6 +170,7 @@ class CrazyEightsPresenter(Presenter):
             "detail": blocked + score,
             "winners": [winner],
             "points": points,
+            "ends_match": ends_match,
         }
 
     # What happened
@@ -177,8 +188,8 @@ class CrazyEightsPresenter(Presenter):
                 text = f"{eyes.does(dealer, 'deal')}, and the first card is {the(card)}."
                 return [event(kind, dealer, text, **moving([card], "stock", "pile"))]
             case "play":
-                text = f"{eyes.does(seat, 'play')} {the(card)}."
-                return [event(kind, seat, text, **moving([card], seat, "pile"))]
+                text, sign = f"{eyes.does(seat, 'play')} {the(card)}.", self.signs.get(card)
+                return [event(kind, seat, text, sign=sign, **moving([card], seat, "pile"))]
             case "name":
                 suit = SUIT_NAMES[number]
                 text = f"{eyes.does(seat, 'name')} {suit}."
@@ -190,7 +201,8 @@ class CrazyEightsPresenter(Presenter):
             case "reverse":
                 return [event(kind, None, "Play changes direction.")]
             case "skip":
-                return [event(kind, seat, f"{eyes.does(seat, 'miss')} a turn.", says="Skipped!")]
+                text = f"{eyes.does(seat, 'miss')} a turn."
+                return [event(kind, seat, text, says="Skipped!", moods={seat: "sad"})]
             case "call":
                 says = LastCard.says[CALL]
                 return [event(kind, seat, f"{eyes.does(seat, 'call')}: {says}", says=says)]
@@ -198,7 +210,8 @@ class CrazyEightsPresenter(Presenter):
                 return [event(kind, seat, f"{eyes.does(seat, 'forget')} to call.")]
             case "catch":
                 text = f"{eyes.does(seat, 'catch')} {eyes.name(other)} not calling!"
-                return [event(kind, seat, text, says=LastCard.says[CATCH])]
+                moods = {seat: "glad", other: "shocked"}
+                return [event(kind, seat, text, says=LastCard.says[CATCH], moods=moods)]
             case "unnoticed":
                 return [event(kind, seat, f"Nobody noticed that {eyes.name(seat)} forgot to call.")]
         return []
@@ -212,7 +225,8 @@ class CrazyEightsPresenter(Presenter):
             what = the(cards[0]) if cards[0] else "a card"
         text = f"{eyes.does(seat, 'take' if 'penalty' in kinds else 'draw')} {what}."
         shuffled = event("shuffle", None, "The discards are shuffled into a new stock.")
-        drawing = event("draw", seat, text, **moving(cards, "stock", seat))
+        moods = {seat: "shocked"} if "penalty" in kinds else {}
+        drawing = event("draw", seat, text, moods=moods, **moving(cards, "stock", seat))
         return [shuffled, drawing] if "shuffle" in kinds else [drawing]
 
     def follow(self, state: State, event: Event) -> None:

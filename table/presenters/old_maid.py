@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import count
 from typing import Any, ClassVar, cast
 
 from cardnight.envs.engine.events import Event
@@ -19,6 +20,7 @@ class OldMaidPresenter(Presenter):
         "picture": "Pictures",
     }
     levels = dict.fromkeys(("hopeful", "wary", "bluffer", "sly"), "Easy")
+    aim = "ending up safe"
     placing = ("pairs", "fan", "raised", "offerer")
     beats: ClassVar = {"deal": 2.2, "take": 0.9}  # Time to see the hand, and a new pair's cards.
     commands = {"7h, none": "with tease: raise that card, or none"}  # noqa: RUF012
@@ -39,8 +41,21 @@ class OldMaidPresenter(Presenter):
         names = card_names(self.options)
         return {name: kind_of(self.table, card) for card, name in enumerate(names)}
 
+    @cached_property
+    def _old_maid(self) -> str | None:
+        return None if self.options.any_queen else "OM" if "OM" in self._deck else "QS"
+
+    @cached_property
+    def signs(self) -> dict[str, str]:
+        """The picture deck's Old Maid needs none."""
+        return {"QS": "Old Maid"} if self._old_maid == "QS" else {}
+
     def whose_turn(self, state: State) -> int:
         return int(state["seat"])
+
+    def who_is_next(self, state: State) -> int:
+        hands, seat = state["hands"], self.whose_turn(state)
+        return next(at % len(hands) for at in count(seat + 1) if hands[at % len(hands)])
 
     def middle(self, state: State, eyes: Onlooker) -> Shown:
         held = Counter(card for hand in state["hands"] for card in hand)
@@ -52,7 +67,7 @@ class OldMaidPresenter(Presenter):
             "raised": state["raised"] if playing else None,
             "offerer": state["offerer"] if playing else None,
             "taker": state["taker"] if playing else None,
-            "old_maid": None if self.options.any_queen else "OM" if "OM" in self._deck else "QS",
+            "old_maid": self._old_maid,
         }
 
     def _pairs(self, cards: Iterable[str]) -> list[list[str]]:
@@ -96,16 +111,20 @@ class OldMaidPresenter(Presenter):
                 return [event(kind, seat, text, says="A pair!", **moving(cards, seat, "pairs"))]
             case "safe":
                 text = f"{eyes.does(seat, 'are')} out of cards, and safe."
-                return [event(kind, seat, text, says="Safe!")]
+                return [event(kind, seat, text, says="Safe!", moods={seat: "glad"})]
             case "raise" | "no_raise":
                 what = the(card) if card else "a card" if kind == "raise" else "no card"
                 return [event("raise", seat, f"{eyes.does(seat, 'raise')} {what}.")]
             case "take":
-                what = the(card) if card else "a card"
+                what = the(card) + " (Old Maid)" * (card in self.signs) if card else "a card"
                 if number == state["raised"]:
                     what = f"the raised card, {what}," if card else "the raised card"
                 text = f"{eyes.does(seat, 'take')} {what} from {eyes.name(other)}."
-                return [event(kind, seat, text, position=number, **moving(cards, "fan", seat))]
+                # A face on one person's screen would give the card away to the next person.
+                shows = card and card == self._old_maid and (eyes.open_hands or eyes.is_only_person)
+                moods = {seat: "shocked", other: "glad"} if shows else {}
+                flight = moving(cards, "fan", seat)
+                return [event(kind, seat, text, position=number, moods=moods, **flight)]
         return []
 
     def follow(self, state: State, event: Event) -> None:

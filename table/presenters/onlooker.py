@@ -23,13 +23,16 @@ class Onlooker:
     names: tuple[str, ...]
     me: int | None
     open_hands: bool
+    is_only_person: bool = False
+    stood_in: int | None = None  # The seat whose move, now being told, a stand-in made.
 
     @classmethod
     def of(cls, record: GameRecord, seat: int | None = None, open_hands: bool = False) -> Self:
         """`seat` defaults to the only person's. In a game with no people, all hands are open."""
         me = person_among(record.seats, record.rules.options.players) if seat is None else seat
         names = tuple(each.name for each in record.seats)
-        return cls(names, None if me == NOBODY else me, open_hands or not record.people)
+        is_open, is_only = open_hands or not record.people, record.people == [me]
+        return cls(names, None if me == NOBODY else me, is_open, is_only)
 
     @property
     def observer(self) -> int:
@@ -49,12 +52,14 @@ class Onlooker:
     def name(self, seat: int) -> str:
         return "you" if seat == self.me else self.names[seat]
 
-    def whose(self, seat: int) -> str:
-        return "Your" if seat == self.me else f"{self.names[seat]}'s"
+    def whose(self, seat: int, inside: bool = False) -> str:
+        """The start of a sentence, unless it is to stand `inside` one."""
+        return ("your" if inside else "Your") if seat == self.me else f"{self.names[seat]}'s"
 
     def does(self, seat: int, verb: str) -> str:
         """The start of a sentence: "You play", or "Fox plays"."""
-        if seat == self.me:
+        if seat == self.me and seat != self.stood_in:
             return f"You {verb}"
+        who = f"{self.whose(seat)} stand-in" if seat == self.stood_in else self.names[seat]
         plain = f"{verb}es" if verb.endswith(("s", "ch", "o")) else f"{verb}s"
-        return f"{self.names[seat]} {({'are': 'is', 'have': 'has'}).get(verb, plain)}"
+        return f"{who} {({'are': 'is', 'have': 'has'}).get(verb, plain)}"

@@ -24,7 +24,10 @@ _BEATS = 0.5
 
 
 def event(kind: str, seat: int | None, text: str = "", **details: Any) -> Shown:
-    """Something that happened. `text` goes in the log, and `says` in a speech bubble."""
+    """Something that happened. `text` goes in the log, and `says` in a speech bubble.
+
+    `moods` has the faces that react to it, by seat: "glad", "sad" or "shocked".
+    """
     return {"kind": kind, "seat": seat, "text": text, **details}
 
 
@@ -72,6 +75,7 @@ class Presenter(ABC):
     explanations: ClassVar[Mapping[str, str]] = {}  # Help text, for the choices that need it.
     gives: ClassVar[Mapping[str, object]] = {}  # What a choice sets, for a game's own editor.
     levels: ClassVar[Mapping[str, str]]  # How hard each of the game's own agents is.
+    aim: ClassVar[str] = "winning the round"  # The coach measures the chance of this.
     placing: ClassVar[tuple[str, ...]]  # The keys of `middle` that say where cards lie.
     # How long each kind of event is animated, in units of an agent's move. The default is `_BEATS`.
     beats: ClassVar[Mapping[str, float]]
@@ -97,6 +101,11 @@ class Presenter(ABC):
         groups = [{"heading": heading, "lines": lines} for heading, lines in by_heading.items()]
         return {"groups": groups, "signs": self.signs}
 
+    @property
+    def implied(self) -> dict[str, int]:
+        """The values in force of the options that follow from others, unless they are given."""
+        return {}
+
     @cached_property
     def signs(self) -> dict[str, str]:
         """The word for the sign on each card that does something, such as "skip"."""
@@ -104,6 +113,10 @@ class Presenter(ABC):
 
     @abstractmethod
     def whose_turn(self, state: State) -> int: ...
+
+    def who_is_next(self, state: State) -> int | None:
+        """Whose turn follows this one, unless a card changes that."""
+        return None
 
     @abstractmethod
     def middle(self, state: State, eyes: Onlooker) -> Shown:

@@ -61,7 +61,7 @@ class GameApi:
             version = int(since[:9]) if since.isdecimal() else opened.game.version
 
         async def messages() -> AsyncIterator[str]:
-            flags = (name in request.query_params for name in ("paused", "pings"))
+            flags = (name in request.query_params for name in ("paused", "pings", "holds"))
             async with aclosing(opened.listen(request.state.visitor, version, *flags)) as tables:
                 async for table in tables:
                     yield json.dumps(table, separators=(",", ":"))
@@ -73,13 +73,16 @@ class GameApi:
         version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
         async with self._game(request) as opened:
             # A shout is a race, so accept it even if the game changed while it was on its way.
-            is_urgent = move == "hide cards" or opened.game.shouting.is_shout(move)
+            is_urgent = move in ("hide cards", "skip to the end") or opened.game.shouting.is_shout(
+                move
+            )
             is_left = opened.now_at and not opened.game.finished
             if is_left or (version != opened.game.version and not is_urgent):
                 news: Shown = {"refused": "The game has moved on.", "stale": True}
             else:
                 try:
-                    news = {"events": await _make_move(opened, visitor, move, fields.get("seat"))}
+                    news = {"since": opened.game.version}
+                    news["events"] = await _make_move(opened, visitor, move, fields.get("seat"))
                 except IllegalMoveError as refusal:
                     news = {"refused": str(refusal)}
             return JSONResponse(opened.table(visitor, **news))
@@ -206,7 +209,8 @@ class GameApi:
     async def record(self, request: Request) -> Response:
         require_host(request)  # With `--seed`, one game's seed reveals the next game's cards.
         async with self._game(request) as opened:
-            if opened.game.waiting is not Waiting.NOTHING:
+            is_asked_for = "unfinished" in request.query_params and opened.can_save
+            if opened.game.waiting is not Waiting.NOTHING and not is_asked_for:
                 raise HTTPException(409, "A record tells every card. Finish or leave the game.")
             return _record(opened.game)
 
@@ -222,8 +226,7 @@ class GameApi:
         async with self._game(request) as opened:
             await run_sync(self._room.end, game_id)
             opened.notify()
-        harmless = opened.is_private or opened.game.waiting is Waiting.NOTHING
-        return _record(opened.game) if harmless else JSONResponse({})
+        return _record(opened.game) if opened.can_save else JSONResponse({})
 
 
 async def _make_move(opened: OpenGame, visitor: str, move: Any, seat: Any) -> list[Shown]:
@@ -235,6 +238,8 @@ async def _make_move(opened: OpenGame, visitor: str, move: Any, seat: Any) -> li
         await opened.go_on()
     elif move == "next round":
         await opened.change(game.next_round)
+    elif move == "skip to the end":
+        await opened.change(game.skip_to_end, thinkers())
     elif move == "begin turn":
         if opened.behind_curtain(visitor) is None:
             raise IllegalMoveError("It is nobody's turn at this screen.")

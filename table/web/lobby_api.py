@@ -9,11 +9,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from cardnight.envs.compiled.disk_cache import waiting_for_compiler
+from cardnight.envs.engine.events import MOST_SEATS
 from cardnight.envs.language.vocabulary import CARD_WORDS
 from cardnight.envs.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.errors import InputError
 from cardnight.table.party.listing import games_for, in_progress, party_for
-from cardnight.table.party.organiser import DEFAULT_NAME, Organiser
+from cardnight.table.party.organiser import DEFAULT_NAME, Organiser, seats_for
 from cardnight.table.party.party import HOST, Party, new_id
 from cardnight.table.party.plan import PACES, Plan, start_screen
 from cardnight.table.presenters import PRESENTERS
@@ -21,7 +22,7 @@ from cardnight.table.presenters.presenter import Shown
 from cardnight.table.web.guards import fields_of, limited_body
 from cardnight.table.web.invitations import Keys, invitations, require_host
 from cardnight.table.web.room import Room
-from cardnight.validation import flag, one_of
+from cardnight.validation import flag, one_of, whole_number
 
 WARM_UP = "warm-up"  # The name of the thread that compiles in the background, and delays nobody.
 
@@ -71,9 +72,21 @@ class LobbyApi:
         try:
             rules = rules_in(fields)
         except InputError as error:
-            return JSONResponse({"refused": str(error).encode(errors="replace").decode()})
+            return _refused(error)
         presenter = PRESENTERS[rules.game](rules, rules.game.new_table(rules.options)[0])
-        return JSONResponse(presenter.rule_book())
+        return JSONResponse(presenter.rule_book() | {"implied": presenter.implied})
+
+    async def check_names(self, request: Request) -> Response:
+        """Why these `names`, of the people at one table, would be refused, if they would."""
+        require_host(request)
+        if not isinstance(names := (await fields_of(request)).get("names"), list):
+            raise InputError("names must be a list")
+        whole_number("the number of names", len(names), 0, MOST_SEATS)
+        try:
+            seats_for(names)
+        except InputError as error:
+            return _refused(error)
+        return JSONResponse({})
 
     async def invitation(self, request: Request) -> Response:
         """One of the `links`, as a QR code."""
@@ -127,3 +140,7 @@ class LobbyApi:
     def _replay(self, record: GameRecord, *coach: str) -> Response:
         opened = self._room.add(self._organiser.replay(record, *coach), pace=self._plan.pace)
         return JSONResponse(opened.table(HOST))
+
+
+def _refused(error: InputError) -> Response:
+    return JSONResponse({"refused": str(error).encode(errors="replace").decode()})

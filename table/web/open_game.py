@@ -15,6 +15,7 @@ from anyio.to_thread import run_sync
 
 from cardnight.errors import AgentError
 from cardnight.table.game.table_game import Waiting
+from cardnight.table.party.organiser import level_of
 from cardnight.table.party.party import DEFAULT_PACE, HOST, Party
 from cardnight.table.party.plan import PACES
 from cardnight.table.party.store import OvertakenError, Store
@@ -40,6 +41,7 @@ def thinkers() -> CapacityLimiter:
 class _Listener:
     visitor: str
     paused: bool
+    holds: bool = False  # It pauses the game for every screen.
     heard: float = field(default_factory=time.monotonic)
 
 
@@ -47,7 +49,7 @@ class _Listener:
 class OpenGame(Party):
     """Changes run on a worker thread, under the game's `lock`, so that no game holds up another.
 
-    The agents move by themselves only while some screen is listening and is not paused.
+    The agents move by themselves only while some screen listens unpaused, and none holds the game.
     """
 
     touched: float = 0
@@ -120,6 +122,8 @@ class OpenGame(Party):
             "here": here,
             "curtain": self.behind_curtain(visitor) if seat is None else None,
             "pace": self.pace or DEFAULT_PACE,
+            "held": self._is_held,
+            "can_save": is_host and self.can_save,
             "fault": self.fault,
             "unsaved": self.unsaved and (self.unsaved if is_host else "This game is not stored."),
             "party": self.key,
@@ -148,6 +152,7 @@ class OpenGame(Party):
                 "device": device if number in elsewhere else None,
                 "away": away,
                 "stand_in": game.stand_ins.get(number),
+                "level": level_of(game.stand_ins.get(number, seat.agent), game.rules),
                 "next_agent": self.next_agents.get(seat.name),
                 "wins": tally.get(seat.name, 0),
             }
@@ -160,17 +165,15 @@ class OpenGame(Party):
                 listener.heard = time.monotonic()
 
     async def listen(
-        self, visitor: str, version: int, paused: bool, pings: bool = False
+        self, visitor: str, version: int, paused: bool, pings: bool = False, holds: bool = False
     ) -> AsyncGenerator[Shown, None]:
         """Yield `table` at each change, with the events since the version last sent.
 
         A device that loses its network closes nothing. If it `pings`, its silence ends the stream.
         """
-        listener, last, shown = _Listener(visitor, paused), None, NOBODY
+        listener, last, shown = _Listener(visitor, paused, holds and visitor == HOST), None, NOBODY
         self.listeners.append(listener)
-        self.notify()
-        if self._clock is None or self._clock.done():
-            self._clock = asyncio.create_task(self._keep_time())
+        self._listeners_changed()
         try:
             while not pings or time.monotonic() - listener.heard < AWAY_SECONDS:
                 async with self.lock:
@@ -193,16 +196,30 @@ class OpenGame(Party):
                     await changed.wait()
         finally:
             self.listeners.remove(listener)
-            self.notify()
+            self._listeners_changed()
 
     # The clock
+
+    @property
+    def _is_held(self) -> bool:
+        return any(each.holds for each in self.listeners)
+
+    @property
+    def _is_running(self) -> bool:
+        is_watched = any(not each.paused for each in self.listeners)
+        return is_watched and not (self.closed or self._is_held)
+
+    def _listeners_changed(self) -> None:
+        self.notify()
+        if self._is_running and (self._clock is None or self._clock.done()):
+            self._clock = asyncio.create_task(self._keep_time())
 
     def _seconds_to_wait(self, since: int) -> float | None:
         """Seconds from the last change until `go_on`, animation included. `None` means never."""
         game, beat = self.game, PACES[self.pace or DEFAULT_PACE]
         is_hidden = game.waiting is Waiting.PASS and self.behind_curtain(HOST) == game.turn
-        is_held = self.fault or self.now_at or is_hidden or self.who_may_have_caught
-        if game.waiting not in _BEATS or is_held:
+        is_stuck = self.fault or self.now_at or is_hidden or self.who_may_have_caught
+        if game.waiting not in _BEATS or is_stuck:
             return None
         acting = sum(each.get("beats", 0) for each in game.events_since(since, NOBODY))
         least = SHORTEST_MOMENT if game.waiting is Waiting.MOMENT else 0
@@ -210,7 +227,7 @@ class OpenGame(Party):
 
     async def _keep_time(self) -> None:
         version, since, began = self.game.version - 1, -1, 0.0
-        while not self.closed and any(not each.paused for each in self.listeners):
+        while self._is_running:
             async with self.lock:
                 changed = self._changed
                 if version != self.game.version:

@@ -47,6 +47,7 @@ def new_app(
         Route("/api/lobby", lobby.lobby),
         Route("/api/setup", lobby.setup),
         Route("/api/rules", lobby.rule_book, methods=["POST"]),
+        Route("/api/names", lobby.check_names, methods=["POST"]),
         Route("/api/invitation/{number:int}", lobby.invitation),
         Route("/api/games", lobby.new_game, methods=["POST"]),
         Route("/api/replays", lobby.new_replay, methods=["POST"]),

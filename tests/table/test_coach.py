@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from helpers.card_table import at_table, eights, maid, new_game, play_out
+from helpers.card_table import at_table, eights, maid, new_game, next_move, play_out
 from helpers.deals import CrazyEights
 
 from cardnight.agents import load_agent
+from cardnight.envs.engine.tables import Tables
 from cardnight.errors import IllegalMoveError, InputError
 from cardnight.table.coach.coach import Coach
 from cardnight.table.game.table_game import Waiting
@@ -22,7 +23,7 @@ def test_a_hint_is_the_champions_preference_from_the_persons_view():
     assert len(legal) > 1
     expected = {rules.game.action_names[action]: shares[action] for action in legal}
     assert {move["move"]: move["share"] for move in moves} == pytest.approx(expected, abs=1e-3)
-    assert moves[0]["share"] == max(move["share"] for move in moves)
+    assert moves[0]["share"] == max(move["share"] for move in moves if move["cost"] == 0)
 
 
 def test_hidden_cards_do_not_change_a_hint():
@@ -100,7 +101,7 @@ def test_a_missed_call_is_called_that_and_costs_the_round():
     review = play_out(game).review(1)
     assert review.marks[1]["text"].startswith("You forget to call")
     assert review.marks[1]["cost"] > 30
-    assert "Your moves cost about" in review.summary()
+    assert "In all, your moves cost about" in review.summary()
 
 
 def test_a_review_fills_in_and_tells_bad_luck_from_bad_play():
@@ -119,5 +120,88 @@ def test_the_coach_knows_the_house_rules():
     powers = {"Q": "skip", "QS": "draw 5"}
     hint = at_table(CrazyEights("QD QH 3D", "4C 4S 8C", starter="QC", powers=powers)).hint()
     best, other = hint["moves"]
-    assert (best["move"], best["verdict"]) == ("QH", "wins about 100%")
+    assert best["move"] == "QH"
+    assert best["verdict"] == "the chance of winning the round is about 100%"
     assert other["cost"] > 5
+
+
+class Contrary:
+    """A coach that likes most what `champion` likes least."""
+
+    history, remembers = 0, False
+
+    def __init__(self, rules):
+        self.champion = load_agent("champion", rules, 0)
+
+    def new_game(self):
+        return self
+
+    def preferences(self, seen):
+        return seen["action_mask"] * (1.001 - self.champion.preferences(seen))
+
+
+@pytest.mark.full_coach
+def test_a_move_has_one_cost_and_is_judged_against_the_best_whoever_coaches():
+    game = at_table(CrazyEights("3H 8S KS", "4C 5C 8D", starter="9H"), "champion")
+    usual = game.hint()
+    game.coach = Coach("mine", Contrary(game.rules))
+    hint = game.hint()
+    costs = [[(move["move"], move["cost"]) for move in each["moves"]] for each in (usual, hint)]
+    cost = costs[0][1][1]
+    assert costs == [[("3H", 0), ("8S", cost)]] * 2
+    assert (type(cost), cost > 15) == (int, True)
+    assert hint["text"] == (
+        "Coach mine would play the 8 of spades, but it is better to play the 3 of hearts. To play "
+        f"the 8 of spades would cost about {cost} points of the chance of winning the round."
+    )
+    game.play("8S")
+    review = play_out(game).review(1)
+    assert (review.marks[0]["cost"], game.winners) == (cost, [1])
+    assert review.summary().endswith("Better play might have won it.")
+
+
+def test_no_move_gains_on_the_starred_one_and_following_the_star_earns_no_mark():
+    game = new_game(eights(players=3, free_draw=True), seed=5)
+    game.coach = Coach("mine", Contrary(game.rules))
+    while not game.finished:
+        if game.waiting is not Waiting.PERSON:
+            game.go_on()
+            continue
+        best, *others = game.hint()["moves"]
+        assert best.get("cost", 0) == 0 <= min((each["cost"] for each in others), default=0)
+        game.play(best["move"])
+    assert len(game.review(1).unjudged) > 3
+    assert game.review(1).marks == {}
+
+
+@pytest.mark.full_coach
+def test_a_round_of_a_match_is_judged_as_a_round():
+    def first_round(**options):
+        game = at_table(CrazyEights("3H 8S KS", "4C 5C 8D", starter="9H", **options), "champion")
+        game.play("8S")
+        while game.turn is not None:
+            next_move(game)
+        return game.review(1).marks[0]["cost"], game.review(1).summary()
+
+    (single, _), (cost, summary) = first_round(), first_round(match=True, target=2000)
+    assert cost == pytest.approx(single, abs=8)
+    assert summary.endswith("chance of winning the round. Better play might have won it.")
+
+
+def test_a_stand_ins_moves_are_not_judged_as_the_persons():
+    game = new_game(eights(), "champion", seed=0)
+    game.hand_over(0, load_agent("random", game.rules, 0), "random")
+    review = play_out(game).review(1)
+    assert (review.unjudged, game.winners) == ([], [1])
+    assert review.summary().endswith("moves that a stand-in chose.")
+    assert review.frame(1)["events"][0]["text"].startswith("Your stand-in ")
+
+
+def test_a_late_round_is_reviewed_without_replaying_the_match(monkeypatch):
+    game = play_out(new_game(eights(match=True, target=400, hand_size=3), seat=None))
+    made, make_move, last = [], Tables.make_move, game.finished_rounds
+    monkeypatch.setattr(Tables, "make_move", lambda *step: made.append(make_move(*step)))
+    review = game.review(last)
+    frame = review.frame(review.steps)
+    assert (last > 15, frame["view"]["result"]) == (True, game.view()["result"])
+    assert len(made) <= 2 * review.steps

@@ -225,11 +225,78 @@ def test_an_early_call_lasts_only_for_that_turn():
 def test_a_second_press_after_a_good_shout_is_no_slip():
     game = last_card_game(["3H 4C", "5C 6C"])
     game.play("3H"), game.play("call")
-    assert [each["says"] for each in game.play("call")] == ["Last card!"]
+    assert [each["says"] for each in game.play("call")] == ["Called already"]
     game = forgetful_games("greedy")[0]
     game.play("catch")
-    assert [each["says"] for each in game.play("catch")] == ["Caught you!"]
+    assert [each["says"] for each in game.play("catch")] == ["Caught already"]
     assert len(game.view()["hands"][1]) == 6
+
+
+def test_only_a_shout_that_counts_is_said_in_its_own_words():
+    def says(move):
+        return [each["says"] for each in game.play(move) if "says" in each]
+
+    game = last_card_game(["3H 4C", "5C 6C"], "champion")
+    assert (says("call"), says("3H")) == (["Ready to call…"], ["Last card!"])
+    game = at_table(CrazyEights("3H 4C", "5C 6C", starter="9H", stock="2D", special="last_card"))
+    assert "ready" not in game.view()["prompt"]
+    game.play("call")
+    assert game.view()["prompt"].endswith("Your call is ready, for this move.")
+    game.play("3H")
+    while game.waiting is not Waiting.PERSON:
+        game.go_on()
+    assert says("call") == ["Called already"]
+
+
+def test_a_late_call_is_told_that_it_is_late():
+    game = last_card_game(["3H 4C", "5C 6C"], "champion")
+    game.play("3H"), game.go_on()
+    assert len(game.view()["hands"][0]) == 6
+    assert refusal(game, "call") == "Too late: the moment to call has gone by."
+    while game.waiting is not Waiting.PERSON:
+        game.go_on()
+    next_move(game)
+    assert refusal(game, "call").startswith("Not yet")
+
+
+def moods_in(game, seat=None):
+    events = []
+    while not game.finished:
+        version = game.version
+        next_move(game)
+        events += game.events_since(version, seat)
+    return [each for each in events if each["kind"] == "take" and each["moods"]]
+
+
+def test_a_face_gives_the_old_maid_away_only_if_no_person_could_learn_from_it():
+    alone = [each for seed in range(8) for each in moods_in(new_game(maid(), "random", seed))]
+    assert {(*each["cards"], each["moods"][each["seat"]]) for each in alone} == {("QS", "shocked")}
+    assert all("queen of spades (Old Maid)" in each["text"] for each in alone)
+    for seed in range(8):
+        assert moods_in(new_game(maid(), "random", seed, people=(0, 1)), 0) == []
+
+
+@pytest.mark.parametrize("rules", [eights(players=5, special="reverse"), maid(players=6)], ids=str)
+def test_the_seat_that_is_shown_as_next_is_next(rules):
+    game, pairs = new_game(rules, "random", 3, seat=None), []
+    while not game.finished:
+        before, kinds = game.view(), {each["kind"] for each in next_move(game)}
+        if game.turn not in (None, before["turn"]) and not kinds & {"reverse", "safe"}:
+            pairs.append((before["next"], game.turn))
+    assert len(pairs) > 10
+    assert all(shown == turn for shown, turn in pairs)
+
+
+def test_the_end_can_be_skipped_to_only_when_every_person_is_safe():
+    game, twin = (new_game(maid(players=6), "random", 0, people=(0, 1)) for _ in range(2))
+    while not game.view(0)["may_skip"]:
+        with pytest.raises(IllegalMoveError, match="every person is out"):
+            game.skip_to_end()
+        next_move(game)
+    assert game.view(0)["hands"][:2] == [[], []]
+    game.skip_to_end()
+    assert game.finished
+    assert game.record() == play_out(twin).record()
 
 
 def test_a_card_that_is_tapped_in_the_moment_to_call_leaves_time_to_call():
@@ -299,6 +366,7 @@ def test_a_match_shows_each_round_before_the_next_deal():
         "detail": "You score 50 points.",
         "winners": [0],
         "points": [[], [50]],
+        "ends_match": False,
     }
     assert refusal(game, "draw") == "The round is over."
     game.next_round()

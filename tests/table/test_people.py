@@ -108,7 +108,7 @@ def test_people_have_their_moment_to_catch_before_any_agent():
 
 
 def test_nobody_calls_for_another():
-    with pytest.raises(IllegalMoveError, match="you hold 2 cards"):
+    with pytest.raises(IllegalMoveError, match="call on your turn"):
         mia_down_to_one().play("call", seat=BEN)
 
 

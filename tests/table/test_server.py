@@ -255,3 +255,25 @@ def test_a_thinking_agent_does_not_hold_up_another_game(client, room):
         assert not thought.done()
         done.set()
         assert thought.result()["view"]["pile"][-1] == "5H"
+
+
+def test_an_unfinished_game_is_saved_only_if_it_is_one_persons(client):
+    for lineup, status in (([None, "heuristic"], 200), ([None, None], 409)):
+        table = start(client, lineup=lineup)
+        path = f"/api/games/{table['id']}/record"
+        assert table["can_save"] == (status == 200)
+        assert [client.get(path + ask).status_code for ask in ("", "?unfinished")] == [409, status]
+
+
+def test_the_start_screen_is_told_the_levels_the_target_and_what_is_wrong_with_a_name(client):
+    eights, maid = client.get("/api/setup").json()["games"]
+    assert (eights["fair_agent"], maid["fair_agent"]) == ("heuristic", "hopeful")
+    assert [*eights["levels"].values()] == ["greedy", "heuristic", "expert", "champion"]
+    assert [seat["level"] for seat in start(client)["seats"]] == [None, "Medium"]
+    match = {"game": "crazy-eights", "options": {"players": 3, "match": True}}
+    assert client.post("/api/rules", json=match).json()["implied"] == {"target": 150}
+    answers = [
+        client.post("/api/names", json={"names": names}).json()
+        for names in (["Mia", "👩‍🚀" * 20], ["x" * 21], ["Mia", "Mia"], [1], "Mia", ["x"] * 99)
+    ]
+    assert [[*each] for each in answers] == [[], *[["refused"]] * 3, *[["error"]] * 2]

@@ -18,6 +18,8 @@ from helpers.card_table import (
 )
 from helpers.commands import refusal, succeed
 
+from cardnight.agents.loading import SHIPPED_WEIGHTS
+from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs import replay
 from cardnight.table.party import store as store_module
 from cardnight.table.party.organiser import Organiser
@@ -77,12 +79,44 @@ def test_a_stand_in_and_the_secrets_come_back(opened):
     assert opened().secret("host") == opened().secret("host") != opened().secret("invitation")
 
 
+def test_a_stand_ins_moves_are_still_not_the_persons_after_a_restart(opened):
+    organiser, game = Organiser(0, NO_RUNS), new_game(eights(), seed=2)
+    next_move(game), organiser.hand_over(game, 0, "random")
+    for _ in range(8):
+        game.go_on()
+    organiser.hand_over(game, 0, None)
+    back = opened().load(kept(opened(), play_out(game)).id).game
+    assert any(line.startswith("Your stand-in ") for line in back.view()["log"])
+    assert back.view()["log"] == game.view()["log"]
+    assert back.review(1).unjudged == game.review(1).unjudged
+
+
+def test_a_game_keeps_its_coach_and_a_missing_agent_is_not_credited(path, opened, tmp_path):
+    (run := tmp_path / "runs" / "mine").mkdir(parents=True)
+    shutil.copy(SHIPPED_WEIGHTS / "crazy-eights.safetensors", run / WEIGHTS_FILE)
+    store = Store(path, organiser := Organiser(0, run.parent))
+    game = organiser.new_game(eights(), [None, "run:mine"])
+    against_mine = kept(store, game).id
+    organiser.hand_over(game, 1, "greedy")
+    assert store.load(kept(store, game).id).game.coach.name == "mine"
+    assert store.load(kept(store, organiser.replay(game.record())).id).game.coach.name == "champion"
+
+    back = opened().load(against_mine).game
+    assert (back.coach.name, play_out(back).record().seats[1].agent) == ("champion", "champion")
+    assert [text for *_, text in back.notices] == [
+        "mine is not here, so champion plays in its place.",
+        "mine is not here, so champion is the coach.",
+    ]
+
+
 def test_a_restarted_server_has_the_game_under_the_same_address(opened):
     with serving(room=Room(store=opened())) as address, connect(address) as client:
         moved = first_move(client, client.post("/api/games", json=TWO).json()).json()
     with serving(room=Room(store=opened())) as address, connect(address) as client:
         assert [game["id"] for game in client.get("/api/lobby").json()["games"]] == [moved["id"]]
-        assert client.get(f"/api/games/{moved['id']}").json() == moved | {"events": []}
+        assert client.get(f"/api/games/{moved['id']}").json() | {"since": 0} == moved | {
+            "events": []
+        }
         client.post(f"/api/games/{moved['id']}/leave")
     assert opened().load(moved["id"]) is None
 
