@@ -42,6 +42,9 @@
   for (const text of all(".who > b"))
     for (const other of all(".bubble, .size"))
       if (overlap(box(text), box(other))) wrong.push(`${name(other)} covers ${text.textContent}`);
+  for (const count of all(".size"))
+    for (const bubble of all(".bubble"))
+      if (overlap(box(count), box(bubble))) wrong.push(`a bubble covers ${name(count)}`);
   for (const index of all(".pair").map((pair) => pair.querySelector("text")))
     if (index.textContent.length < 3 && !within(box(index), box(index.closest(".pair").lastChild)))
       wrong.push(`a pair of ${index.textContent} shows two indices`);

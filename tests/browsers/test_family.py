@@ -16,6 +16,7 @@ from helpers.browser import (
     OFFLINE_FLAGS,
     PHONE,
     TABLET,
+    afresh,
     button,
     card,
     forgive,
@@ -28,6 +29,7 @@ from helpers.browser import (
     program,
     settled,
     take_a_step,
+    unfold,
 )
 from helpers.card_table import NO_RUNS, assert_no_secret_in, at_table, cards_named
 from helpers.deals import CrazyEights
@@ -45,7 +47,9 @@ def assert_sent_no_secret(page, record, seats):
     assert_no_secret_in([each for each in sent if "view" in each], record, seats)
     # The rest is pings, the start screen's rules, and lists that name every card or none.
     rest = [each | {"cards": 0} for each in sent if "view" not in each]
-    assert not cards_named([each for each in rest if each.keys() != {"groups", "signs", "cards"}])
+    assert not cards_named(
+        [each for each in rest if each.keys() != {"groups", "signs", "implied", "cards"}]
+    )
 
 
 def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):
@@ -55,7 +59,7 @@ def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):
         press(phone, f"I am {name}: show my cards")
         expect(card(phone, held[0])).to_be_visible()
         assert hand(phone) == held
-        card(phone, held[0]).tap()
+        afresh(phone), card(phone, held[0]).tap()
     phone.reload()
     assert (settled(phone), hand(phone)) == ("curtain", [None] * 2)
 
@@ -88,7 +92,7 @@ def test_three_at_one_screen_say_who_made_the_catch_and_see_no_cards(phone, sit,
 
 def test_two_people_at_one_screen_play_a_whole_game(desktop, address, room, next_seed):
     next_seed(918_273_645)
-    desktop.goto(f"{address}#new")
+    desktop.goto(f"{address}#new"), unfold(desktop)
     press(desktop, "More players")
     desktop.get_by_label("Seat 3").select_option("person here")
     desktop.get_by_label("Name of player 3").fill("Zoë 👩‍🚀")
@@ -223,7 +227,7 @@ def test_a_whole_evening(browser, far_browser, tmp_path):
         press(tablet, "Review")
         asleep_at = phone.url
         phone.goto("about:blank")
-        press(laptop, "Change game")
+        press(laptop, "Change game"), unfold(laptop)
         laptop.get_by_role("radio", name="Old Maid").check()
         laptop.get_by_label("Pictures").check()
         expect(laptop.get_by_label("Name of player 3")).to_have_value("Ben")
@@ -258,7 +262,7 @@ def test_a_whole_evening(browser, far_browser, tmp_path):
         press(laptop, "Play again")
         expect(laptop.locator(".result")).to_be_hidden()
         assert_together(laptop, phone)
-        expect(phone.get_by_role("group", name="Ben")).to_contain_text("random")
+        expect(phone.get_by_role("group", name="Ben")).to_contain_text("stand-in")
         assert phone.evaluate("history.length") == steps_back
         for page in pages:
             forgive(page, "Failed to load")

@@ -1,6 +1,6 @@
 """A family's own rules, from the start screen to a hint."""
 
-from helpers.browser import card, game_id, press, settled
+from helpers.browser import card, game_id, press, settled, unfold
 from helpers.card_table import at_table, eights
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
@@ -12,7 +12,7 @@ QUEENS = {"powers": {"Q": "skip", "QS": "draw 5"}}
 
 def test_a_parent_gives_cards_powers_by_tapping_and_they_are_remembered(phone, address, room):
     page = phone
-    page.goto(address)
+    page.goto(address), unfold(page)
     expect(page.get_by_label("Usual")).to_be_checked()
     for label in (
         "Every queen: no power",
@@ -28,7 +28,7 @@ def test_a_parent_gives_cards_powers_by_tapping_and_they_are_remembered(phone, a
     settled(page)
     assert room.find(game_id(page)).game.rules == eights(**QUEENS)
 
-    page.goto(f"{address}#new")
+    page.goto(f"{address}#new"), unfold(page)
     page.get_by_label("Mau-mau").check()
     expect(page.get_by_label("Every 2: not in the deck")).to_be_visible()
     press(page, "Play")
@@ -36,13 +36,13 @@ def test_a_parent_gives_cards_powers_by_tapping_and_they_are_remembered(phone, a
     assert room.find(game_id(page)).game.rules == eights(**RULE_SETS["mau-mau"])
 
     page.goto(f"{address}#new")
-    page.reload()
+    page.reload(), unfold(page)
     page.get_by_label("Our own rules").check()
     expect(page.get_by_label("The queen of spades: makes the next player draw 5")).to_be_visible()
 
 
 def test_impossible_rules_are_named_as_they_are_chosen(desktop, address):
-    desktop.goto(address)
+    desktop.goto(address), unfold(desktop)
     desktop.get_by_label("Tiny").check()
     press(desktop, "More players")
     expect(desktop.locator(".problem")).to_contain_text("too few cards")

@@ -1,8 +1,8 @@
 """The keys, and where the focus is."""
 
 import pytest
-from helpers.browser import button, card, press, set_pace, settled
-from helpers.card_table import at_table, maid, new_game
+from helpers.browser import afresh, button, card, press, set_pace, settled
+from helpers.card_table import at_table, eights, maid, new_game
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
 
@@ -16,6 +16,7 @@ FOCUS_IN_SIGHT = """() => {
 
 
 def key(page, name):
+    afresh(page)
     page.keyboard.press(name)
 
 
@@ -30,8 +31,8 @@ def key(page, name):
     ids=["match", "old-maid"],
 )
 def test_a_whole_game_by_enter_alone_with_the_focus_always_in_sight(desktop, sit, start):
-    key(desktop, "Shift")
     game = sit(desktop, start())
+    key(desktop, "Shift")
     while (waiting := settled(desktop)) != "nothing":
         assert desktop.evaluate(FOCUS_IN_SIGHT)
         if waiting == "next_round":
@@ -51,7 +52,7 @@ def test_the_arrows_reach_every_control(desktop, sit):
     key(desktop, "ArrowRight")
     expect(card(desktop, "4H")).to_be_focused()
     reached = []
-    for _ in range(12):
+    for _ in range(14):
         key(desktop, "ArrowRight")
         assert desktop.evaluate(FOCUS_IN_SIGHT)
         reached.append(
@@ -59,7 +60,7 @@ def test_the_arrows_reach_every_control(desktop, sit):
         )
     assert reached[:9] == [
         *("Last card!", "Caught you!", "Pass", "Hint", "What happened"),
-        *("Leave", "Pace", "Seats", "Rules"),
+        *("Save", "Mute", "Leave", "Pace"),
     ]
     expect(desktop.get_by_label("Pace")).to_have_value("instant")
     key(desktop, "h")
@@ -98,3 +99,36 @@ def test_each_game_has_its_own_keys_and_style(desktop, sit):
     press(desktop, "Rules")
     expect(keys).to_have_text("Keys: the arrows choose, Enter plays, H asks for a hint")
     press(desktop, "OK")
+
+
+def test_the_down_arrow_passes_over_a_menu_without_changing_it(desktop, sit):
+    game = sit(desktop, new_game(eights(players=3)))
+    press(desktop, "Seats")
+    expect(button(desktop, "OK")).to_be_focused()
+    reached = set()
+    for _ in range(8):
+        key(desktop, "ArrowDown")
+        reached.add(desktop.evaluate("document.activeElement.ariaLabel"))
+    assert reached >= {f"Who plays for {seat.name}" for seat in game.seats}
+    menus = desktop.locator("dialog select").evaluate_all("all => all.map(each => each.value)")
+    assert (menus, game.version) == (["", "heuristic", "heuristic"], 0)
+
+
+def test_the_focus_starts_on_a_card_that_fits_and_shows_only_for_keys(desktop, sit):
+    sit(desktop, at_table(CrazyEights("3S 4H", "5C 6C", starter="9H", free_draw=True)))
+    expect(card(desktop, "4H")).to_be_focused()
+    expect(card(desktop, "4H")).to_have_css("outline-style", "none")
+    key(desktop, "Shift")
+    expect(card(desktop, "4H")).to_have_css("outline-style", "dashed")
+
+
+def test_enter_pressed_again_and_again_plays_one_card_and_leaves_the_result(desktop, sit):
+    game = at_table(CrazyEights("3H 4H", "5H 6C", starter="9H"))
+    game.play("3H"), game.go_on(), sit(desktop, game)
+    settled(desktop)
+    url = desktop.url
+    for _ in range(12):
+        desktop.keyboard.press("Enter")
+        desktop.wait_for_timeout(120)
+    expect(button(desktop, "Play again")).to_be_focused()
+    assert (game.finished, desktop.url) == (True, url)

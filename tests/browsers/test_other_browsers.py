@@ -1,7 +1,6 @@
 """A game of each kind in Firefox and in WebKit, each driven by its own remote control."""
 
 import json
-import math
 import os
 import signal
 import socket
@@ -98,7 +97,7 @@ def webkit(_folder):
 
 class Page:
     def __init__(self, send):
-        self.send, self.spot = send, None
+        self.send = send
 
     def run(self, script):
         return self.send("execute/sync", script=script, args=[])
@@ -116,9 +115,10 @@ class Page:
     def click(self, selector):
         box = f"document.querySelector('{selector}').getBoundingClientRect()"
         x, y = self.run(f"const {{ x, y }} = {box}; return [x + 16, y + 22].map(Math.round)")
-        if self.spot and math.dist(self.spot, (x, y)) < 20:
-            time.sleep(0.6)  # Or the page would take it for the second half of a double click.
-        self.spot = x, y
+        shift = [
+            {"type": kind, "value": "\ue008"} for kind in ("keyDown", "keyUp")
+        ]  # See `afresh`.
+        self.send("actions", actions=[{"type": "key", "id": "keys", "actions": shift}])
         steps = [{"type": "pointerMove", "x": x, "y": y, "duration": 0}]
         steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self.send("actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])

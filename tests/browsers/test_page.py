@@ -16,6 +16,7 @@ from helpers.browser import (
     press,
     set_pace,
     settled,
+    unfold,
 )
 from helpers.card_table import (
     NO_RUNS,
@@ -51,7 +52,9 @@ def test_crazy_eights_from_the_start_screen_to_a_replay(
     next_seed(146)  # A joker, a skip, a reverse, an eight, a call and a catch.
     page = desktop
     page.goto(address)
-    expect(page.get_by_label("Seat 2")).to_have_value("champion")
+    for title in ("Players", "Rules"):
+        page.locator("summary", has_text=title).click()
+    expect(page.get_by_label("Seat 2")).to_have_value("heuristic")
     press(page, "More players")
     page.get_by_label("Seat 2").select_option("heuristic")
     page.get_by_label("Seat 3").select_option("greedy")
@@ -71,7 +74,7 @@ def test_crazy_eights_from_the_start_screen_to_a_replay(
     assert page.evaluate(f"{elsewhere}.length") == 0
 
     with page.expect_download() as download:
-        press(page, "Save")
+        press(page, "Save"), page.get_by_label("The file's name").press("Enter")
     download.value.save_as(tmp_path / "game.json")
     assert load_record(tmp_path / "game.json") == game.record()
     press(page, "Leave")
@@ -81,7 +84,7 @@ def test_crazy_eights_from_the_start_screen_to_a_replay(
 
 def test_old_maid_with_pictures_by_touch(phone, address, room, next_seed):
     next_seed(39)
-    phone.goto(f"{address}#new")
+    phone.goto(f"{address}#new"), unfold(phone)
     phone.get_by_label("Old Maid").tap()
     phone.get_by_label("Any queen").tap()
     phone.get_by_label("Pictures").tap()
@@ -241,7 +244,7 @@ def test_the_review_opens_the_hands_and_finds_the_marks(desktop, sit):
     press(desktop, "Next mark")
     expect(desktop.locator(".prompt")).to_contain_text("would play the 4 of hearts. The move cost")
     expect(card(desktop, "8S").locator(".played")).to_have_text(re.compile(r"−\d\d"))
-    expect(desktop.locator(".summary")).to_contain_text("Your moves cost about")
+    expect(desktop.locator(".summary")).to_contain_text("your moves cost about")
     expect(desktop).to_have_url(re.compile("step=3"))
     desktop.reload()
     expect(desktop.locator(".bar small")).to_contain_text("Move 3 of")
@@ -257,7 +260,7 @@ def test_watching_and_a_damaged_record(desktop, address, room, next_seed):
     expect(desktop.locator(".problem")).to_contain_text("it is not a saved game")
     assert ["400" in fault for fault in desktop.faults] == [True]
     desktop.faults.clear()
-    desktop.reload()
+    desktop.reload(), unfold(desktop)
     desktop.get_by_label("Hand size").fill("2")
     for seat in ("Seat 1", "Seat 2"):
         desktop.get_by_label(seat).select_option("heuristic")
@@ -303,11 +306,12 @@ def test_a_server_that_hangs_is_reported_until_it_answers_again(desktop, sit):
 
 def test_the_start_screen_keeps_its_choices_over_a_reload_and_a_cut(desktop, address):
     def assert_kept():
+        unfold(desktop)
         expect(desktop.get_by_label("Seat 3")).to_have_value("wary")
         expect(desktop.get_by_label("Your name")).to_have_value("Mia")
         expect(desktop.get_by_label("Tease").first).to_be_checked()
 
-    desktop.goto(f"{address}#new")
+    desktop.goto(f"{address}#new"), unfold(desktop)
     desktop.get_by_role("radio", name="Old Maid").check()
     desktop.get_by_label("Seat 3").select_option("wary")
     desktop.get_by_label("Tease").first.check()
@@ -333,7 +337,7 @@ def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
         assert (settled(desktop), hand(desktop)) == ("person", held)
         press(desktop, "Leave"), press(desktop, "End this game")
         with desktop.expect_download() as download:
-            press(desktop, "Save and end it")
+            press(desktop, "Save and end it"), press(desktop, "Save")
         expect(desktop.get_by_text("Unfinished games")).to_be_hidden()
         desktop.locator("[type=file]").set_input_files(download.value.path())
         press(desktop, "Replay")
@@ -369,7 +373,7 @@ def test_a_watched_game_says_that_its_bot_has_failed(desktop, sit):
 def test_a_watched_game_is_paused_and_stepped(desktop, address, room):
     opened = room.add(new_game(maid(), seat=None, agent="random"), pace="fast")
     desktop.goto(f"{address}#game={opened.id}")
-    with desktop.expect_response(re.compile("events.*paused")):
+    with desktop.expect_response(re.compile("events.*holds")):
         press(desktop, "Pause")
     set_pace(desktop, "instant")
     version = opened.game.version

@@ -105,10 +105,10 @@ def test_a_badge_stays_on_its_own_card_in_a_hand_of_several_rows(page, sit):
     assert_fits(page)
 
 
-@pytest.mark.parametrize("name", ["two seats", "thirty cards", "twelve, taking", "a round's end"])
-def test_nothing_that_is_said_covers_a_name(page, sit, name):
+@pytest.mark.parametrize("name", ["two seats", "thirty cards", "twelve, taking"])
+def test_nothing_that_is_said_covers_a_name_or_a_count(page, sit, name):
     speak = """async () => {
-        const { speak } = await import("/static/felt/tile.js");
+        const { speak } = await import("/static/felt/bubble.js");
         for (const tile of document.querySelectorAll(".seat")) speak(tile, "Caught you!", "catch");
     }"""
     sit(page, TABLES[name]())
@@ -116,6 +116,23 @@ def test_nothing_that_is_said_covers_a_name(page, sit, name):
     for size in SIZES:
         resize(page, *size), page.evaluate(speak)
         assert (size, page.evaluate(OUT_OF_SIGHT)) == (size, [])
+
+
+def test_the_seats_go_round_in_the_order_of_play_and_keep_their_places(page, sit):
+    places = """() => [...document.querySelectorAll(".seats .seat")].map((seat) =>
+        [Number(seat.dataset.seat), seat.offsetLeft, seat.offsetTop])"""
+    few = until(new_game(eights(players=8, special=True, match=True), "random", seed=4))
+    seen = []
+    for game in few, thirty_cards():
+        resize(page, 360, 640), sit(page, game), settled(page)
+        seen.append(page.evaluate(places))
+        expect(page.locator(".seat:has(.next)")).to_have_attribute(
+            "data-seat", str(game.view()["next"])
+        )
+    numbers, lefts, tops = zip(*seen[0], strict=True)
+    assert (seen[1], numbers) == (seen[0], (1, 2, 3, 4, 5, 6, 7))
+    assert [*lefts] == sorted(lefts)
+    assert tops[0] > tops[3] == 0 < tops[6]
 
 
 def test_the_check_notices_a_covered_hand(page, sit):

@@ -68,7 +68,19 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def afresh(page):
+    """A person pauses between two presses on one spot. A key in between does as well, at once."""
+    page.keyboard.press("Shift")
+
+
+def unfold(page):
+    """Open the start screen's details."""
+    page.locator("details").first.wait_for()
+    page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+
+
 def press(page, name):
+    afresh(page)
     button(page, name).click()
 
 
@@ -96,6 +108,7 @@ def take_a_step(page, touch="click"):
     elif waiting == "moment":
         press(page, "Caught you!" if page.locator(".prompt").inner_text() else "Last card!")
     elif waiting in ("person", "curtain"):
+        afresh(page)
         getattr(page.locator(MOVE).first, touch)(position=CORNER)
     return waiting
 

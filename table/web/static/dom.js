@@ -77,24 +77,17 @@ export function setClasses(element, classes) {
  */
 export const part = (whole, selector) => /** @type {HTMLElement} */ (whole.querySelector(selector));
 
-const SAME_SPOT_PX = 12;
-let lastClick = { x: 0, y: 0 };
-
-/** Wrap a click handler to ignore a double click's second click, unless the pointer has moved. */
-export const once = (handler) => (event) => {
-  const moved = Math.hypot(event.x - lastClick.x, event.y - lastClick.y);
-  lastClick = event;
-  if (event.detail < 2 || moved > SAME_SPOT_PX) handler(event);
-};
-
 /**
- * A button. A `disabled` one uses `aria-disabled`, so that it can still hold the focus.
+ * A button. A `disabled` one uses `aria-disabled`, so that it can still hold the focus. Each of
+ * several quick presses counts only if it `repeats`.
  * @param {string} label @param {Function} onclick @param {Record<string, any>} [look]
  */
-export function button(label, onclick, { picture, kind = "plain", disabled, ...attributes } = {}) {
+export function button(label, onclick, look = {}) {
+  const { picture, kind = "plain", disabled, repeats, ...attributes } = look;
   const all = {
     type: "button",
     "data-key": label,
+    "data-repeats": repeats,
     "aria-disabled": disabled && "true",
     onclick: (event) => event.currentTarget.matches("[aria-disabled]") || onclick(event),
     ...attributes,
@@ -108,6 +101,22 @@ export function button(label, onclick, { picture, kind = "plain", disabled, ...a
  */
 export const iconButton = (label, picture, onclick, look) =>
   button(label, onclick, { picture, kind: "round", "aria-label": label, title: label, ...look });
+
+/**
+ * A drop-down menu. If `onchoose` fails, as when the server is down, it goes back to what it was.
+ * @type {(label: string, options: Content, onchoose: (event: any) => unknown) => HTMLElement}
+ */
+export function menu(label, options, onchoose) {
+  async function onchange(event) {
+    try {
+      await onchoose(event);
+    } catch (error) {
+      for (const option of event.target.options) option.selected = option.defaultSelected;
+      throw error;
+    }
+  }
+  return el("select", { "aria-label": label, "data-key": label, onchange }, options);
+}
 
 /** Read `name` from this browser's local storage, after writing `value` if that is given. */
 export function remembered(name, value) {

@@ -6,6 +6,8 @@ import { ask, el, part, tell } from "./dom.js";
 import { keepFocus } from "./focus.js";
 import { styled } from "./games/list.js";
 import { learnPaces, pace } from "./felt/pace.js";
+import { watchPresses } from "./presses.js";
+import { wakeSound } from "./sound.js";
 import { joinScreen } from "./screens/join.js";
 import { Playing } from "./screens/playing.js";
 import { Reviewing } from "./screens/reviewing.js";
@@ -135,6 +137,8 @@ addEventListener("popstate", routeOrStart);
 // The host's key is now in a cookie. Drop it from the URL, so that sharing that does not share it.
 if (new URLSearchParams(location.search).has("key"))
   history.replaceState(null, "", `/${location.hash}`);
+watchPresses();
+wakeSound();
 keepFocus();
 watchServer(() => (current ? current.resume?.() : routeOrStart()));
 routeOrStart();

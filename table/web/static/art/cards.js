@@ -2,7 +2,7 @@
 
 import { COURTS, JESTER } from "./courts.js";
 import { PICTURES } from "./pictures.js";
-import { signMarkup } from "./signs.js";
+import { signMarkup, signWords } from "./signs.js";
 import {
   GOLD,
   INK,
@@ -105,6 +105,8 @@ export function learnCardWords(fromServer) {
 }
 
 export const cardWords = (card) => (card === null ? "a face-down card" : words[card]);
+/** @type {(card: string | null, sign?: string) => string} */
+export const signedWords = (card, sign) => cardWords(card) + (sign ? `, ${signWords(sign)}` : "");
 
 function markup(card, small) {
   if (card === null) return BACK;
@@ -142,6 +144,7 @@ export const suitArt = (suit) =>
   drawing(`suit ${suit}`, "-12 -12 24 24", () => pip(suit, 0, 0, 20));
 
 const stroke = (d) => line(d, "currentColor", 2.6);
+const SPEAKER = shape("M2 9h4l6-5v16l-6-5H2z", "currentColor");
 const ICONS = {
   play: shape("M7 4v16l13-8z", "currentColor"),
   pause: shape("M6 5h4v14H6zM14 5h4v14h-4z", "currentColor"),
@@ -159,6 +162,9 @@ const ICONS = {
     circle(8, 8, 3.5, "currentColor") +
     circle(17, 10, 2.8, "currentColor") +
     stroke("M2.5 20c0-7 11-7 11 0M16.5 15.5q5 0 5 4.5"),
+  skip: shape("M3 5v14l8-7zM11 5v14l8-7zM19 5h2.5v14H19z", "currentColor"),
+  sound: SPEAKER + stroke("M15.5 9q2 3 0 6M18.5 6q4.5 6 0 12"),
+  muted: SPEAKER + stroke("M16 9l6 6M22 9l-6 6"),
   cross: stroke("M6 6l12 12M18 6 6 18"),
   tick: stroke("M5 13l5 5 9-11"),
   down: shape("M8 2h8v10h6L12 23 2 12h6z", "currentColor"),

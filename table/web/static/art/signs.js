@@ -1,9 +1,10 @@
-// The small signs that say what a card does. A sign's name is "wild", or a power such as "draw 2".
+// The small signs that say what a card does. A sign's name is in `SIGNS`, or is like "draw 2".
 
 import { BLUE, GOLD, GREEN, INK, RED, WHITE, circle, line, moved, shape } from "./shapes.js";
 
 const stroke = (d) => line(d, WHITE, 3);
 const arrow = stroke("M-8-4H4") + shape("M3-9.5 10-4 3 1.5z", WHITE);
+const SPECTACLES = `stroke="${WHITE}" stroke-width="2.5"`;
 const quarters = [RED, GOLD, GREEN, BLUE].map((colour, n) =>
   moved(`rotate(${90 * n})`, shape("M1-1V-12A12 12 0 0 1 12-1z", colour)),
 );
@@ -17,6 +18,11 @@ const SIGNS = {
     art: circle(0, 0, 8, "none", `stroke="${WHITE}" stroke-width="3"`) + stroke("M-6 6 6-6"),
   },
   reverse: { words: "changes direction", colour: BLUE, art: arrow + moved("rotate(180)", arrow) },
+  "Old Maid": {
+    words: "the Old Maid",
+    colour: "#c2307f",
+    art: [-6, 6].map((x) => circle(x, 0, 4.5, "none", SPECTACLES)).join("") + stroke("M-1-1h2"),
+  },
   again: {
     words: "lets you play again",
     colour: GREEN,

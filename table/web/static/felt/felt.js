@@ -1,15 +1,17 @@
 // Draws one view of the table: the seats, the middle, the hand and the log. It knows no rule.
 
-import { el, once, setClasses, update } from "../dom.js";
+import { el, setClasses, update } from "../dom.js";
+import { speak } from "./bubble.js";
 import { fit } from "./fit.js";
 import { GAMES } from "../games/list.js";
 import { Hand } from "./hand.js";
-import { resultPicture, resultWords } from "./result.js";
-import { newTile, showTile, speak } from "./tile.js";
+import { showQuestion } from "../presses.js";
+import { endingOf, resultPicture, resultWords } from "./result.js";
+import { newTile, react, showTile } from "./tile.js";
 
 /** @import { Game } from "../games/game.js" */
 /** @import { OnMove } from "./middle.js" */
-/** @import { Advice, Card, Place, Table, View } from "../server/replies.js" */
+/** @import { Advice, Card, Mood, Place, Table, View } from "../server/replies.js" */
 
 const MOST_BADGES = 4;
 const LOG_LINES = 60;
@@ -29,16 +31,18 @@ export class Felt {
     /** @type {Game} */
     this.game = GAMES[table.view.game];
     this.onMove = onMove;
-    this.onclick = onCard && once(({ currentTarget: card }) => onCard(card.dataset.card, card));
+    this.onclick = onCard && (({ currentTarget: card }) => onCard(card.dataset.card, card));
     this.bottom = table.here[0] ?? 0;
     this.tiles = table.seats.map(newTile);
     this.hand = new Hand();
     this.seats = el("div.seats");
     this.own = el("div.own");
     this.middle = el("div.middle");
-    this.prompt = el("p.prompt", { role: "status", tabindex: -1 });
+    this.prompt = el("p.prompt", { tabindex: -1 });
+    // The log tells a screen reader what the others do, so this has only what is said to the user.
+    this.aloud = el("p.aloud", { role: "status" });
     this.picture = el("div.picture");
-    this.words = el("div.words", { role: "status", tabindex: -1 });
+    this.words = el("div.words", { tabindex: -1 });
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
 
     // The screen that owns the felt fills these.
@@ -58,12 +62,12 @@ export class Felt {
     this.element = el(
       "section.felt",
       { "aria-label": "The table", "data-game": table.view.game },
-      [this.notice, this.seats, this.middle, this.result],
+      [this.notice, el("div.ring", {}, this.seats, this.middle), this.result, this.aloud],
       [el("div.mine", {}, this.own, this.prompt), this.holding],
     );
     this.parts = [this.element, this.actions, this.aside];
     const resized = new ResizeObserver(() => (fit(this.element), this.#scrollLog()));
-    for (const box of [this.seats, this.middle, this.holding]) resized.observe(box);
+    for (const box of [this.seats, this.holding]) resized.observe(box);
   }
 
   /** @param {View} view */
@@ -71,18 +75,23 @@ export class Felt {
     const { table, game, tiles } = this;
     const { result, hands } = (this.view = view);
     this.bottom = view.me ?? table.curtain ?? this.bottom;
-    const open = !hands.flat().includes(null) && (!result || Boolean(result.points));
-    setClasses(this.element, { open, "my-move": Boolean(view.choices?.length) });
+    const open = result ? Boolean(result.points) : view.open;
+    const asks = Boolean(view.choices?.length);
+    setClasses(this.element, { open, ringed: !open && !result, "my-move": asks });
+    showQuestion(view.version);
     this.advise(null);
 
-    // When the round is over, the seat at the bottom joins the others.
-    const [own, ...others] = tiles.map((_, n) => tiles[(this.bottom + n) % tiles.length]);
-    seatIn(this.seats, result ? [own, ...others] : others);
-    seatIn(this.own, result ? [] : [own]);
-    for (const box of [this.middle, this.own, this.holding]) box.hidden = Boolean(result);
-    this.result.hidden = !result;
+    // The seat at the bottom joins the others when the round is over. At a shared screen it always
+    // does, since it changes with every turn.
+    const own = result || table.here.length > 1 ? null : tiles[this.bottom];
+    const first = own ? this.bottom : (table.here[0] ?? 0);
+    const inOrder = tiles.map((_, n) => tiles[(first + n) % tiles.length]);
+    seatIn(this.seats, own ? inOrder.slice(1) : inOrder);
+    seatIn(this.own, own ? [own] : []);
+    for (const box of [this.middle, this.holding]) box.hidden = Boolean(result);
+    [this.own.hidden, this.result.hidden] = [!own, !result];
     tiles.forEach((tile, seat) => {
-      const held = tile === own && !result ? null : open ? "faces" : result ? null : "backs";
+      const held = tile === own ? null : open ? "faces" : result ? null : "backs";
       showTile(tile, table.seats[seat], view, game.seat?.(view, seat) ?? {}, held);
     });
 
@@ -94,18 +103,25 @@ export class Felt {
       view.me === null ? null : this.onclick,
     );
     update(this.middle, result ? [] : game.middle(view, this));
+    this.result.dataset.ending = result ? endingOf(result, game.result(view).seat) : "";
     update(this.picture, result && resultPicture(result, table.seats, game.result(view)));
     update(this.words, result && resultWords(result, view, table.seats));
     this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
     this.element.style.setProperty("--cards", String(Math.sqrt(cards.length)));
-    this.say(view.prompt);
+    this.say(view.prompt, asks ? "aloud" : "");
+    if (result) this.aloud.textContent = result.detail;
     fit(this.element);
   }
 
-  /** @param {string} text The line above the hand. @param {"" | "refusal" | "coach"} [tone] */
+  /**
+   * Set the line above the hand. A screen reader says it if it has any `tone`.
+   * @param {string} text @param {"" | "aloud" | "refusal" | "coach"} [tone]
+   */
   say(text, tone = "") {
     clearTimeout(this.#refusing);
+    const aloud = tone ? text : "";
     if (this.prompt.textContent !== text) this.prompt.textContent = text;
+    if (this.aloud.textContent !== aloud) this.aloud.textContent = aloud;
     this.prompt.dataset.tone = tone;
   }
 
@@ -118,7 +134,7 @@ export class Felt {
   }
 
   /**
-   * Badge each move with its cost relative to the coach's move, and mark the one `played`.
+   * Badge each move with its cost, star the best, and mark the one `played`.
    * @param {Advice | null} advice
    */
   advise(advice) {
@@ -133,17 +149,19 @@ export class Felt {
       const target = card
         ? owner.querySelector(`[data-card="${card}"]`)
         : whole.querySelector(`[data-move="${move}"]`);
-      const kind = move === advice.played ? ".played" : rank === 0 ? ".best" : "";
-      const points = cost
-        ? `${cost > 0 ? "−" : "+"}${Math.max(Math.round(Math.abs(cost)), 1)}`
-        : "≈";
-      target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : points));
+      const kind = rank === 0 ? ".best" : move === advice.played && cost ? ".played" : "";
+      target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : cost ? `−${cost}` : "≈"));
     }
   }
 
   /** @param {number} seat @param {string} words @param {string} kind */
   bubble(seat, words, kind) {
-    speak(this.tiles[seat], words, kind);
+    if (!this.view.result) speak(this.tiles[seat], words, kind);
+  }
+
+  /** @param {number} seat @param {Mood} mood */
+  react(seat, mood) {
+    if (!this.view.result) react(this.tiles[seat], this.table.seats[seat], mood);
   }
 
   /** @param {...string} lines */
@@ -154,14 +172,15 @@ export class Felt {
   }
 
   /**
-   * Make sure that the log ends in these lines. If it does, a screen reader hears nothing twice.
+   * Make the log end in these lines, adding only those it lacks, so that none is read out twice.
    * @param {string[]} lines
    */
   endLogWith(lines) {
-    const written = [...this.log.children].slice(-lines.length).map((each) => each.textContent);
-    if (written.join("\n") === lines.join("\n")) return;
-    this.log.replaceChildren();
-    this.write(...lines);
+    const written = [...this.log.children].map((each) => each.textContent);
+    let kept = lines.length;
+    while (kept && written.slice(-kept).join("\n") !== lines.slice(0, kept).join("\n")) kept -= 1;
+    if (!kept) this.log.replaceChildren();
+    this.write(...lines.slice(kept));
   }
 
   #scrollLog() {

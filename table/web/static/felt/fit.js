@@ -3,6 +3,11 @@
 const TALL = 1.4; // A card's height, in widths.
 const APART = 1.07;
 const FINGER_PX = 32;
+const [SIDE_SHARE, TOP_SHARE] = [0.2, 0.36]; // The most of the ring that its seats may take.
+const ROOMY_EMS = 34; // A ring this wide has seats at its sides even if they would fit along the top.
+
+/** The way with the highest score, or an earlier one that is nearly as good. */
+const best = (ways) => ways.reduce((most, way) => (way.score > most.score * 1.02 ? way : most));
 
 /**
  * Of all the ways to arrange `count` items in rows, the one with the highest score.
@@ -15,13 +20,13 @@ function bestRows(count, measure) {
     const rows = Math.ceil(count / across);
     return { across: Math.ceil(count / rows), rows, ...measure(Math.ceil(count / rows), rows) };
   });
-  return ways.reduce((best, way) => (way.score > best.score * 1.02 ? way : best));
+  return best(ways);
 }
 
-/** Centre the rows in the box, with items `step` pixels apart and rows `drop` pixels apart. */
-function place(box, { room, headroom }, { across, rows, width, height, step, drop }) {
+/** Set items `step` and rows `drop` pixels apart. `--sink` is 0 for the top, and 1 for the foot. */
+function place(box, { room, headroom, number }, { across, rows, width, height, step, drop }) {
   const items = [...box.children];
-  const top = (headroom - height - (rows - 1) * drop) / 2;
+  const top = (headroom - height - (rows - 1) * drop) * number("--sink");
   items.forEach((item, n) => {
     const row = Math.floor(n / across);
     const inRow = Math.min(across, items.length - row * across);
@@ -29,6 +34,11 @@ function place(box, { room, headroom }, { across, rows, width, height, step, dro
     item.style.left = `${left + (n % across) * step}px`;
     item.style.top = `${top + row * drop}px`;
   });
+  setSize(box, width, height);
+  box.dataset.rows = rows;
+}
+
+function setSize(box, width, height) {
   box.style.setProperty("--width", `${width}px`);
   box.style.setProperty("--height", `${height}px`);
 }
@@ -37,14 +47,15 @@ function place(box, { room, headroom }, { across, rows, width, height, step, dro
 function measure(box) {
   const style = getComputedStyle(box);
   const number = (name) => Number(style.getPropertyValue(name));
-  const ems = (name) => number(name) * parseFloat(style.fontSize);
-  return { number, ems, room: box.clientWidth, headroom: box.clientHeight };
+  const em = parseFloat(style.fontSize);
+  const ems = (name) => number(name) * em;
+  return { number, ems, em, room: box.clientWidth, headroom: box.clientHeight };
 }
 
 /** `--beside` and `--below` are how much of a card must stay in sight, in card widths. */
 function spreadCards(box) {
   const { number, ems, room, headroom } = measure(box);
-  const touched = box.children[0].matches("button");
+  const touched = box.querySelector("button");
   return bestRows(box.children.length, (across, rows) => {
     const width = Math.min(
       ems("--widest"),
@@ -73,6 +84,40 @@ function spreadSeats(box) {
   });
 }
 
+/** Seat the players clockwise: up the left side, along the top and down the right side. */
+function seatRound(box) {
+  const { number, ems, em, room, headroom } = measure(box);
+  const seats = [...box.children];
+  const ways = Array.from({ length: Math.ceil(seats.length / 2) }, (_, side) => {
+    const top = seats.length - 2 * side;
+    const width = Math.min(ems("--widest"), room / top - 2, side ? room * SIDE_SHARE : room);
+    const height = Math.min(ems("--tallest"), headroom * TOP_SHARE, headroom / (side + 1) - 2);
+    const liking = side && room > ROOMY_EMS * em ? 1.2 : 1;
+    return {
+      side,
+      top,
+      width,
+      height,
+      score: Math.min(width / number("--shape"), height) * liking,
+    };
+  });
+  const { side, top, width, height } = best(ways);
+  // The offset of the nth of `count` seats of a `size`, spread evenly over a `length`.
+  const along = (n, count, length, size) => ((n + 0.5) * length) / count - size / 2;
+  const down = (n) => height + along(n, side, headroom - height, height);
+  seats.forEach((seat, n) => {
+    const [left, y] =
+      n < side
+        ? [0, down(side - 1 - n)]
+        : n < side + top
+          ? [along(n - side, top, room, width), 0]
+          : [room - width, down(n - side - top)];
+    Object.assign(seat.style, { left: `${left}px`, top: `${y}px` });
+  });
+  setSize(box, width, height);
+  box.parentElement.style.setProperty("--inside", `${height}px ${side ? width + 2 : 0}px 0`);
+}
+
 /** Measure all the boxes before placing any, so that the browser does not reflow for each. */
 function fitBoxes(boxes, plan) {
   const filled = [...boxes].filter((box) => box.children.length && box.clientWidth);
@@ -82,6 +127,7 @@ function fitBoxes(boxes, plan) {
 
 /** The seats come first, since they hold boxes of cards. @param {Element} whole */
 export function fit(whole) {
-  fitBoxes(whole.querySelectorAll(".seats"), spreadSeats);
+  whole.querySelectorAll(".felt.ringed .seats").forEach(seatRound);
+  fitBoxes(whole.querySelectorAll(".felt:not(.ringed) .seats"), spreadSeats);
   fitBoxes(whole.querySelectorAll(".spread"), spreadCards);
 }

@@ -1,6 +1,6 @@
 // The hand at the bottom of the table.
 
-import { cardArt, cardWords } from "../art/cards.js";
+import { cardArt, signedWords } from "../art/cards.js";
 import { signWords } from "../art/signs.js";
 import { el, setClasses } from "../dom.js";
 
@@ -23,19 +23,31 @@ export class Hand {
       const element = this.#cards.get(key) ?? newCard(card, sign, onclick);
       const legal = Boolean(view.choices?.some((choice) => choice.card === card));
       const { classes, notes } = card ? look.card(card, legal, place) : { classes: {}, notes: [] };
-      element.setAttribute("aria-label", [cardWords(card), ...notes.filter(Boolean)].join(", "));
+      element.setAttribute(
+        "aria-label",
+        [signedWords(card, sign), ...notes.filter(Boolean)].join(", "),
+      );
       if (sign) element.title = signWords(sign);
       setClasses(element, { legal, ...classes });
       kept.set(key, element);
     });
-    for (const [key, element] of this.#cards) if (!kept.has(key)) element.remove();
-    [...kept.values()].forEach((element, place) => {
-      const there = this.element.children[place] ?? null;
-      if (there !== element) this.element.insertBefore(element, there);
-    });
+    // While a turn goes on, a card that is played leaves a gap, so that the next one stays put.
+    const arrives = [...kept.keys()].some((key) => !this.#cards.has(key));
+    for (const [key, element] of this.#cards)
+      if (!kept.has(key)) element.replaceWith(el("span.gap"));
+    if (arrives || !onclick || view.turn !== view.me) this.#closeUp([...kept.values()]);
     this.#cards = kept;
     this.element.setAttribute("aria-label", onclick ? "Your hand" : "Hand");
     setClasses(this.element, { pictures: Boolean(look.pictures) });
+  }
+
+  /** @param {Element[]} cards */
+  #closeUp(cards) {
+    for (const gap of this.element.querySelectorAll(".gap")) gap.remove();
+    cards.forEach((card, place) => {
+      const there = this.element.children[place] ?? null;
+      if (there !== card) this.element.insertBefore(card, there);
+    });
   }
 }
 

@@ -1,52 +1,55 @@
-// Animates events on the felt: cards fly, speech bubbles appear, and the log grows.
+// Animates events on the felt: cards fly and sound, faces react and speak, and the log grows.
 
 import { cardArt } from "../art/cards.js";
 import { el, sleep } from "../dom.js";
 import { beat, flight } from "./pace.js";
+import { endingOf } from "./result.js";
+import { playSound, soundOf } from "../sound.js";
 
 /** @import { Felt } from "./felt.js" */
 /** @import { Card, Moving, TableEvent, View } from "../server/replies.js" */
 
-const CONFETTI = 40;
+const CONFETTI = { win: 40, match: 120 };
+const ARRIVED_MS = 1800;
 
 /**
  * Animate from the view on show to `next`, skipping the waits while `hurry()` is true.
  * @param {Felt} felt @param {TableEvent[]} events @param {View} next
  */
 export async function perform(felt, events, next, hurry = () => false) {
-  if (!flight() || hurry()) {
+  const ends = next.result && !felt.view.result;
+  if (!beat() || hurry()) {
     felt.show(next);
     events.forEach((event) => announce(felt, event));
-    return;
+    playSound(events.map(soundOf).findLast(Boolean));
+  } else {
+    for (const event of events) {
+      const time = sleep(beat() * (event.beats ?? 0)); // The server waits as long.
+      if (!felt.element.isConnected) return;
+      await act(felt, event, next);
+      if (!hurry()) await time;
+    }
+    felt.show(next);
   }
-  const quiet = { choices: [], prompt: "" };
-  for (const event of events) {
-    const time = sleep(beat() * (event.beats ?? 0)); // The server waits as long.
-    if (!felt.element.isConnected) return;
-    announce(felt, event);
-    if (event.kind === "deal")
-      await deal(felt, {
-        ...next,
-        ...quiet,
-        turn: null,
-        result: null,
-        dealing: true,
-        ...event.after,
-      });
-    else if (event.cards) await moveCards(felt, event, { ...felt.view, ...quiet, ...event.after });
-    if (!hurry()) await time;
-  }
-  felt.show(next);
-  const won = next.result?.winners.some((seat) =>
-    next.me === null ? felt.table.here.includes(seat) : seat === next.me,
-  );
-  if (won && events.some((event) => event.kind === "end")) celebrate();
+  if (ends && felt.element.isConnected) celebrate(felt);
+}
+
+/** @param {Felt} felt @param {TableEvent} event @param {View} next */
+async function act(felt, event, next) {
+  announce(felt, event);
+  playSound(soundOf(event));
+  // No question is on show until the last event is over. The prompt says what is happening.
+  const meanwhile = { choices: [], prompt: event.text || "Dealing…", ...event.after };
+  const undealt = { turn: null, next: null, result: null, version: undefined, dealing: true };
+  if (event.kind === "deal") await deal(felt, { ...next, ...undealt, ...meanwhile });
+  else if (event.cards) await moveCards(felt, event, { ...felt.view, ...meanwhile });
 }
 
 /** @param {Felt} felt @param {TableEvent} event */
-function announce(felt, event) {
-  if (event.text) felt.write(event.text);
-  if (event.says && event.seat !== null) felt.bubble(event.seat, event.says, event.kind);
+function announce(felt, { text, says, seat, kind, moods = {} }) {
+  if (text) felt.write(text);
+  if (says && seat !== null) felt.bubble(seat, says, kind);
+  for (const [each, mood] of Object.entries(moods)) felt.react(Number(each), mood);
 }
 
 /** @param {Felt} felt @param {View} view */
@@ -72,6 +75,11 @@ async function moveCards(felt, { cards, source, target, position }, view) {
     const later = cards.slice(n + 1).filter((each) => each === card);
     return twins.at(-1 - later.length) ?? felt.find(target, card);
   });
+  // Without a flight, only this shows which cards are new.
+  for (const card of target === felt.bottom ? landings : []) {
+    card.classList.add("arrived");
+    setTimeout(() => card.classList.remove("arrived"), ARRIVED_MS);
+  }
   await Promise.all(
     cards.map((card, n) =>
       fly(card, starts[n], landings[n], n * gap, card === landings[n].dataset.card),
@@ -84,6 +92,7 @@ async function moveCards(felt, { cards, source, target, position }, view) {
  * @type {(card: Card, from: DOMRect, to: Element, delay: number, hide: boolean) => Promise<void>}
  */
 async function fly(card, from, target, delay, hideTarget) {
+  if (!flight()) return;
   const to = target.getBoundingClientRect();
   const ghost = el("span.card.flying", { "aria-hidden": "true" }, cardArt(card));
   const at = ({ left, top, width, height }) => ({
@@ -103,13 +112,19 @@ async function fly(card, from, target, delay, hideTarget) {
   ghost.remove();
 }
 
-function celebrate() {
+/** Sound how the round has ended for the people here. @param {Felt} felt */
+function celebrate({ view: { result }, table: { here } }) {
+  if (!result?.winners.length) return;
+  const seat = here.find((each) => result.winners.includes(each)) ?? here[0] ?? result.winners[0];
+  const ending = endingOf(result, seat);
+  playSound(ending);
+  if (ending === "loss" || !flight()) return;
   const scrap = (_, n) =>
     el("i", { "--x": `${Math.random() * 100}vw`, "--hue": n * 47, "--late": `${Math.random()}s` });
   const confetti = el(
     "div.confetti",
     { "aria-hidden": "true" },
-    Array.from({ length: CONFETTI }, scrap),
+    Array.from({ length: CONFETTI[ending] }, scrap),
   );
   document.body.append(confetti);
   setTimeout(() => confetti.remove(), 3600);

@@ -1,6 +1,6 @@
 // How fast the table moves.
 
-import { el, remembered } from "../dom.js";
+import { el, menu, remembered } from "../dom.js";
 import { focusHome } from "../focus.js";
 
 /** @import { Lobby } from "../server/replies.js" */
@@ -21,22 +21,25 @@ export function learnPaces(lobby) {
 /** @param {string} name */
 export function setPace(name) {
   pace = name;
-  for (const menu of document.querySelectorAll(".pace select"))
-    Object.assign(menu, { value: name });
+  for (const option of document.querySelectorAll(".pace option")) {
+    const selected = option.textContent === name;
+    Object.assign(option, { selected, defaultSelected: selected });
+  }
 }
 
 /** Seconds for an opponent's move, and for a card's flight. */
 export const beat = () => paces[pace];
 export const flight = () => (stillness.matches ? 0 : Math.min(0.5, beat() * 0.4));
 
-/** @param {(name: string) => void} [onchoose] */
+/** @param {(name: string) => unknown} [onchoose] The pace changes only if this succeeds. */
 export function paceControl(onchoose) {
-  const onchange = (event) => {
-    remembered("pace", (pace = event.target.value));
-    onchoose?.(pace);
+  async function choose({ target: { value } }) {
+    await onchoose?.(value);
+    setPace(value);
+    remembered("pace", value);
     focusHome();
-  };
+  }
   const options = Object.keys(paces).map((name) => el("option", { selected: name === pace }, name));
-  const menu = el("select", { onchange, "aria-label": "Pace" }, options);
-  return el("label.pace", {}, menu, el("span", { "aria-hidden": "true" }, "Pace"));
+  const label = el("span", { "aria-hidden": "true" }, "Pace");
+  return el("label.pace", {}, menu("Pace", options, choose), label);
 }

@@ -1,23 +1,30 @@
 // How a round ended: a face and a card for those who cannot read, and the words for those who can.
 
-import { portrait } from "../art/animals.js";
+import { portrait, trophy } from "../art/animals.js";
 import { el } from "../dom.js";
 import { stillCard } from "./middle.js";
 
-/** @import { Card, Result, Seat, View } from "../server/replies.js" */
+/** @import { Card, Mood, Result, Seat, View } from "../server/replies.js" */
+
+/** @type {(result: Result, seat: number) => Mood} */
+export function moodAt({ winners, ends_match }, seat) {
+  if (winners.includes(seat)) return ends_match ? "crowned" : "glad";
+  return winners.length ? "sad" : "calm";
+}
+
+/** How the round has ended for this seat. @param {Result} result @param {number} [seat] */
+export const endingOf = ({ winners, ends_match }, seat = -1) =>
+  winners.includes(seat) ? (ends_match ? "match" : "win") : "loss";
 
 /** @type {(result: Result, seats: Seat[], look: {seat?: number, card?: Card}) => HTMLElement[]} */
-export const resultPicture = ({ winners }, seats, { seat, card }) =>
-  winners.length && seat !== undefined && card
-    ? [
-        el(
-          "span.portrait",
-          { role: "img", "aria-label": seats[seat].name },
-          portrait(seats[seat], seat),
-        ),
-        stillCard(card),
-      ]
-    : [];
+export function resultPicture(result, seats, { seat, card }) {
+  if (!result.winners.length || seat === undefined || !card) return [];
+  const face = portrait(seats[seat], seat, moodAt(result, seat));
+  return [
+    el("span.portrait", { role: "img", "aria-label": seats[seat].name }, face),
+    result.ends_match ? el("span.trophy", {}, trophy()) : stillCard(card),
+  ];
+}
 
 /** The evening's wins, most first. @param {[string, number][]} wins Names, with their numbers. */
 export function winsLine(wins) {

@@ -4,15 +4,20 @@ import { portrait } from "../art/animals.js";
 import { cardArt, icon } from "../art/cards.js";
 import { button, counted, el, part, setClasses, update } from "../dom.js";
 import { stillCard } from "./middle.js";
+import { moodAt } from "./result.js";
 
 /** @import { SeatLook } from "../games/game.js" */
-/** @import { Seat, View } from "../server/replies.js" */
+/** @import { Mood, Seat, View } from "../server/replies.js" */
 
 const MOST_BACKS = 7;
-const BUBBLE_MS = 1900;
+const REACTION_MS = 2200;
+const reactions = new WeakMap(); // The timer of each tile's passing mood.
 
 /** Why a person is not at their seat, or "" if they are. @param {Seat} seat */
 export const absence = (seat) => (seat.device === "free" ? "not joined" : seat.away ? "away" : "");
+
+/** What the agent in a seat was chosen as: its level, or else its name. @param {Seat} seat */
+export const agentLabel = (seat) => seat.level ?? seat.stand_in ?? seat.agent;
 
 /** @param {Seat} seat @param {number} number */
 export const newTile = (seat, number) =>
@@ -22,7 +27,7 @@ export const newTile = (seat, number) =>
     el(
       "div.sitter",
       {},
-      el("span.portrait", {}, portrait(seat, number), el("b.size", { role: "img" })),
+      el("span.portrait", {}, el("span.face"), el("b.size", { role: "img" })),
       el("span.held.spread"),
       el("span.who", {}, el("b", {}, seat.name), el("span.standing")),
     ),
@@ -33,7 +38,7 @@ export const newTile = (seat, number) =>
  * @param {HTMLElement} tile @param {Seat} seat @param {View} view
  * @param {Partial<SeatLook>} look @param {"faces" | "backs" | null} held
  */
-export function showTile(tile, seat, view, { classes, badge }, held) {
+export function showTile(tile, seat, view, { classes, badge, mood }, held) {
   const number = Number(tile.dataset.seat);
   const cards = view.hands[number];
   const size = part(tile, ".size");
@@ -43,19 +48,22 @@ export function showTile(tile, seat, view, { classes, badge }, held) {
   const absent = seat.stand_in ? "" : absence(seat);
   setClasses(tile, { ...classes, winner, absent: Boolean(absent), faces: held === "faces" });
   tile.setAttribute("aria-current", String(view.turn === number));
+  tile.dataset.mood = view.result ? moodAt(view.result, number) : (mood ?? "calm");
+  if (view.result) calmDown(tile);
+  showFace(tile, seat);
 
+  const standing = seat.stand_in ? `${agentLabel(seat)} stand-in` : (agentLabel(seat) ?? absent);
   const points = view.result?.points?.[number] ?? [];
   const sum = String(points.reduce((total, each) => total + each, 0));
   const adding = points.length > 1 && el("span", {}, `${points.join(" + ")} = `);
   update(
     part(tile, ".standing"),
-    points.length > 0
-      ? el("span.sum", {}, adding, el("b", {}, sum))
-      : el("small", {}, seat.stand_in ?? seat.agent ?? absent),
+    view.hands.length > 2 && view.next === number && el("b.next", {}, "next"),
+    points.length > 0 ? el("span.sum", {}, adding, el("b", {}, sum)) : el("small", {}, standing),
     view.target && !view.result ? el("span.score", {}, `${view.scores?.[number]} pts`) : null,
   );
   const shown = {
-    faces: () => cards.map((card) => stillCard(card, true)),
+    faces: () => cards.map((card) => stillCard(card, true, view.signs[card ?? ""])),
     backs: () => cards.slice(0, MOST_BACKS).map(() => el("span.card", {}, cardArt(null))),
   };
   update(part(tile, ".held"), held && shown[held]());
@@ -68,13 +76,23 @@ export function personButton(person, label, onclick, look) {
   return element;
 }
 
-/** @param {HTMLElement} tile @param {string} words @param {string} kind */
-export function speak(tile, words, kind) {
-  tile.querySelector(".bubble")?.remove();
-  const bubble = el("span.bubble", { "data-kind": kind }, words);
-  part(tile, ".sitter").append(bubble);
-  const { left, right } = bubble.getBoundingClientRect();
-  const edge = document.documentElement.clientWidth;
-  bubble.style.marginLeft = `${Math.max(0, 4 - left) - Math.max(0, right + 4 - edge)}px`;
-  setTimeout(() => bubble.remove(), BUBBLE_MS);
+function showFace(tile, seat) {
+  const { reaction, mood, seat: number } = tile.dataset;
+  update(part(tile, ".face"), portrait(seat, Number(number), reaction ?? mood));
+}
+
+function calmDown(tile) {
+  clearTimeout(reactions.get(tile));
+  delete tile.dataset.reaction;
+}
+
+/** Change a face for a moment. @param {HTMLElement} tile @param {Seat} seat @param {Mood} mood */
+export function react(tile, seat, mood) {
+  calmDown(tile);
+  tile.dataset.reaction = mood;
+  showFace(tile, seat);
+  reactions.set(
+    tile,
+    setTimeout(() => (calmDown(tile), showFace(tile, seat)), REACTION_MS),
+  );
 }

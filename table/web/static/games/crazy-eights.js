@@ -26,6 +26,7 @@ export const crazyEights = {
     cards: ["8C", "8H", "8S"],
     picks: { match: { title: "How long", choices: LENGTHS } },
     editors: { powers: powersEditor, wild: null, ranks: null },
+    summary: ({ match, target }) => (match ? `a match to ${target ?? "…"} points` : "one round"),
   },
   keys: { d: "draw", p: "pass", h: "hint", l: "call", c: "catch" },
   keysLine: ({ shouts }) =>
@@ -45,13 +46,14 @@ export const crazyEights = {
     const mayPass = isLegal(view, "pass");
     return [
       // These two always look the same, so that people must remember when to press them.
-      view.shouts && { label: "Last card!", move: "call", kind: "shout" },
-      view.shouts && { label: "Caught you!", move: "catch", kind: "shout" },
+      view.shouts && { label: "Last card!", move: "call", kind: "shout", repeats: true },
+      view.shouts && { label: "Caught you!", move: "catch", kind: "shout", repeats: true },
       { label: "Pass", move: "pass", kind: mayPass ? "gold" : "plain", disabled: !mayPass },
     ];
   },
   result: (view) => ({ seat: view.result?.winners[0], card: view.pile.at(-1) }),
   dealtFrom: "stock",
+  runsOn: true,
 };
 
 function directionArt() {
@@ -69,7 +71,7 @@ function directionArt() {
 function piles(view, viewpoint) {
   const verb = view.penalty ? `Take ${view.penalty}` : "Draw";
   const stock = mover(
-    `card.repeats${view.stock ? "" : ".empty"}`,
+    `card${view.stock ? "" : ".empty"}`,
     "draw",
     `${verb}: the stock has ${counted(view.stock, "card")}`,
     view,
@@ -78,6 +80,7 @@ function piles(view, viewpoint) {
     el("span.tag", {}, isLegal(view, "draw") ? verb : String(view.stock)),
     view.penalty > 0 && el("b.penalty", {}, `+${view.penalty}`),
   );
+  stock.toggleAttribute("data-repeats", true);
   const pile = view.pile.map((card, place) => {
     const element = stillCard(card);
     // A card keeps its slant as others land on it.

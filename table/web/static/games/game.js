@@ -2,7 +2,7 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Viewpoint } from "../felt/middle.js" */
-/** @import { Card, Offer, Options, Place, View } from "../server/replies.js" */
+/** @import { Card, Mood, Offer, Options, Place, View } from "../server/replies.js" */
 
 /**
  * @template {View} [V=View] The game's own view.
@@ -15,6 +15,8 @@
  * @property {(view: V) => (Action | false)[]} actions The buttons beside Hint.
  * @property {(view: V) => {seat?: number, card?: Card}} result The face and card in a result.
  * @property {Place} dealtFrom
+ * @property {boolean} [runsOn] A move means the same all through a turn, so a quick second one
+ *   counts although the first has not been shown yet.
  * @property {(view: V, seat: number) => SeatLook} [seat]
  * @property {(view: V) => string} [refusal] Why a card in the hand cannot be played. Without this,
  *   the card goes to the server as a move, to be refused there.
@@ -27,7 +29,8 @@
  * @property {Record<string, Picks>} [picks] Options to show as radio buttons, in the game's way.
  * @property {Record<string, Editor | null>} [editors] Options that the game sets in a way of its
  *   own. One with `null` is set by another's editor.
- * @property {(options: Options) => string | false} [aside] A remark under the options.
+ * @property {(options: Options) => string} summary The main options, in a few words.
+ * @property {(options: Options) => string | false} [noLevels] Why no opponent is harder, if so.
  */
 
 /**
@@ -35,12 +38,13 @@
  *   cards?: Record<string, string>}} Picks `cards` has a picture for a choice, by its name.
  * @typedef {(options: Options, game: Offer, changed: () => void) => HTMLElement} Editor
  * @typedef {Record<string, boolean>} Classes Whether each CSS class is on or off.
- * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false}} SeatLook
+ * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false,
+ *   mood?: Mood}} SeatLook
  *   A badge stands in for the number of cards.
  * @typedef {{classes: Classes, notes: (string | false)[]}} CardLook Notes are for screen readers.
  * @typedef {{pictures?: boolean, card(card: Card, legal: boolean, at: number): CardLook}} HandLook
- * @typedef {{label: string, move: string, kind?: string, picture?: string, disabled?: boolean}}
- *   Action
+ * @typedef {{label: string, move: string, kind?: string, picture?: string, disabled?: boolean,
+ *   repeats?: boolean}} Action
  */
 
 export {};

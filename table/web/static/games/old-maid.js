@@ -1,6 +1,7 @@
 // Old Maid: the fan on offer, and the pairs that have gone down.
 
-import { cardArt, cardWords, icon } from "../art/cards.js";
+import { paws, portrait } from "../art/animals.js";
+import { cardArt, icon, signedWords } from "../art/cards.js";
 import { counted, el } from "../dom.js";
 import { isLegal, mover, stillCard } from "../felt/middle.js";
 
@@ -17,8 +18,11 @@ export const oldMaid = {
   start: {
     cards: ["P7", "P16", "OM"],
     picks: { deck: { cards: { standard: "QS", picture: "P8" } } },
-    aside: ({ tease }) =>
-      !tease && "Without Tease the game is pure chance, so no opponent is harder than another.",
+    summary: ({ deck, tease }) =>
+      `${deck === "picture" ? "pictures" : "playing cards"}${tease ? ", with Tease" : ""}`,
+    noLevels: ({ tease }) =>
+      !tease &&
+      "Old Maid is pure chance, so no opponent is harder than another. Tease, under Rules, adds some skill.",
   },
   keys: { h: "hint" },
   keysLine: () => "H asks for a hint",
@@ -48,6 +52,7 @@ export const oldMaid = {
     return {
       classes: { safe, offering: view.offerer === seat },
       badge: safe && { picture: "tick", label: "safe" },
+      mood: safe ? "glad" : "calm",
     };
   },
   refusal: (view) =>
@@ -61,14 +66,15 @@ function fanAndPairs(view, viewpoint) {
   // The fan of the seat at the bottom is not drawn, since its hand is already on show.
   const cards = (view.offerer === viewpoint.bottom ? [] : view.fan).map((card, position, all) => {
     const raised = position === view.raised;
-    const label = `${card ? cardWords(card) : `Card ${position + 1} of ${all.length}`}${raised ? ", raised" : ""}`;
+    const sign = view.signs[card ?? ""];
+    const label = `${card ? signedWords(card, sign) : `Card ${position + 1} of ${all.length}`}${raised ? ", raised" : ""}`;
     const element = mover(
       `card${raised ? ".raised" : ""}`,
       `position ${position}`,
       label,
       view,
       viewpoint,
-      cardArt(card),
+      cardArt(card, false, sign),
     );
     element.style.setProperty("--turn", String((position - (all.length - 1) / 2) / all.length));
     return element;
@@ -80,10 +86,8 @@ function fanAndPairs(view, viewpoint) {
       pair.map((card) => stillCard(card, true)),
     ),
   );
-  const owner =
-    view.offerer !== null &&
-    cards.length > 0 &&
-    `${viewpoint.table.seats[view.offerer].name}'s fan`;
+  const offerer = cards.length > 0 ? view.offerer : null;
+  const owner = offerer !== null && viewpoint.table.seats[offerer];
   const down = `${counted(pairs.length, "pair")} down`;
   return [
     el(
@@ -93,7 +97,13 @@ function fanAndPairs(view, viewpoint) {
       el(
         "div.offer",
         {},
-        el("div.fan.spread", { role: "group", "aria-label": owner }, cards),
+        el("span.owner", {}, owner && portrait(owner, offerer)),
+        el(
+          "div.fan.spread",
+          { role: "group", "aria-label": owner && `${owner.name}'s fan` },
+          cards,
+        ),
+        el("span.paws", {}, owner && paws(owner, offerer)),
         mine && el("span.pointer", {}, icon("down")),
       ),
     ),

@@ -1,10 +1,8 @@
 // The buttons of a game in progress: beside the felt, on the curtain, and under a result.
 
-import { recordOf } from "../server/api.js";
-import { button, el, iconButton, once, update } from "../dom.js";
+import { button, el, iconButton, remembered, update } from "../dom.js";
 import { personButton } from "../felt/tile.js";
 import { joinButton } from "./join.js";
-import { saveRecord } from "./unfinished.js";
 
 /** @import { Felt } from "../felt/felt.js" */
 /** @import { View } from "../server/replies.js" */
@@ -13,13 +11,13 @@ import { saveRecord } from "./unfinished.js";
 const LATE_TAP_MS = 800;
 
 export class Buttons {
-  paused = false;
   #heldBack = 0;
+  #pausedGame = remembered("paused");
 
   /**
    * @param {Felt} felt @param {Go} go
    * @param {{move(move: string, seat?: number): void, hint(): void, hide(): void,
-   *   pause(on: boolean): void, seats(): void, again(): void}} on
+   *   pause(): void, seats(): void, again(): void}} on
    */
   constructor(felt, go, on) {
     this.felt = felt;
@@ -27,7 +25,12 @@ export class Buttons {
     this.on = on;
   }
 
-  /** Briefly disable new buttons, so that they do not take a tap that was meant for a card. */
+  /** Whether a game of agents alone has been paused. That lasts through a reload. */
+  get paused() {
+    return this.#pausedGame === this.felt.table.id;
+  }
+
+  /** Buttons that take the cards' place unasked are not the question until they have been seen. */
   holdBack() {
     clearTimeout(this.#heldBack);
     this.#heldBack = setTimeout(() => ((this.#heldBack = 0), this.show()), LATE_TAP_MS);
@@ -45,7 +48,7 @@ export class Buttons {
     const { seats, curtain, catchers } = this.felt.table;
     const disabled = this.#heldBack > 0;
     const person = (seat, label, press) =>
-      personButton(seats[seat], label, once(press), { kind: "gold", disabled });
+      personButton(seats[seat], label, press, { kind: "gold", disabled });
     if (catchers.length > 0)
       return catchers.map((seat) =>
         person(seat, seats[seat].name, () => this.on.move("catch", seat)),
@@ -75,14 +78,16 @@ export class Buttons {
       .filter((action) => action !== false)
       .map(({ label, move, disabled, ...look }) => {
         const all = { "data-move": move, disabled: disabled || Boolean(view.result), ...look };
-        const press = once(() => this.on.move(move));
-        return button(label, press, all);
+        return button(label, () => this.on.move(move), all);
       });
     const hint = { picture: "hint", "data-move": "hint", disabled: !view.choices?.length };
     const hide = iconButton("Hide my cards", "hide", this.on.hide, { disabled: view.me === null });
+    const skip = () => this.on.move("skip to the end");
     return [
       ...buttons,
-      button("Hint", this.on.hint, hint),
+      view.may_skip
+        ? button("Skip to the end", skip, { picture: "skip" })
+        : button("Hint", this.on.hint, hint),
       this.felt.table.here.length > 1 && hide,
     ];
   }
@@ -98,13 +103,14 @@ export class Buttons {
   /** @param {View} view */
   #pausing({ result }) {
     const toggle = () => {
-      this.on.pause((this.paused = !this.paused));
+      remembered("paused", (this.#pausedGame = this.paused ? "" : this.felt.table.id));
+      this.on.pause();
       this.show();
     };
     const [label, picture] = this.paused ? ["Go on", "play"] : ["Pause", "pause"];
-    const step = { picture: "forward", disabled: !this.paused || Boolean(result) };
+    const step = { picture: "forward", repeats: true, disabled: !this.paused || Boolean(result) };
     return [
-      button(label, toggle, { picture, "data-key": "pause" }),
+      button(label, toggle, { picture, repeats: true, "data-key": "pause" }),
       button("One move", () => this.on.move("go on"), step),
     ];
   }
@@ -112,18 +118,16 @@ export class Buttons {
   /** @param {View} view */
   #afterRound({ waiting }) {
     const { felt, go } = this;
-    const { id, host, title } = felt.table;
+    const { host } = felt.table;
     const press = (label, picture, onclick, kind) =>
-      button(label, once(onclick), { picture, kind, disabled: this.#heldBack > 0 });
+      button(label, onclick, { picture, kind, disabled: this.#heldBack > 0 });
     const review = press("Review", "eye", () => go.review(felt.table, felt.view.round, 0));
     if (waiting === "next_round")
       return [press("Next round", "play", () => this.on.move("next round"), "gold"), review];
-    const save = async () => saveRecord(title, await recordOf(id));
     return [
       host && press("Play again", "again", this.on.again, "gold"),
       host && press("Change game", "home", go.start),
       review,
-      host && press("Save", "save", save),
     ];
   }
 }

@@ -1,7 +1,7 @@
 // A guest's way to a seat, and out of one that was taken by mistake.
 
 import { get, post } from "../server/api.js";
-import { ask, button, el, once, update } from "../dom.js";
+import { ask, button, el, update } from "../dom.js";
 import { personButton } from "../felt/tile.js";
 import { described } from "./unfinished.js";
 
@@ -14,7 +14,7 @@ const LOOK_AGAIN_MS = 2000;
 export function joinButton({ id, seats }, seat, go) {
   const sit = async () => go.table(await post(`games/${id}/seats/${seat}/join`));
   const look = { "data-key": `${id} ${seat}` };
-  return personButton(seats[seat], `I am ${seats[seat].name}`, once(sit), look);
+  return personButton(seats[seat], `I am ${seats[seat].name}`, sit, look);
 }
 
 /**
@@ -47,7 +47,7 @@ export function joinScreen(lobby, go, straightOn) {
   /** @param {Unfinished} game */
   function offer(game) {
     const { id, seated, here, free } = game;
-    const enter = once(() => go.game(id));
+    const enter = () => go.game(id);
     const buttons = here.length
       ? [button("Play on", enter, { kind: "gold", "data-key": id }), notMeButton(game, go)]
       : [

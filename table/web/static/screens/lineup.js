@@ -1,7 +1,7 @@
 // The start screen's players: who sits in each seat.
 
 import { portrait } from "../art/animals.js";
-import { button, el } from "../dom.js";
+import { button, counted, el, menu } from "../dom.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Chosen, ListedAgent, Offer, Person, Setup } from "../server/replies.js" */
@@ -32,46 +32,59 @@ export function lineupOf(chosen) {
  */
 export function agentFor(key, game, setup) {
   const level = setup.games.flatMap((each) => each.agents).find((each) => each.key === key)?.level;
+  if (game.agents.some((each) => each.key === key)) return key;
   const alike = game.agents.find((each) => level && each.level === level);
-  return (game.agents.find((each) => each.key === key) ?? alike)?.key ?? setup.default_agent;
+  return game.levels[level ?? ""] ?? alike?.key ?? game.fair_agent;
 }
 
 /**
  * Add or remove agents, as a change of game needs. One person gets the usual number of opponents.
- * @param {Sitter[]} lineup @param {Offer} from @param {Offer} to @param {Setup} setup
+ * @param {Sitter[]} lineup @param {Offer} from @param {Offer} to
  */
-export function refit(lineup, from, to, setup) {
+export function refit(lineup, from, to) {
   const isUsual = lineup.length === from.defaults.players && lineup.filter(isPerson).length === 1;
   const size = isUsual ? to.defaults.players : Math.min(lineup.length, to.players.high);
-  while (lineup.length < size) addSeat(lineup, setup);
+  while (lineup.length < size) addSeat(lineup, to);
   while (lineup.length > size && !lineup.every(isPerson)) dropSeat(lineup);
 }
 
 const isAgent = (sitter) => !isPerson(sitter);
-const addSeat = (lineup, setup) => lineup.push(lineup.findLast(isAgent) ?? setup.default_agent);
+const addSeat = (lineup, game) => lineup.push(lineup.findLast(isAgent) ?? game.fair_agent);
 const dropSeat = (lineup) => lineup.splice(lineup.findLastIndex(isAgent), 1);
 
-/** @type {(label: string, agents: ListedAgent[], key: unknown, first: Child[], onchange: Function) => HTMLElement} */
+/** @type {(label: string, agents: ListedAgent[], key: unknown, first: Child[], onchange: (event: any) => unknown) => HTMLElement} */
 export function agentMenu(label, agents, key, first, onchange) {
   /** @param {ListedAgent} agent */
   const option = (agent) =>
     el("option", { value: agent.key, selected: agent.key === key }, agent.label);
   const own = agents.filter((agent) => agent.own);
-  return el(
-    "select",
-    { "aria-label": label, "data-key": label, onchange },
-    first,
-    agents.filter((agent) => !agent.own).map(option),
+  const options = [
+    ...first,
+    ...agents.filter((agent) => !agent.own).map(option),
     own.length > 0 && el("optgroup", { label: "Your own agents" }, own.map(option)),
-  );
+  ];
+  return menu(label, options, onchange);
+}
+
+/** @param {Sitter[]} lineup @param {string} key */
+export const setOpponents = (lineup, key) =>
+  lineup.forEach((each, n) => isPerson(each) || (lineup[n] = key));
+
+/** Who plays, in a few words. @param {Sitter[]} lineup */
+export function lineupWords(lineup) {
+  const [people, agents] = [lineup.filter(isPerson), lineup.filter(isAgent)];
+  const unnamed = (n) => (people.length > 1 ? `Player ${n + 1}` : "You");
+  const names = people.map((person, n) => person.name.trim() || unnamed(n));
+  const opponents = agents.length > 0 ? [counted(agents.length, "computer player")] : [];
+  return new Intl.ListFormat("en-GB").format([...names, ...opponents]);
 }
 
 /**
- * The Players section. Its handlers, which `changing` wraps, modify `lineup` in place.
+ * The fields under Players. Their handlers, which `changing` wraps, modify `lineup` in place.
  * @param {Sitter[]} lineup @param {Offer} game @param {Setup} setup
- * @param {(change: (control: any) => void) => Function} changing
+ * @param {(change: (control: any) => void) => (event: any) => void} changing
  */
-export function playersPaper(lineup, game, setup, changing) {
+export function playerFields(lineup, game, setup, changing) {
   const seated = lineup.map((each) => (isPerson(each) ? each : agentFor(each, game, setup)));
   const agents = seated.filter(isAgent);
   const people = lineup.filter(isPerson);
@@ -116,16 +129,14 @@ export function playersPaper(lineup, game, setup, changing) {
   }
 
   const step = (sign, label, disabled, change) =>
-    button(sign, changing(change), { "aria-label": label, disabled, kind: "round" });
-  const [drop, add] = [() => dropSeat(lineup), () => addSeat(lineup, setup)];
-  const everyone = ({ value }) =>
-    lineup.forEach((each, n) => isPerson(each) || (lineup[n] = value));
+    button(sign, changing(change), { "aria-label": label, disabled, kind: "round", repeats: true });
+  const [drop, add] = [() => dropSeat(lineup), () => addSeat(lineup, game)];
+  const everyone = ({ value }) => setOpponents(lineup, value);
   const same = new Set(agents).size === 1 ? agents[0] : null;
   const mixed = same === null && el("option", { selected: true, disabled: true }, "Mixed");
   return el(
-    "section.paper",
+    "section",
     {},
-    el("h2", {}, "Players"),
     el(
       "div.count",
       {},

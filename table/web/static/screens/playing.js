@@ -1,16 +1,21 @@
 // A game in progress. The server decides everything and sets the pace; this page animates it.
 
-import { get, post } from "../server/api.js";
+import { get, post, recordOf } from "../server/api.js";
 import { topBar } from "./bar.js";
 import { Buttons } from "./buttons.js";
-import { el, iconButton, once, sleep } from "../dom.js";
+import { el, iconButton, sleep, tell } from "../dom.js";
+import { dragCards } from "../felt/drag.js";
 import { Felt } from "../felt/felt.js";
 import { focusMove } from "../focus.js";
 import { Following } from "../server/following.js";
 import { notMeButton } from "./join.js";
 import { perform } from "../felt/motion.js";
 import { beat, paceControl, setPace } from "../felt/pace.js";
+import { answering } from "../presses.js";
+import { saveAs } from "./saving.js";
 import { Seating } from "./seating.js";
+import { soundButton } from "../sound.js";
+import { YourTurn } from "./your-turn.js";
 
 /** @import { Table } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
@@ -26,13 +31,19 @@ export class Playing {
   #shownAt = 0;
   #mustHide = false;
   #thinking = 0;
+  #yourTurn = new YourTurn();
+  #dialogs = new MutationObserver(() => this.#pause());
   #listening = new AbortController();
 
   /** @param {Table} table @param {Go} go */
   constructor(table, go) {
     this.table = table;
     this.go = go;
-    this.line = new Following(table, (next) => this.#receive(next));
+    this.line = new Following(
+      table,
+      (next) => this.#receive(next),
+      (now) => this.#yourTurn.show(now),
+    );
     this.seating = new Seating(table);
     this.felt = new Felt(
       table,
@@ -43,23 +54,25 @@ export class Playing {
       move: (move, seat) => this.#move(move, undefined, seat),
       hint: () => this.#hint(),
       hide: () => this.#hideCards(),
-      pause: (paused) => this.line.follow(paused),
+      pause: () => this.#pause(),
       seats: () => this.#openSeats(),
       again: () => this.#playAgain(),
     });
     this.subtitle = el("small");
     setPace(table.pace);
     const controls = [
-      iconButton("Leave", "home", once(go.start)),
+      iconButton("Leave", "home", go.start),
       table.host && paceControl((pace) => post(`games/${table.id}/pace`, { pace })),
       table.host && iconButton("Seats", "people", () => this.#openSeats()),
       !table.host &&
         table.here.length > 0 &&
         notMeButton(table, go, { picture: "people", kind: "round" }, () => this.line.close()),
     ];
-    const onReading = (reading) => this.line.follow(reading || this.buttons.paused);
-    const bar = topBar(table, this.subtitle, controls, onReading);
-    this.element = el("div.table", { "data-id": table.id }, bar, this.felt.parts);
+    const save = table.host && iconButton("Save", "save", () => this.#save());
+    const tools = el("div.tools", {}, save, soundButton());
+    const bar = topBar(table, this.subtitle, controls);
+    this.element = el("div.table", { "data-id": table.id }, bar, this.felt.parts, tools);
+    dragCards(this.felt);
   }
 
   open() {
@@ -67,6 +80,8 @@ export class Playing {
     addEventListener("keydown", (event) => this.#key(event), { signal });
     const onVisibility = () => (this.#isShared ? this.#hideCards() : this.resume());
     document.addEventListener("visibilitychange", onVisibility, { signal });
+    this.#dialogs.observe(document.body, { childList: true });
+    this.#pause();
     this.buttons.show({ ...this.table.view, choices: [] });
     if (this.seating.isNeeded) this.#openSeats(true);
     else if (this.#isShared && this.table.view.me !== null) this.#hideCards();
@@ -82,6 +97,7 @@ export class Playing {
 
   close() {
     this.#listening.abort();
+    this.#dialogs.disconnect();
     this.line.close();
     if (this.#isShared && this.line.latest.view.me !== null) this.#hideCards();
     this.#inbox = [];
@@ -90,6 +106,12 @@ export class Playing {
 
   get #isShared() {
     return this.line.latest.here.length > 1;
+  }
+
+  /** No agent moves behind a dialog. Seats and Pause stop the game on the guests' screens too. */
+  #pause() {
+    const holds = this.buttons.paused || document.querySelector("dialog .seating");
+    this.line.pause(holds ? "holds" : document.querySelector("dialog") ? "paused" : "");
   }
 
   /** Lower the curtain. The hand goes out of sight at once, however slow the server is. */
@@ -108,11 +130,10 @@ export class Playing {
   #openSeats(uninvited = false) {
     const people = this.line.latest.seats.filter((seat) => seat.agent === null);
     if (people.length > 1) this.#hideCards();
-    this.seating.open(uninvited);
+    this.seating.open(this.#listening.signal, uninvited);
   }
 
   #key(event) {
-    if (event.repeat && event.key === "Enter") event.preventDefault();
     const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
     const move = this.felt.game.keys[event.key.toLowerCase()];
     const pressed = this.element.querySelector(`button[data-move="${move}"]`);
@@ -124,21 +145,30 @@ export class Playing {
   // What the person does
 
   #touch(card, element) {
-    const { view } = this.line.latest;
-    const choice = view.choices.find((each) => each.card === card);
+    const { view } = this.felt;
+    const choice = view.choices?.find((each) => each.card === card);
     const refusal = !choice && this.felt.game.refusal?.(view);
-    if (refusal) this.felt.refuse(refusal, element);
-    else this.#move(choice?.move ?? card, element);
+    if (!refusal) return this.#move(choice?.move ?? card, element);
+    answering().missed();
+    this.felt.refuse(refusal, element);
   }
 
   /** @param {string} move @param {Element} [element] @param {number | "ask"} [seat] */
   async #move(move, element, seat = move === "catch" ? "ask" : undefined) {
-    const sent = this.line.send(move, seat);
+    const { question, missed } = answering();
+    const sent = this.line.send(move, { question, runsOn: this.felt.game.runsOn, seat });
     this.#showWaiting();
     const { refused, stale, events } = await sent.finally(() => this.#showWaiting());
+    if (refused) missed();
     if (refused && !stale) this.felt.refuse(refused, element);
     for (const { kind, seat, says } of events)
       if (kind === "ready" && says && seat !== null) this.felt.bubble(seat, says, kind);
+  }
+
+  #save() {
+    const why = "A saved game shows everyone's cards, so this one can be saved when it is over.";
+    if (this.line.latest.can_save) saveAs(this.table, recordOf);
+    else tell("Not yet", `${why} Until then the table keeps it, even if you leave.`);
   }
 
   /** The stream is closed first, or it would lead to the new game as well as the reply. */
@@ -192,23 +222,27 @@ export class Playing {
     this.subtitle.textContent = view.target ? `Round ${view.round}, first to ${view.target}` : "";
     this.buttons.showNotice();
     // Redraw only if the felt has changed, so that a hint stays up.
-    const shown = JSON.stringify([view, table.curtain, table.seats, table.catchers]);
+    const isHeld = table.held && view.waiting === "agent";
+    const shown = JSON.stringify([view, table.curtain, table.seats, table.catchers, isHeld]);
     if (shown !== this.#shown) {
       this.#shown = shown;
       clearTimeout(this.#thinking);
       const hurry = () => this.#inbox.length > 1 || view.me !== before.view.me || isCovered();
       await perform(felt, table.events, view, hurry);
+      if (!felt.element.isConnected) return;
       felt.endLogWith(view.log);
-      if (table.catchers.length > 0) felt.say("Who made the catch?");
+      if (table.catchers.length > 0) felt.say("Who made the catch?", "aloud");
+      if (isHeld) felt.say(`${view.prompt}. ${table.host ? "Paused" : "The host has paused"}.`);
+      this.#yourTurn.show(table);
       if (table.events.length > 0) this.#shownAt = performance.now();
       if (view.result ? !before.view.result : table.curtain !== before.curtain)
         this.buttons.holdBack();
-      const thinking = () =>
-        this.buttons.paused || this.table.fault || felt.say(`${view.prompt}: thinking…`);
-      if (view.waiting === "agent")
+      const thinking = () => this.table.fault || felt.say(`${view.prompt}: thinking…`);
+      if (view.waiting === "agent" && !isHeld)
         this.#thinking = setTimeout(thinking, (beat() + THINKING_SECONDS) * 1000);
       this.buttons.show(view);
-      focusMove();
+      if (table === before || view.version !== before.view.version || view.me !== before.view.me)
+        focusMove();
     }
     if (view.me === null && !this.#mustHide) this.element.classList.remove("covered");
   }

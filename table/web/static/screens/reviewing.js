@@ -2,11 +2,12 @@
 
 import { Refusal, get, post } from "../server/api.js";
 import { topBar } from "./bar.js";
-import { button, el, fill, iconButton, once, tell, update } from "../dom.js";
+import { button, el, fill, iconButton, menu, tell, update } from "../dom.js";
 import { Felt } from "../felt/felt.js";
 import { Following } from "../server/following.js";
 import { perform } from "../felt/motion.js";
 import { beat, paceControl } from "../felt/pace.js";
+import { soundButton } from "../sound.js";
 
 /** @import { Frame, Table } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
@@ -52,14 +53,11 @@ export class Reviewing {
     fill(this.felt.aside, this.summary);
     fill(this.felt.actions, el("div.timeline", {}, this.ticks, this.slider), this.buttons);
     const wayOut = table.replay
-      ? iconButton("Leave", "home", once(go.start))
-      : iconButton(
-          "Back to the game",
-          "back",
-          once(() => go.game(table.id)),
-        );
+      ? iconButton("Leave", "home", go.start)
+      : iconButton("Back to the game", "back", () => go.game(table.id));
+    const tools = el("div.tools", {}, soundButton());
     const bar = topBar(table, this.subtitle, [wayOut, paceControl()]);
-    this.element = el("div.table.reviewing", {}, bar, this.felt.parts);
+    this.element = el("div.table.reviewing", {}, bar, this.felt.parts, tools);
   }
 
   open() {
@@ -72,13 +70,15 @@ export class Reviewing {
     const { signal } = this.#listening;
     addEventListener("keydown", onkey, { signal, capture: true });
     document.addEventListener("visibilitychange", () => this.line?.rejoin(), { signal });
-    this.line?.follow(true);
+    this.line?.pause("paused");
+    this.line?.follow();
     this.#load();
   }
 
   resume() {
     this.line?.rejoin();
     this.#load();
+    if (this.#shown.round) this.#fillIn();
   }
 
   close() {
@@ -156,6 +156,7 @@ export class Reviewing {
     const shown = { ...view, prompt: lines.join(" ").trim() };
     if (follows) await perform(this.felt, events, shown);
     else this.felt.show(shown);
+    this.felt.say(shown.prompt, "aloud");
     this.felt.advise(mark);
     const rounds = this.table.finished_rounds > 1 ? `Round ${round}, move` : "Move";
     this.subtitle.textContent = `${rounds} ${step} of ${steps}`;
@@ -225,24 +226,17 @@ export class Reviewing {
     const { id, replay, finished } = this.table;
     const playOn = async () => this.go.table(await post(`games/${id}/resume`));
     const [label, picture] = this.#running ? ["Pause", "pause"] : ["Run", "play"];
+    const repeats = true;
     const by = (move) => () => this.#seek(this.#wanted.step + move);
     update(
       this.buttons,
-      iconButton("Previous move", "back", by(-1), { disabled: step === 0 }),
-      iconButton(label, picture, () => this.#runOrPause(), { "data-key": "run" }),
-      iconButton("Next move", "forward", by(1), { disabled: step === steps }),
-      iconButton("Next mark", "mark", () => this.#seekMark(), { disabled: marks.length === 0 }),
-      replay && !finished && button("Play on", once(playOn)),
+      iconButton("Previous move", "back", by(-1), { repeats, disabled: step === 0 }),
+      iconButton(label, picture, () => this.#runOrPause(), { repeats, "data-key": "run" }),
+      iconButton("Next move", "forward", by(1), { repeats, disabled: step === steps }),
+      iconButton("Next mark", "mark", () => this.#seekMark(), { repeats, disabled: !marks.length }),
+      replay && !finished && button("Play on", playOn),
       rounds.length > 1 &&
-        el(
-          "select",
-          {
-            "aria-label": "Round",
-            "data-key": "round",
-            onchange: (event) => this.#seek(0, Number(event.target.value)),
-          },
-          rounds,
-        ),
+        menu("Round", rounds, ({ target }) => this.#seek(0, Number(target.value))),
     );
   }
 }

@@ -27,9 +27,10 @@ export class Seating {
     return this.table.host && !this.table.finished && hasFreeSeat(this.table);
   }
 
-  async open(uninvited = false) {
+  /** @param {AbortSignal} left The screen has been left. */
+  async open(left, uninvited = false) {
     this.#setup = await get("setup"); // The machine may be on another network by now.
-    if (this.#content.isConnected) return;
+    if (this.#content.isConnected || left.aborted) return;
     this.#uninvited = uninvited;
     const closed = ask("Who is playing", this.#content, ["OK"]);
     this.show(this.table);
@@ -56,7 +57,7 @@ export class Seating {
     return [
       el("img", { src: `/api/invitation/${this.#link}`, alt: "The link as a QR code" }),
       el("p", {}, "Scan the code, or open ", el("a", { href: link, target: "_blank" }, link)),
-      links.length > 1 && button("Try another address", another),
+      links.length > 1 && button("Try another address", another, { repeats: true }),
     ];
   }
 

@@ -1,31 +1,43 @@
-// The start screen. Its options, limits and agents all come from the server.
+// The start screen: the game, how hard, and Play. Its options and agents come from the server.
 
-import { Refusal, preview } from "../server/api.js";
+import { Refusal, checkNames, preview } from "../server/api.js";
 import { cardArt } from "../art/cards.js";
 import { button, el, fill, remembered } from "../dom.js";
-import { GAMES } from "../games/list.js";
+import { coverOf, fieldsFor } from "./fields.js";
 import { winsLine } from "../felt/result.js";
-import { agentFor, isPerson, lineupOf, newPerson, playersPaper, refit } from "./lineup.js";
+import {
+  agentFor,
+  isPerson,
+  lineupOf,
+  lineupWords,
+  newPerson,
+  playerFields,
+  refit,
+  setOpponents,
+} from "./lineup.js";
 import { ruleBook } from "./rule-book.js";
 import { RuleSets } from "./rule-sets.js";
 import { unfinishedPaper } from "./unfinished.js";
 
 /** @import { Sitter } from "./lineup.js" */
-/** @import { Field, Lobby, Offer, Options, Setup } from "../server/replies.js" */
+/** @import { Field, Lobby, Offer, Options, RuleBook, Setup } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
 
 const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
-
-// The server may offer a game that the page has no file for yet.
-/** @param {Offer} game */
-const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null] };
 
 /**
  * What the screen opens with: the party's last game or else the command line's flags, under any
  * changes that were made here since. Each game has its own options, but there is one lineup.
  * @type {(setup: Setup) => {game: string, options: Record<string, Options>, lineup: Sitter[]}}
  */
-function draftFor({ chosen, games, party }) {
+function draftFor({ chosen: asked, games, party, straight_to, default_agent }) {
+  // Unless the command line has named opponents, they are a fair match for a newcomer.
+  const fair =
+    (!straight_to && games.find((game) => game.name === asked.game)?.fair_agent) || default_agent;
+  const chosen = {
+    ...asked,
+    lineup: asked.lineup.map((key) => (key === default_agent ? fair : key)),
+  };
   const flags = JSON.stringify([chosen, games.map((game) => game.defaults)]);
   const last = JSON.parse(remembered("draft") ?? "null");
   const defaults = Object.fromEntries(games.map((game) => [game.name, game.defaults]));
@@ -48,13 +60,20 @@ export function startScreen(setup, lobby, go) {
   let starting = false;
   const keep = () => remembered("draft", JSON.stringify({ ...draft, game: game.name }));
   const onsubmit = (event) => (event.preventDefault(), begin(withPerson(lineup)));
-  const oninput = ({ target }) => (keep(), target.type === "number" && followRules());
+  const oninput = ({ target }) => (
+    keep(),
+    target.type === "text" ? followNames() : target.type === "number" && followRules()
+  );
   const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput }));
   const ruleSets = new Map(setup.games.map((each) => [each, new RuleSets(each)]));
-  const [named, book] = [el("div"), el("section.paper")];
-  let asked = ""; // The rules whose words were last asked for.
+  const [named, book, levels, buttons] = ["div", "section", "div", "div.go"].map((tag) => el(tag));
+  const games = el("div.games", { role: "radiogroup", "aria-label": "Game" });
+  const [players, rules] = [fold("Players", setup.lan), fold("Rules")];
   const problem = el("p.problem", { role: "alert" });
-  const unfinished = unfinishedPaper(lobby, go);
+  const faults = { names: "", rules: "" };
+  const asked = { names: "", rules: "" }; // What the server was last asked to check.
+  /** @type {RuleBook["implied"]} */
+  let implied = {};
 
   const drafted = () => draft.options[game.name];
   /** @param {Field} field */
@@ -64,6 +83,9 @@ export function startScreen(setup, lobby, go) {
     keep();
     draw();
   };
+  const { pick, pickSet, optionField } = fieldsFor(changing);
+  const peopleIn = (sitters) =>
+    sitters.filter(isPerson).map((each) => ({ ...each, name: each.name.trim() || "You" }));
 
   async function attempt(action) {
     if (starting) return;
@@ -96,23 +118,54 @@ export function startScreen(setup, lobby, go) {
     const inForce = game.rule_sets.length > 0 && sets.follow(options);
     const field = { name: "rules", title: "Which rules", choices: sets.choices };
     fill(named, inForce && pickSet(field, inForce, use));
-    const question = JSON.stringify([game.name, options]);
-    if (question === asked) return;
-    asked = question;
-    const answer = await preview(game.name, options);
-    if (question !== asked) return;
-    problem.textContent = answer.refused ?? "";
+    const title = sets.choices.find((each) => each.name === inForce)?.title;
+    showImplied(title);
+    const answer = await check("rules", [game.name, options], () => preview(game.name, options));
+    if (!answer) return;
+    implied = answer.implied;
+    showImplied(title);
     const words = answer.refused ? el("p", {}, "These rules cannot be played.") : ruleBook(answer);
     fill(book, el("h2", {}, "The rules in force"), words);
+  }
+
+  /** Show the real value of each option that has been left to follow from the others. */
+  function showImplied(title) {
+    const options = { ...drafted() };
+    for (const name in implied) options[name] ??= implied[name];
+    for (const input of rules.content.querySelectorAll("input")) {
+      const value = implied?.[input.dataset.key ?? ""];
+      if (value && input !== document.activeElement) input.value = options[input.dataset.key ?? ""];
+    }
+    rules.summary.textContent = [title, coverOf(game).summary(options)].filter(Boolean).join(", ");
+  }
+
+  async function followNames() {
+    players.summary.textContent = lineupWords(lineup);
+    const names = peopleIn(lineup).map((each) => each.name);
+    await check("names", names, () => checkNames(names));
+  }
+
+  /**
+   * Ask the server, and show any refusal. There is no answer if nothing has changed, or more has.
+   * @template {{refused?: string}} T
+   * @param {"names" | "rules"} what @param {unknown} choices @param {() => Promise<T>} ask
+   */
+  async function check(what, choices, ask) {
+    const question = JSON.stringify(choices);
+    if (question === asked[what]) return;
+    asked[what] = question;
+    const answer = await ask();
+    if (question !== asked[what]) return;
+    faults[what] = answer.refused ?? "";
+    problem.textContent = faults.names || faults.rules;
+    return answer;
   }
 
   /** @param {Sitter[]} sitters */
   function begin(sitters) {
     const options = chosenOptions();
     ruleSets.get(game)?.keep(options);
-    const people = sitters
-      .filter(isPerson)
-      .map((each) => ({ ...each, name: each.name.trim() || "You" }));
+    const people = peopleIn(sitters);
     const keys = sitters.map((each) => (isPerson(each) ? null : agentFor(each, game, setup)));
     const party = setup.party?.id;
     attempt(() => go.newGame({ game: game.name, options, lineup: keys, people, party }));
@@ -130,32 +183,6 @@ export function startScreen(setup, lobby, go) {
     }).finally(() => (input.value = ""));
   }
 
-  function pick(group, value, checked, onpick, ...content) {
-    const input = el("input", {
-      type: "radio",
-      name: group,
-      checked,
-      "data-key": `${group} ${value}`,
-      onchange: changing(onpick),
-    });
-    return el("label.pick", {}, input, content);
-  }
-
-  function tickBox(key, title, help, checked, onchange) {
-    const input = el("input", {
-      type: "checkbox",
-      checked,
-      "data-key": key,
-      onchange: changing((box) => onchange(box.checked)),
-    });
-    return el(
-      "label.rule",
-      {},
-      input,
-      el("span", {}, el("b", {}, title), " ", el("small", {}, help)),
-    );
-  }
-
   /** @param {Offer} each */
   function gamePick(each) {
     const cover = el(
@@ -167,76 +194,32 @@ export function startScreen(setup, lobby, go) {
       "game",
       each.name,
       each === game,
-      () => (refit(lineup, game, each, setup), (game = each)),
+      () => (refit(lineup, game, each), (game = each)),
       cover,
       el("b", {}, each.title),
     );
   }
 
-  /** @param {Field} field */
-  function ruleSet(field, options) {
-    const all = field.choices.map((choice) => choice.name);
-    const on = options[field.name];
-    const set = (names) => (options[field.name] = names);
-    const boxes = field.choices.map(({ name, title, help }) =>
-      tickBox(name, title, help, on.includes(name), (ticked) =>
-        set(ticked ? [...on, name] : on.filter((each) => each !== name)),
-      ),
-    );
-    const everything = tickBox("all", "All of them", "", on.length === all.length, (ticked) =>
-      set(ticked ? all : []),
-    );
-    return el("fieldset", {}, el("legend", {}, field.title), everything, boxes);
-  }
-
-  function pickSet({ name: group, title, choices, cards = {} }, value, set) {
-    const picks = choices.map(({ name, title }) =>
+  /** One choice for all the opponents. None is ticked if Players has something else. */
+  function howHard() {
+    const agents = lineup.flatMap((each) => (isPerson(each) ? [] : agentFor(each, game, setup)));
+    const why = coverOf(game).noLevels?.(drafted());
+    if (why || agents.length === 0) return why && el("p.no-levels", {}, why);
+    const levelOf = (key) => game.agents.find((agent) => agent.key === key)?.level;
+    const picks = Object.entries(game.levels).map(([level, key], n) =>
       pick(
-        group,
-        name,
-        value === name,
-        () => set(name),
-        name in cards && cardArt(cards[name]),
-        title,
+        "level",
+        level,
+        agents.every((each) => levelOf(each) === level),
+        () => setOpponents(lineup, key),
+        el("span.stars", { "aria-hidden": "true" }, "★".repeat(n + 1)),
+        level,
       ),
     );
-    return el("fieldset", {}, el("legend", {}, title), el("div.picks", {}, picks));
-  }
-
-  /** @param {Field} field */
-  function optionField(field) {
-    const options = drafted();
-    const value = options[field.name];
-    const set = (to) => (options[field.name] = to);
-    const { picks: allPicks, editors = {} } = coverOf(game);
-    const [picks, editor] = [allPicks?.[field.name], editors[field.name]];
-    if (field.name in editors) {
-      const content = editor?.(options, game, () => (keep(), draw()));
-      return content && el("fieldset", {}, el("legend", {}, field.title), content);
-    }
-    if (picks || field.kind === "str") return pickSet({ ...field, ...picks }, value, set);
-    if (field.kind === "set") return ruleSet(field, options);
-    if (field.kind === "bool") return tickBox(field.name, field.title, field.help, value, set);
-    const oninput = ({ target }) =>
-      set(target.value === "" ? game.defaults[field.name] : Number(target.value));
-    const input = el("input", {
-      type: "number",
-      min: field.low,
-      max: field.high,
-      value,
-      "data-key": field.name,
-      oninput,
-    });
-    return el(
-      "label.rule",
-      {},
-      input,
-      el("span", {}, el("b", {}, field.title), " ", el("small", {}, field.help)),
-    );
+    return el("fieldset.how-hard", {}, el("legend", {}, "How hard?"), el("div.picks", {}, picks));
   }
 
   function draw() {
-    const options = drafted();
     const watch = () =>
       element.reportValidity() &&
       begin(lineup.map((each) => (isPerson(each) ? setup.default_agent : each)));
@@ -246,40 +229,40 @@ export function startScreen(setup, lobby, go) {
       hidden: true,
       onchange: (event) => openRecord(event.target),
     });
-    const aside = coverOf(game).aside?.(options);
+    const options = game.options.filter(offered).map((each) => optionField(each, game, drafted()));
+    fill(players.content, playerFields(lineup, game, setup, changing));
+    fill(rules.content, el("div.columns", {}, el("section", {}, named, options), book));
+    fill(games, setup.games.map(gamePick));
+    fill(levels, howHard());
     fill(
-      element,
-      el("h1", {}, "cardnight"),
-      winsLine(Object.entries(setup.party?.wins ?? {})),
-      unfinished,
-      el("div.games", { role: "radiogroup", "aria-label": "Game" }, setup.games.map(gamePick)),
-      el(
-        "div.columns",
-        {},
-        playersPaper(lineup, game, setup, changing),
-        el(
-          "section.paper.rules",
-          {},
-          el("h2", {}, "Rules"),
-          named,
-          game.options.filter(offered).map(optionField),
-          aside && el("p.aside", {}, aside),
-        ),
-        book,
-      ),
-      el(
-        "div.go",
-        {},
-        problem,
-        button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
-        button("Watch", watch, { picture: "eye" }),
-        button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
-        file,
-      ),
+      buttons,
+      problem,
+      button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
+      button("Watch", watch, { picture: "eye" }),
+      button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
+      file,
     );
     followRules();
+    followNames();
   }
 
+  fill(
+    element,
+    el("h1", {}, "cardnight"),
+    winsLine(Object.entries(setup.party?.wins ?? {})),
+    unfinishedPaper(lobby, go),
+    [games, levels, players.element, rules.element, buttons],
+  );
+  // The browser cannot point at a wrong value that is folded away.
+  const unfold = ({ target }) => target.closest("details")?.toggleAttribute("open", true);
+  element.addEventListener("invalid", unfold, true);
   draw();
   return { element, open: () => (document.title = "cardnight"), resume: go.start };
+}
+
+/** A part of the screen that is folded away, behind its title and a summary of what it holds. */
+function fold(title, open = false) {
+  const [summary, content] = [el("small"), el("div")];
+  const heading = el("summary", {}, el("b", {}, title), " ", summary);
+  return { summary, content, element: el("details.paper", { open }, heading, content) };
 }

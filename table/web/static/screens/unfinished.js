@@ -1,21 +1,19 @@
 // The start screen's list of the games that can be played on, and of those that are damaged.
 
 import { leave } from "../server/api.js";
-import { ask, button, counted, download, el, iconButton, once } from "../dom.js";
+import { ask, button, counted, el, iconButton } from "../dom.js";
+import { agentLabel } from "../felt/tile.js";
+import { saveAs } from "./saving.js";
 
 /** @import { Lobby, Unfinished } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
 
 const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {string} title @param {Blob} record */
-export function saveRecord(title, record) {
-  const game = title.toLowerCase().replaceAll(" ", "-");
-  download(`${game}-${new Date().toLocaleDateString("sv")}.json`, record);
-}
-
 /** @param {Unfinished["seats"][0]} seat */
-function standing({ name, agent, cards, score }) {
+function standing(seat) {
+  const { name, cards, score } = seat;
+  const agent = agentLabel(seat);
   const soFar = score != null ? counted(score, "point") : cards != null && counted(cards, "card");
   return `${name}${agent ? ` (${agent})` : ""}${soFar ? `: ${soFar}` : ""}`;
 }
@@ -32,8 +30,9 @@ export const described = ({ title, seats, round, moved }) =>
 
 /** @param {Lobby} lobby @param {Go} go */
 export function unfinishedPaper({ games, damaged }, go) {
-  /** @param {{id: string, title: string, can_save?: boolean}} game */
-  async function end({ id, title, can_save }) {
+  /** @param {{id: string} & Partial<Unfinished>} game */
+  async function end(game) {
+    const { id, can_save } = game;
     const choices = ["Keep it", "End it", ...(can_save ? ["Save and end it"] : [])];
     const answer = await ask(
       "End this game?",
@@ -41,15 +40,14 @@ export function unfinishedPaper({ games, damaged }, go) {
       choices,
     );
     if (choices.indexOf(answer) < 1) return;
-    const record = await leave(id);
-    if (answer === choices[2]) saveRecord(title, record);
+    await (answer === choices[2] ? saveAs(game, leave) : leave(id));
     await go.start();
   }
   const ending = (game) =>
     iconButton("End this game", "cross", () => end(game), { "data-key": `end ${game.id}` });
   /** @param {Unfinished} game */
   function row(game) {
-    const playOn = once(() => go.playOn(game.id));
+    const playOn = () => go.playOn(game.id);
     const look = { "data-key": game.id };
     return el("li", {}, described(game), button("Play on", playOn, look), ending(game));
   }

@@ -60,9 +60,12 @@ export const whereNow = async (table) => (table.rematch ? get(`games/${table.rem
 /** @type {(game: string, options: Options) => Promise<RuleBook>} */
 export const preview = (game, options) => parsed("rules", posting({ game, options }));
 
+/** @type {(names: string[]) => Promise<{refused?: string}>} */
+export const checkNames = (names) => parsed("names", posting({ names }));
+
 // A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */
-export const recordOf = (id) => request(`games/${id}/record`);
+export const recordOf = (id) => request(`games/${id}/record?unfinished`);
 /** @param {string} id */
 export const leave = (id) => request(`games/${id}/leave`, posting({}));
 

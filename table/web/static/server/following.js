@@ -5,48 +5,82 @@ import { sleep } from "../dom.js";
 
 /** @import { Table } from "./replies.js" */
 
+/** @typedef {"" | "paused" | "holds"} Pause None, for this screen alone, or for every screen. */
+
 const RETRY_SECONDS = 1;
+const GLANCE_SECONDS = 1.5;
 
 export class Following {
   #stop = () => {};
   #attempt = 0;
-  #paused = false;
+  #isOn = false;
+  /** @type {Pause} */
+  #pause = "";
   #sending = Promise.resolve();
   #unanswered = 0;
-  #confirmed = 0; // The version after this screen's last move.
+  #run = { from: 0, to: 0 }; // The versions before and after this screen's latest moves in a row.
 
-  /** @param {Table} table @param {(table: Table) => void} onTable */
-  constructor(table, onTable) {
+  /**
+   * With `onGlance`, a hidden tab is still told now and then how the game stands.
+   * @param {Table} table @param {(table: Table) => void} onTable
+   * @param {(table: Table) => void} [onGlance]
+   */
+  constructor(table, onTable, onGlance) {
     this.latest = table;
     this.onTable = onTable;
+    this.onGlance = onGlance;
   }
 
   /** Whether the stream has yet to show the result of a move from this screen. */
   get isBehind() {
-    return this.#unanswered > 0 || this.latest.view.version < this.#confirmed;
+    return this.#unanswered > 0 || this.latest.view.version < this.#run.to;
   }
 
-  /** Open the stream. Agents move only while some visible screen follows and is not `paused`. */
-  follow(paused = this.#paused, since = `since=${this.latest.view.version}`) {
+  /** Open the stream. Agents move only while some screen follows with no pause. */
+  follow(since = `since=${this.latest.view.version}`) {
     this.close();
-    this.#paused = paused;
-    if (document.hidden) return;
+    this.#isOn = true;
+    if (document.hidden) return void this.#glance();
     /** @param {Table} table */
     const onTable = (table) =>
       table.rematch ? this.#moveOn(table) : this.onTable((this.latest = table));
-    const query = paused ? `${since}&paused` : since;
-    this.#stop = listen(this.latest.id, query, onTable, () => this.#retry());
+    this.#stop = listen(this.latest.id, `${since}&${this.#pause}`, onTable, () => this.#retry());
+  }
+
+  /** @param {Pause} pause */
+  pause(pause) {
+    const changes = pause !== this.#pause;
+    this.#pause = pause;
+    if (changes && this.#isOn) this.follow();
   }
 
   /** Reconnect after a break, at the game's current state, without the events that were missed. */
   rejoin() {
-    [this.#sending, this.#unanswered, this.#confirmed] = [Promise.resolve(), 0, 0];
-    this.follow(this.#paused, "");
+    [this.#sending, this.#unanswered, this.#run] = [Promise.resolve(), 0, { from: 0, to: 0 }];
+    this.follow("");
   }
 
   close() {
     this.#attempt += 1;
+    this.#isOn = false;
     this.#stop();
+  }
+
+  /** A hidden tab keeps no stream, as a browser has few. It asks, and lets the agents play on. */
+  async #glance() {
+    const attempt = this.#attempt;
+    for (let table = this.latest; this.onGlance && table.here.length > 0;) {
+      await sleep(GLANCE_SECONDS);
+      if (attempt !== this.#attempt) return;
+      table = await whereNow(await get(`games/${table.id}`));
+      const { version, waiting } = table.view;
+      const isAlone = !table.seats.some((seat) => seat.device);
+      const goesOn = ["agent", "pass", "moment"].includes(waiting) && !table.fault;
+      if (isAlone && goesOn && !this.#pause && !table.held)
+        table = await post(`games/${table.id}/moves`, { move: "go on", version });
+      if (attempt === this.#attempt) this.onGlance(table);
+      if (isAlone && !goesOn) return;
+    }
   }
 
   /** @param {Table} left */
@@ -72,16 +106,20 @@ export class Following {
   }
 
   /**
-   * Send a move, for the version of the game now on show, or after this screen's earlier moves.
-   * @param {string} move @param {number | "ask"} [seat] Who made a catch.
+   * Send a move, in answer to the version `question`. The server refuses it if the game has moved
+   * on since. With `runsOn`, this screen's own moves in a row do not count as that.
+   * @param {string} move
+   * @param {{question?: number, runsOn?: boolean, seat?: number | "ask"}} how `seat` made a catch.
    */
-  send(move, seat) {
-    const { id, view } = this.latest;
+  send(move, { question = 0, runsOn = false, seat } = {}) {
+    const { id } = this.latest;
     this.#unanswered += 1;
     const reply = this.#sending.then(async () => {
-      const version = Math.max(view.version, this.#confirmed);
+      const { from, to } = this.#run;
+      const version = runsOn && from <= question && question <= to ? to : question;
       const table = await post(`games/${id}/moves`, { move, version, seat });
-      if (!table.refused) this.#confirmed = table.view.version;
+      if (!table.refused)
+        this.#run = { from: table.since === to ? from : table.since, to: table.view.version };
       return table;
     });
     const answered = () => void (this.#unanswered = Math.max(0, this.#unanswered - 1));

@@ -4,11 +4,12 @@
  * @typedef {string | null} Card A name such as "8H", or null for a card that is face down.
  * @typedef {number | string} Place A seat, or the CSS class of something in the game's middle.
  * @typedef {{move: string, label: string, card?: string, suit?: string, position?: number}} Choice
- * @typedef {{headline: string, detail: string, winners: number[], points?: number[][]}} Result
+ * @typedef {{headline: string, detail: string, winners: number[], points?: number[][],
+ *   ends_match?: boolean}} Result
  * @typedef {Record<string, string>} Signs The sign on each card that does something, by its name.
  * @typedef {{heading: string, lines: {text: string, cards: string[]}[]}} RuleGroup
- * @typedef {{groups: RuleGroup[], signs: Signs, refused?: string}} RuleBook If the options asked
- *   about are impossible, it has only `refused`.
+ * @typedef {{groups: RuleGroup[], signs: Signs, implied?: Options, refused?: string}} RuleBook
+ *   `implied` has options that follow from others. For impossible options it has only `refused`.
  * @typedef {"person" | "other" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
  */
 
@@ -20,6 +21,7 @@
  * @property {"free" | "there" | "away" | null} [device] Null for a seat at the host's screen.
  * @property {boolean} [away]
  * @property {string | null} [stand_in]
+ * @property {string | null} [level] How hard its agent is, or null for one of the user's own.
  * @property {string | null} [next_agent] The agent chosen for the next game.
  * @property {number} [wins] Games won this evening.
  */
@@ -32,13 +34,16 @@
  * @property {Card[][]} hands
  * @property {number[] | null} scores
  * @property {number | null} [target] The score that wins a match.
+ * @property {boolean} open Whether all the hands are face up.
  * @property {number | null} turn
+ * @property {number | null} next
  * @property {string} prompt
  * @property {Result | null} result
  * @property {Signs} signs
  * @property {Choice[]} [choices] A review has none, nor a version, nor anything to wait for.
  * @property {number} [version]
  * @property {Waiting} [waiting]
+ * @property {boolean} [may_skip] Whether only agents are left to play.
  * @property {boolean} [dealing] Set by the page, while it animates a deal.
  */
 
@@ -48,7 +53,9 @@
  * @typedef {Pick<View, "hands" | "signs">} After The fields of the view that tell where the cards lie just
  *   after an event, the game's own included. A deal has them too.
  * @typedef {{cards: Card[], source: Place, target: Place, position?: number, after: After}} Moving
- * @typedef {{kind: string, seat: number | null, text: string, says?: string, beats?: number}} Told
+ * @typedef {"calm" | "glad" | "sad" | "shocked" | "crowned"} Mood
+ * @typedef {{kind: string, seat: number | null, text: string, says?: string, beats?: number,
+ *   sign?: string | null, moods?: Record<string, Mood>}} Told `sign` is that of a card played.
  * @typedef {Told & (Moving | {cards?: undefined, after?: After})} TableEvent
  */
 
@@ -65,6 +72,8 @@
  * @property {number[]} here The seats of the people at this screen.
  * @property {number | null} curtain The seat at this screen whose hand is behind the curtain.
  * @property {string} pace
+ * @property {boolean} held Whether the host has paused the game.
+ * @property {boolean} can_save
  * @property {string | null} fault What went wrong with the agent whose move it is.
  * @property {string | null} unsaved Why the game is not stored.
  * @property {string} party The party's key.
@@ -72,6 +81,7 @@
  * @property {number[]} catchers The people to choose from, when asking who made a catch.
  * @property {Live} view
  * @property {TableEvent[]} events
+ * @property {number} since The version before the events.
  * @property {string} [refused] Why the move was not made.
  * @property {boolean} [stale] The move was meant for an earlier version.
  */
@@ -140,6 +150,8 @@
  * @property {string} name
  * @property {string} title
  * @property {{name: string, title: string, options: Options}[]} rule_sets
+ * @property {Record<string, string>} levels The agent for each answer to "How hard?"
+ * @property {string} fair_agent A newcomer's opponent.
  * @property {Options} defaults
  * @property {{low: number, high: number}} players
  * @property {Field[]} options

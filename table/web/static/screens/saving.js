@@ -1,0 +1,28 @@
+// Saving a game as a file, under a name that the user may change.
+
+import { ask, download, el } from "../dom.js";
+
+/** @import { Seat } from "../server/replies.js" */
+
+const NAMED_SEATS = 4;
+
+/**
+ * Nothing is fetched if the user cancels.
+ * @param {{id: string, title?: string, seats?: Seat[]}} game
+ * @param {(id: string) => Promise<Blob>} fetchRecord
+ */
+export async function saveAs({ id, title, seats = [] }, fetchRecord) {
+  const names = seats.slice(0, NAMED_SEATS).map((seat) => seat.name);
+  const when = new Date().toLocaleString("sv").replaceAll(":", ""); // As "2026-12-29 201455".
+  const value = [title, ...names, when].join(" ").replace(/[^\p{L}\p{M}\p{N}]+/gu, "-");
+  function onkeydown(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    event.target.closest("dialog").close("Save");
+  }
+  const input = el("input", { value, onkeydown, maxlength: 120, autocomplete: "off" });
+  const field = el("label.file-name", {}, "The file's name", input);
+  if ((await ask("Save this game", field, ["Save", "Cancel"])) !== "Save") return;
+  const typed = /** @type {HTMLInputElement} */ (input).value.trim().replace(/\.json$/i, "");
+  download(`${typed || value}.json`, await fetchRecord(id));
+}
