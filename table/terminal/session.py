@@ -220,7 +220,7 @@ class _Terminal:
         if typed.suit and game.waiting is Waiting.PERSON and game.turn == self._seat:
             game.play(typed.suit, seat=self._seat)
         if events and events[0]["kind"] == "ready":
-            self.screen.say(f"{events[0]['says']} Now make your move.", "bold yellow")
+            self.screen.say(f"{events[0]['says'].rstrip('…')}. Now make your move.", "bold yellow")
         if self._heard_a_call(self._tell()):
             self._pause()
 

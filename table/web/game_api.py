@@ -53,6 +53,12 @@ class GameApi:
         async with self._game(request) as opened:
             return JSONResponse(opened.table(request.state.visitor))
 
+    async def glance(self, request: Request) -> Response:
+        """As `show`, for a hidden tab: the agents play on, so that its turn can come."""
+        async with self._game(request) as opened:
+            await opened.nudge()
+            return JSONResponse(opened.table(request.state.visitor))
+
     async def events(self, request: Request) -> Response:
         async with self._game(request) as opened:
             if len(opened.listeners) >= MAX_SCREENS:

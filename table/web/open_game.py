@@ -225,6 +225,12 @@ class OpenGame(Party):
         least = SHORTEST_MOMENT if game.waiting is Waiting.MOMENT else 0
         return acting * beat + max(_BEATS[game.waiting] * beat, least)
 
+    async def nudge(self) -> None:
+        """Make one of the clock's moves, if no screen is there to keep the clock going."""
+        if not self.listeners and self._seconds_to_wait(self.game.version) is not None:
+            with suppress(AgentError):  # It is in `fault`.
+                await self.go_on()
+
     async def _keep_time(self) -> None:
         version, since, began = self.game.version - 1, -1, 0.0
         while self._is_running:

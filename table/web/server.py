@@ -53,6 +53,7 @@ def new_app(
         Route("/api/replays", lobby.new_replay, methods=["POST"]),
         Route("/api/replays/given", lobby.given_replay, methods=["POST"]),
         Route("/api/games/{id}", game.show),
+        Route("/api/games/{id}/glance", game.glance, methods=["POST"]),
         Route("/api/games/{id}/events", game.events),
         Route("/api/games/{id}/moves", game.move, methods=["POST"]),
         Route("/api/games/{id}/rules", game.rule_book),

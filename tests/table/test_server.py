@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers.card_table import NO_RUNS, at_table, connect, eights, play_out, serving
+from helpers.card_table import NO_RUNS, at_table, connect, eights, listening, play_out, serving
 from helpers.deals import CrazyEights
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
@@ -277,3 +277,11 @@ def test_the_start_screen_is_told_the_levels_the_target_and_what_is_wrong_with_a
         for names in (["Mia", "👩‍🚀" * 20], ["x" * 21], ["Mia", "Mia"], [1], "Mia", ["x"] * 99)
     ]
     assert [[*each] for each in answers] == [[], *[["refused"]] * 3, *[["error"]] * 2]
+
+
+def test_a_hidden_tab_moves_the_agents_only_while_no_screen_shows_the_game(client):
+    path = f"/api/games/{start(client, lineup=['heuristic', 'heuristic'])['id']}"
+    assert client.post(f"{path}/glance").json()["view"]["version"] == 1
+    with listening(client, path, "paused") as read:
+        assert read()["view"]["version"] == 1
+        assert client.post(f"{path}/glance").json()["view"]["version"] == 1

@@ -21,7 +21,7 @@ const tune =
     notes.forEach((note, n) => {
       const tone = new OscillatorNode(audio, { type: wave, frequency: 261.6 * 2 ** (note / 12) });
       const length = n === notes.length - 1 ? 3 * step : 1.4 * step;
-      ring(audio, tone, tone, n * step, length, wave === "sine" || wave === "triangle" ? 1 : 0.35);
+      ring(audio, tone, tone, n * step, length, wave === "sine" || wave === "triangle" ? 1 : 0.6);
     });
 
 /**

@@ -107,7 +107,6 @@ export class Felt {
     update(this.picture, result && resultPicture(result, table.seats, game.result(view)));
     update(this.words, result && resultWords(result, view, table.seats));
     this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
-    this.element.style.setProperty("--cards", String(Math.sqrt(cards.length)));
     this.say(view.prompt, asks ? "aloud" : "");
     if (result) this.aloud.textContent = result.detail;
     fit(this.element);

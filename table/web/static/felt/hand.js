@@ -28,7 +28,7 @@ export class Hand {
         [signedWords(card, sign), ...notes.filter(Boolean)].join(", "),
       );
       if (sign) element.title = signWords(sign);
-      setClasses(element, { legal, ...classes });
+      setClasses(element, { legal, arrived: false, ...classes });
       kept.set(key, element);
     });
     // While a turn goes on, a card that is played leaves a gap, so that the next one stays put.

@@ -10,7 +10,6 @@ import { playSound, soundOf } from "../sound.js";
 /** @import { Card, Moving, TableEvent, View } from "../server/replies.js" */
 
 const CONFETTI = { win: 40, match: 120 };
-const ARRIVED_MS = 1800;
 
 /**
  * Animate from the view on show to `next`, skipping the waits while `hurry()` is true.
@@ -76,10 +75,7 @@ async function moveCards(felt, { cards, source, target, position }, view) {
     return twins.at(-1 - later.length) ?? felt.find(target, card);
   });
   // Without a flight, only this shows which cards are new.
-  for (const card of target === felt.bottom ? landings : []) {
-    card.classList.add("arrived");
-    setTimeout(() => card.classList.remove("arrived"), ARRIVED_MS);
-  }
+  for (const card of landings) card.classList.toggle("arrived", card.matches(".hand .card"));
   await Promise.all(
     cards.map((card, n) =>
       fly(card, starts[n], landings[n], n * gap, card === landings[n].dataset.card),

@@ -49,7 +49,7 @@ export function showTile(tile, seat, view, { classes, badge, mood }, held) {
   setClasses(tile, { ...classes, winner, absent: Boolean(absent), faces: held === "faces" });
   tile.setAttribute("aria-current", String(view.turn === number));
   tile.dataset.mood = view.result ? moodAt(view.result, number) : (mood ?? "calm");
-  if (view.result) calmDown(tile);
+  if (view.result) (calmDown(tile), tile.querySelector(".bubble")?.remove());
   showFace(tile, seat);
 
   const standing = seat.stand_in ? `${agentLabel(seat)} stand-in` : (agentLabel(seat) ?? absent);

@@ -41,12 +41,13 @@ export class Buttons {
     const { here } = felt.table;
     update(felt.actions, here.length ? this.#moves(view) : this.#watching(view));
     update(felt.afterwards, view.result && this.#afterRound(view));
-    update(felt.curtain, this.#onCurtain());
+    update(felt.curtain, this.#onCurtain(view));
   }
 
-  #onCurtain() {
+  /** @param {View} view */
+  #onCurtain({ dealing }) {
     const { seats, curtain, catchers } = this.felt.table;
-    const disabled = this.#heldBack > 0;
+    const disabled = this.#heldBack > 0 || dealing;
     const person = (seat, label, press) =>
       personButton(seats[seat], label, press, { kind: "gold", disabled });
     if (catchers.length > 0)

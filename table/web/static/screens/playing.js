@@ -82,7 +82,7 @@ export class Playing {
     document.addEventListener("visibilitychange", onVisibility, { signal });
     this.#dialogs.observe(document.body, { childList: true });
     this.#pause();
-    this.buttons.show({ ...this.table.view, choices: [] });
+    this.buttons.show({ ...this.table.view, choices: [], dealing: true });
     if (this.seating.isNeeded) this.#openSeats(true);
     else if (this.#isShared && this.table.view.me !== null) this.#hideCards();
     if (this.#mustHide) return;
@@ -156,7 +156,9 @@ export class Playing {
   /** @param {string} move @param {Element} [element] @param {number | "ask"} [seat] */
   async #move(move, element, seat = move === "catch" ? "ask" : undefined) {
     const { question, missed } = answering();
-    const sent = this.line.send(move, { question, runsOn: this.felt.game.runsOn, seat });
+    if (question === undefined) return missed(); // The cards were still being dealt.
+    const runsOn = this.felt.game.runsOn || move === "go on";
+    const sent = this.line.send(move, { question, runsOn, seat });
     this.#showWaiting();
     const { refused, stale, events } = await sent.finally(() => this.#showWaiting());
     if (refused) missed();

@@ -2,13 +2,13 @@
 
 import { Refusal, checkNames, preview } from "../server/api.js";
 import { cardArt } from "../art/cards.js";
-import { button, el, fill, remembered } from "../dom.js";
+import { button, el, fill } from "../dom.js";
+import { draftFor, keepDraft } from "./draft.js";
 import { coverOf, fieldsFor } from "./fields.js";
 import { winsLine } from "../felt/result.js";
 import {
   agentFor,
   isPerson,
-  lineupOf,
   lineupWords,
   newPerson,
   playerFields,
@@ -20,35 +20,10 @@ import { RuleSets } from "./rule-sets.js";
 import { unfinishedPaper } from "./unfinished.js";
 
 /** @import { Sitter } from "./lineup.js" */
-/** @import { Field, Lobby, Offer, Options, RuleBook, Setup } from "../server/replies.js" */
+/** @import { Field, Lobby, Offer, RuleBook, Setup } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
 
 const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
-
-/**
- * What the screen opens with: the party's last game or else the command line's flags, under any
- * changes that were made here since. Each game has its own options, but there is one lineup.
- * @type {(setup: Setup) => {game: string, options: Record<string, Options>, lineup: Sitter[]}}
- */
-function draftFor({ chosen: asked, games, party, straight_to, default_agent }) {
-  // Unless the command line has named opponents, they are a fair match for a newcomer.
-  const fair =
-    (!straight_to && games.find((game) => game.name === asked.game)?.fair_agent) || default_agent;
-  const chosen = {
-    ...asked,
-    lineup: asked.lineup.map((key) => (key === default_agent ? fair : key)),
-  };
-  const flags = JSON.stringify([chosen, games.map((game) => game.defaults)]);
-  const last = JSON.parse(remembered("draft") ?? "null");
-  const defaults = Object.fromEntries(games.map((game) => [game.name, game.defaults]));
-  const draft = last?.flags === flags ? last : { flags, options: structuredClone(defaults) };
-  for (const each of [!draft.game && chosen, draft.after !== party?.game && party?.chosen]) {
-    if (!each) continue;
-    draft.options[each.game] = structuredClone({ ...defaults[each.game], ...each.options });
-    Object.assign(draft, { game: each.game, lineup: lineupOf(each) });
-  }
-  return Object.assign(draft, { after: party?.game });
-}
 
 const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
 
@@ -58,12 +33,13 @@ export function startScreen(setup, lobby, go) {
   const { lineup } = draft;
   let game = setup.games.find((each) => each.name === draft.game) ?? setup.games[0];
   let starting = false;
-  const keep = () => remembered("draft", JSON.stringify({ ...draft, game: game.name }));
+  const keep = () => keepDraft({ ...draft, game: game.name });
   const onsubmit = (event) => (event.preventDefault(), begin(withPerson(lineup)));
-  const oninput = ({ target }) => (
-    keep(),
-    target.type === "text" ? followNames() : target.type === "number" && followRules()
-  );
+  function oninput({ target }) {
+    keep();
+    if (target.type === "text") followNames();
+    if (target.type === "number") followRules();
+  }
   const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput }));
   const ruleSets = new Map(setup.games.map((each) => [each, new RuleSets(each)]));
   const [named, book, levels, buttons] = ["div", "section", "div", "div.go"].map((tag) => el(tag));

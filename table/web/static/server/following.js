@@ -72,14 +72,11 @@ export class Following {
     for (let table = this.latest; this.onGlance && table.here.length > 0;) {
       await sleep(GLANCE_SECONDS);
       if (attempt !== this.#attempt) return;
-      table = await whereNow(await get(`games/${table.id}`));
-      const { version, waiting } = table.view;
-      const isAlone = !table.seats.some((seat) => seat.device);
-      const goesOn = ["agent", "pass", "moment"].includes(waiting) && !table.fault;
-      if (isAlone && goesOn && !this.#pause && !table.held)
-        table = await post(`games/${table.id}/moves`, { move: "go on", version });
+      const path = `games/${table.id}`;
+      table = await whereNow(await (this.#pause ? get(path) : post(`${path}/glance`)));
       if (attempt === this.#attempt) this.onGlance(table);
-      if (isAlone && !goesOn) return;
+      const goesOn = ["agent", "pass", "moment"].includes(table.view.waiting);
+      if (!goesOn && !table.seats.some((seat) => seat.device)) return;
     }
   }
 
