@@ -72,8 +72,8 @@ export class Following {
     for (let table = this.latest; this.onGlance && table.here.length > 0;) {
       await sleep(GLANCE_SECONDS);
       if (attempt !== this.#attempt) return;
-      const path = `games/${table.id}`;
-      table = await whereNow(await (this.#pause ? get(path) : post(`${path}/glance`)));
+      const now = this.#pause ? get(`games/${table.id}`) : post(`games/${table.id}/glance`);
+      table = await whereNow(await now);
       if (attempt === this.#attempt) this.onGlance(table);
       const goesOn = ["agent", "pass", "moment"].includes(table.view.waiting);
       if (!goesOn && !table.seats.some((seat) => seat.device)) return;
