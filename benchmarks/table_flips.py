@@ -63,7 +63,7 @@ def fill(path: Path) -> list[Any]:
             table = client.post("/api/games", json=setup).json()
             for _ in range(MOVES):
                 table = moved_on(client, table).json()
-            tables.append(table | {"events": []})
+            tables.append(client.get(f"/api/games/{table['id']}").json())
     return tables
 
 

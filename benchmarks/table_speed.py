@@ -165,13 +165,21 @@ def measure_memory(address: str, server: psutil.Process) -> None:
     report(f"{GAMES_AT_ONCE} games at once", peak / 1e6, "MB", MEMORY_MEGABYTES, note)
 
 
+def warm_up(address: str) -> None:
+    Player(address, *TABLES[0], "search").play(100)
+    for table in TABLES:
+        Player(address, *table, "champion").play(100)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--moves", type=int, default=2000, help="moves timed at each table")
     parser.add_argument("--starts", type=int, default=5, help="starts timed")
     arguments = parser.parse_args()
+    with running_table() as (address, *_):  # A server that has compiled takes far more memory.
+        warm_up(address)
     with running_table() as (address, _, server):
-        Player(address, *TABLES[0], "search").play(100)  # `search` compiles last.
+        warm_up(address)
         for game, options in TABLES:
             times = Player(address, game, options, "champion").play(arguments.moves).times
             report_moves(f"A move against champion, {game} {options}", times)

@@ -99,6 +99,19 @@ def test_a_review_leaves_room_for_the_coach(page, sit, start):
     assert_fits(page)
 
 
+def test_the_longest_hint_leaves_the_cards_in_reach(page, sit):
+    game = until(new_game(eights(players=8, special=True, match=True)))
+    text = (
+        "Coach champion would play the queen of diamonds, but it is better to play the king of "
+        "diamonds. 2 other moves are about as good. To play the queen of diamonds would cost "
+        "about 12 points of the chance of winning the round."
+    )
+    game.coach.hint = lambda _: {"text": text, "moves": []}
+    sit(page, game), settled(page), press(page, "Hint")
+    expect(page.locator(".prompt")).to_have_text(text)
+    assert_fits(page)
+
+
 def test_a_badge_stays_on_its_own_card_in_a_hand_of_several_rows(page, sit):
     sit(page, thirty_cards()), press(page, "Hint")
     expect(page.locator(".hand .share").first).to_be_visible()
