@@ -8,6 +8,7 @@ from helpers.deals import CrazyEights
 from cardnight.agents import load_agent
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import IllegalMoveError, InputError
+from cardnight.table.board import Board
 from cardnight.table.coach.coach import Coach
 from cardnight.table.game.table_game import Waiting
 
@@ -205,3 +206,13 @@ def test_a_late_round_is_reviewed_without_replaying_the_match(monkeypatch):
     frame = review.frame(review.steps)
     assert (last > 15, frame["view"]["result"]) == (True, game.view()["result"])
     assert len(made) <= 2 * review.steps
+
+
+def test_a_rewound_board_shows_an_agent_what_it_saw_at_the_time():
+    record = play_out(new_game(eights(match=True, target=150), seat=None)).record()
+    board, whole = (Board.of(record, open_hands=True) for _ in range(2))
+    assert len(whole.fast_forward(record.moves)) > 2
+    for made in range(0, len(record.moves), 17):
+        then, now = (each.observation(300) for each in (board, whole.rewound(made, board.eyes)))
+        assert all(np.array_equal(then[key], now[key]) for key in then)
+        board.fast_forward(record.moves[made : made + 17])
