@@ -103,8 +103,9 @@ export class Felt {
       view.me === null ? null : this.onclick,
     );
     update(this.middle, result ? [] : game.middle(view, this));
-    this.result.dataset.ending = result ? endingOf(result, game.result(view).seat) : "";
-    update(this.picture, result && resultPicture(result, table.seats, game.result(view)));
+    const featured = result ? game.result(view) : {};
+    this.result.dataset.ending = result ? endingOf(result, featured.seat) : "";
+    update(this.picture, result && resultPicture(result, table.seats, featured));
     update(this.words, result && resultWords(result, view, table.seats));
     this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
     this.say(view.prompt, asks ? "aloud" : "");

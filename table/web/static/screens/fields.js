@@ -11,10 +11,11 @@ import { GAMES } from "../games/list.js";
 export const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null], summary: () => "" };
 
 /**
- * `changing` wraps each control's handler, so that the screen is kept and drawn again after it.
+ * `changed` keeps the screen and draws it again. `changing` wraps a control's handler to call it.
  * @param {(change: (control: any) => void) => (event: any) => void} changing
+ * @param {() => void} changed
  */
-export function fieldsFor(changing) {
+export function fieldsFor(changing, changed) {
   function pick(group, value, checked, onpick, ...content) {
     const input = el("input", {
       type: "radio",
@@ -78,7 +79,7 @@ export function fieldsFor(changing) {
     const { picks: allPicks, editors = {} } = coverOf(game);
     const [picks, editor] = [allPicks?.[field.name], editors[field.name]];
     if (field.name in editors) {
-      const content = editor?.(options, game, () => changing(() => {})({}));
+      const content = editor?.(options, game, changed);
       return content && el("fieldset", {}, el("legend", {}, field.title), content);
     }
     if (picks || field.kind === "str") return pickSet({ ...field, ...picks }, value, set);

@@ -31,8 +31,8 @@ export function lineupOf(chosen) {
  * @param {string} key @param {Offer} game @param {Setup} setup
  */
 export function agentFor(key, game, setup) {
-  const level = setup.games.flatMap((each) => each.agents).find((each) => each.key === key)?.level;
   if (game.agents.some((each) => each.key === key)) return key;
+  const level = setup.games.flatMap((each) => each.agents).find((each) => each.key === key)?.level;
   const alike = game.agents.find((each) => level && each.level === level);
   return game.levels[level ?? ""] ?? alike?.key ?? game.fair_agent;
 }

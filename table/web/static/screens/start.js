@@ -54,12 +54,9 @@ export function startScreen(setup, lobby, go) {
   const drafted = () => draft.options[game.name];
   /** @param {Field} field */
   const offered = ({ needs }) => !needs || drafted()[needs.option] === needs.value;
-  const changing = (change) => (event) => {
-    change(event.target);
-    keep();
-    draw();
-  };
-  const { pick, pickSet, optionField } = fieldsFor(changing);
+  const changed = () => (keep(), draw());
+  const changing = (change) => (event) => (change(event.target), changed());
+  const { pick, pickSet, optionField } = fieldsFor(changing, changed);
   const peopleIn = (sitters) =>
     sitters.filter(isPerson).map((each) => ({ ...each, name: each.name.trim() || "You" }));
 
