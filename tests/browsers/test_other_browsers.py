@@ -76,9 +76,10 @@ def firefox(folder):
 
 @contextmanager
 def webkit(_folder):
-    port = free_port()
+    # With no graphics card WebKit composites in Mesa's software OpenGL, which now and then crashes.
+    port, screen = free_port(), ("env", "WEBKIT_DISABLE_COMPOSITING_MODE=1", program("xvfb-run"))
     with (
-        running(program("xvfb-run"), "-a", program("WebKitWebDriver"), f"--port={port}"),
+        running(*screen, "-a", program("WebKitWebDriver"), f"--port={port}"),
         httpx.Client(
             base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=PATIENCE
         ) as driver,
