@@ -43,8 +43,8 @@ class BaseDeterminizer(ABC):
         """Write a sampled deal into each of `structs`. Returns whether that was possible."""
 
     def won_round(self, structs: Array) -> Array:
-        """1 where seat 0 has won the round and 0 where it has not, once the round is over."""
-        return structs["won"][:, 0].astype(float)
+        """1 where seat 0 has won the finished round, or else 0. By default, that is the game."""
+        return self.worth(structs)
 
     def worth(self, structs: Array) -> Array:
         """Seat 0's chance to win the game, at tables whose round is over."""

@@ -106,10 +106,11 @@ class Review:
             verdict = cost_in_words(cost, aim) if cost else "were about as good"
             lines.append(f"In all, {eyes.whose(seat, inside=True)} moves {verdict}.")
         result = self._reach(self.steps)[0].view()["result"]
+        winners = result["winners"] if result else []
         if theirs := len(self._choices) - len(self._choosers):
             lines.append(f"That leaves out {counted(theirs, 'move')} that a stand-in chose.")
-        elif eyes.me is not None and result and result["winners"]:
-            lines += [_luck_or_play(costs[eyes.me])] * (eyes.me not in result["winners"])
+        elif eyes.me is not None and winners and eyes.me not in winners:
+            lines.append(_luck_or_play(costs[eyes.me]))
         return " ".join(lines)
 
     def _reach(self, step: int) -> tuple[Board, list[Shown]]:

@@ -94,7 +94,8 @@ class Shouting:
         assert shouts
         if action == shouts.catch:
             if self._may_catch(seat):
-                self._catchers += [seat] * (seat not in self._catchers)
+                if seat not in self._catchers:
+                    self._catchers.append(seat)
                 return "Ready to catch…"
             if board.moves[-1:] == [action]:
                 return "Caught already"

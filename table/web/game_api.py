@@ -79,9 +79,8 @@ class GameApi:
         version, move = whole_number("version", fields.get("version"), low=0), fields.get("move")
         async with self._game(request) as opened:
             # A shout is a race, so accept it even if the game changed while it was on its way.
-            is_urgent = move in ("hide cards", "skip to the end") or opened.game.shouting.is_shout(
-                move
-            )
+            is_shout = opened.game.shouting.is_shout(move)
+            is_urgent = is_shout or move in ("hide cards", "skip to the end")
             is_left = opened.now_at and not opened.game.finished
             if is_left or (version != opened.game.version and not is_urgent):
                 news: Shown = {"refused": "The game has moved on.", "stale": True}

@@ -6,15 +6,16 @@ import { stillCard } from "./middle.js";
 
 /** @import { Card, Mood, Result, Seat, View } from "../server/replies.js" */
 
-/** @type {(result: Result, seat: number) => Mood} */
-export function moodAt({ winners, ends_match }, seat) {
-  if (winners.includes(seat)) return ends_match ? "crowned" : "glad";
-  return winners.length ? "sad" : "calm";
-}
+/** @type {Record<string, Mood>} */
+const MOOD_AFTER = { match: "crowned", win: "glad", loss: "sad" };
 
 /** How the round has ended for this seat. @param {Result} result @param {number} [seat] */
 export const endingOf = ({ winners, ends_match }, seat = -1) =>
   winners.includes(seat) ? (ends_match ? "match" : "win") : "loss";
+
+/** @type {(result: Result, seat: number) => Mood} */
+export const moodAt = (result, seat) =>
+  result.winners.length ? MOOD_AFTER[endingOf(result, seat)] : "calm";
 
 /** @type {(result: Result, seats: Seat[], look: {seat?: number, card?: Card}) => HTMLElement[]} */
 export function resultPicture(result, seats, { seat, card }) {

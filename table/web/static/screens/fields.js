@@ -10,6 +10,9 @@ import { GAMES } from "../games/list.js";
 /** @param {Offer} game */
 export const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null], summary: () => "" };
 
+const labelled = (input, title, help) =>
+  el("label.rule", {}, input, el("span", {}, el("b", {}, title), " ", el("small", {}, help)));
+
 /**
  * `changed` keeps the screen and draws it again. `changing` wraps a control's handler to call it.
  * @param {(change: (control: any) => void) => (event: any) => void} changing
@@ -34,12 +37,7 @@ export function fieldsFor(changing, changed) {
       "data-key": key,
       onchange: changing((box) => onchange(box.checked)),
     });
-    return el(
-      "label.rule",
-      {},
-      input,
-      el("span", {}, el("b", {}, title), " ", el("small", {}, help)),
-    );
+    return labelled(input, title, help);
   }
 
   /** @param {Field} field */
@@ -95,12 +93,7 @@ export function fieldsFor(changing, changed) {
       "data-key": field.name,
       oninput,
     });
-    return el(
-      "label.rule",
-      {},
-      input,
-      el("span", {}, el("b", {}, field.title), " ", el("small", {}, field.help)),
-    );
+    return labelled(input, field.title, field.help);
   }
 
   return { pick, pickSet, optionField };
