@@ -1,9 +1,26 @@
-"""Crazy Eights and Old Maid as reinforcement-learning environments."""
+"""Crazy Eights and Old Maid as reinforcement-learning environments. Importing this registers them.
 
-import sys
+The ids are registered by name, so no game is imported until an env is made.
+"""
 
-from cardnight.aliases import OldPaths
+import gymnasium
+import pettingzoo
+
+from cardnight import migration
 
 __version__ = "0.2.0"
 
-sys.meta_path.insert(0, OldPaths())
+for _game, _module, _id in (
+    ("crazy-eights", "crazy_eights_v0", "CrazyEights-v0"),
+    ("old-maid", "old_maid_v0", "OldMaid-v0"),
+):
+    for _api, _make in ("aec", "env"), ("parallel", "parallel_env"):
+        pettingzoo.register(_api, f"cardnight/{_module}", f"cardnight.envs.{_module}:{_make}")
+    gymnasium.register(
+        f"cardnight/{_id}",
+        entry_point="cardnight.envs:OneSeatEnv",
+        vector_entry_point="cardnight.envs:OneSeatVectorEnv",
+        kwargs={"game": _game},
+    )
+
+migration.add_stored_names()

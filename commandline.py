@@ -5,33 +5,20 @@ import io
 import re
 import shlex
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from cardnight.envs.compiled.disk_cache import on_first_compile
-from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Spec, as_json
-from cardnight.envs.games import (
-    DEFAULT_GAME,
-    GAMES,
-    Rules,
-    game_named,
-    option_specs,
-    whole,
-    with_changes,
-)
-from cardnight.errors import AgentError, InputError, WorkerError, unknown
-from cardnight.storage import read_toml, typed_path
+from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs
+from cardnight.envs.typed_rules import MORE_POWERS, RULE_SETS, resolved
+from cardnight.errors import AgentError, InputError, WorkerError
+from cardnight.storage import typed_path
+from cardnight.validation import meant
 
 INTERRUPTED = 130
-
-_RULE_SETS = {
-    name: {"game": game.name, **rule_set}
-    for game in GAMES.values()
-    for name, rule_set in game.rule_sets.items()
-}
 
 
 def run(command: Callable[[], None]) -> None:
@@ -61,12 +48,12 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     parser.register("type", int, _typed_integer)
     parser.register("type", Path, typed_path)
     common = parser.add_argument_group("game")
-    common.add_argument("--game", choices=GAMES, help=f"default: {DEFAULT_GAME.name}")
+    common.add_argument("--game", **among(GAMES), help=f"default: {DEFAULT_GAME.name}")
     common.add_argument(
         "--rules",
         metavar="NAME|FILE",
-        help=f"a set of rules: {', '.join(_RULE_SETS)}, or a TOML file of options. "
-        "Other flags change it, and --powers adds to its powers",
+        help=f"a set of rules: {', '.join(RULE_SETS)}, or a TOML file of options. "
+        "Other flags change it",
     )
     groups = {game: parser.add_argument_group(game.title) for game in GAMES.values()}
     for name, spec in option_specs().items():
@@ -87,6 +74,11 @@ def _typed_integer(text: str) -> int:
         return int(text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number") from None
+
+
+def among(choices: Collection[str]) -> dict[str, Any]:
+    """For `add_argument`: a flag that takes one of these names, however it is spelt."""
+    return {"choices": choices, "type": lambda text: meant(text, choices) or text}
 
 
 def flag_of(name: str) -> str:
@@ -116,52 +108,34 @@ def given_values(arguments: argparse.Namespace, specs: Mapping[str, Spec]) -> di
     for name, value in given.items():
         if specs[name].kind is set:
             names = [each for listed in value for each in listed.split(",")]
-            given[name] = False if names == ["none"] else names or True
-        elif specs[name].kind is dict:
-            given[name] = as_json(specs[name].checked(name, " ".join(value)))
+            given[name] = False if meant(" ".join(names), ["none"]) else names or True
+    if words := given.pop("powers", None):
+        if words[0].lower() == "none":
+            given["powers"], words = {}, words[1:]
+        if words:
+            given[MORE_POWERS] = as_json(specs["powers"].checked("powers", " ".join(words)))
     return given
 
 
-def given_options(arguments: argparse.Namespace, game: Game) -> tuple[Game, dict[str, Any]]:
-    """The game that the flags name, or else `game`, and the options that they set or reset."""
-    given, source = given_values(arguments, option_specs()), getattr(arguments, "rules", None)
-    rule_set = {} if source is None else _rule_set(source)
-    named = [game_named(name) for name in (arguments.game, rule_set.pop("game", None)) if name]
-    if len({*named}) > 1:
-        raise InputError(f"--rules {source} is for {named[1].title}, not {named[0].title}")
-    game = named[0] if named else game
-    if source is None:
-        return game, given
-    for name, value in rule_set.items():
-        if name not in game.options.specs():
-            raise unknown(f"{game.title} option in {source}:", name, game.options.specs())
-        if isinstance(flagged := given.get(name), dict) and flagged:
-            given[name] = {**game.options.specs()[name].checked(name, value), **flagged}  # type: ignore[dict-item]
-    # What a flag makes needless is dropped from the rule set, and not refused.
-    return game, whole(game, with_changes(rule_set, given))
-
-
-def _rule_set(source: str) -> dict[str, Any]:
-    if (name := re.sub(r"[\s_]+", "-", source.strip().lower())) in _RULE_SETS:
-        return dict(_RULE_SETS[name])
-    if (path := typed_path(source)).is_file() or path.suffix or path.name != source:
-        if not (rule_set := read_toml(path)):
-            raise InputError(f"{path} is empty: it sets no option")
-        return rule_set
-    raise InputError(f"{unknown('rule set', source, _RULE_SETS)}; or give a TOML file of options")
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags that say which rules to play by, as the keys of a config file."""
+    named = {
+        name: each for name in ("game", "rules") if (each := vars(arguments)[name]) is not None
+    }
+    return named | given_values(arguments, option_specs())
 
 
 def rules_from(arguments: argparse.Namespace, base: Rules | None = None) -> Rules:
     """The game and options that the flags ask for, on top of `base` if that is the same game."""
-    game, given = given_options(arguments, base.game if base else DEFAULT_GAME)
-    inherited = base.options.as_dict() if base and base.game is game else {}
-    for name in given.keys() - game.options.specs().keys():
+    options = resolved(given_options(arguments), base)
+    game = game_named(options.pop("game"))
+    for name in options.keys() - game.options.specs().keys():
         owner = next(other for other in GAMES.values() if name in other.options.specs())
         raise InputError(
             f"{flag_of(name)} is an option of {owner.title} (--game {owner.name}). "
             f"{game.title} takes {', '.join(map(flag_of, game.options.specs()))}"
         )
-    return Rules(game, game.options_from(with_changes(inherited, given)))
+    return Rules(game, game.options_from(options))
 
 
 def command_line(script: str, *words: object) -> str:

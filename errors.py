@@ -30,15 +30,15 @@ class WorkerError(RuntimeError):
 
 
 FAILURES = (Exception, SystemExit)  # What an agent's code may raise. Ctrl-C is not its doing.
+LIBRARY_FOLDERS = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 
 
 def cause_of(error: BaseException) -> str:
     """An exception in words, with the last line that ran of the user's own code."""
-    libraries = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
     places = [
         f" ({frame.f_code.co_filename}, line {line})"
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith((*libraries, "<frozen"))
+        if not frame.f_code.co_filename.startswith((*LIBRARY_FOLDERS, "<frozen"))
         and not frame.f_globals.get("__name__", "").startswith("cardnight.")
     ]
     return f"{type(error).__name__}: {error}".removesuffix(": ") + "".join(places[-1:])

@@ -1,6 +1,6 @@
 """Reading a path that a user typed, reading a TOML file, and writing a file atomically."""
 
-import codecs
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -22,13 +22,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_CONFIG_BYTES:
         raise InputError(f"{path} is too large for a config file, which has at most 1 MB")
     content = path.read_bytes()
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's `>`.
     try:
-        return tomllib.loads(content.decode("utf-16" if utf16 else "utf-8-sig"))
+        values = tomllib.loads(content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
+    if not values:
+        raise InputError(f"{path} is empty: it sets no option")
+    return values
 
 
 def write_atomically(path: Path, content: bytes | str, mode: int = 0o666) -> None:

@@ -1,12 +1,24 @@
 """Checks on single values from outside. Each returns the value as a plain Python type."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Collection
 from numbers import Integral, Real
 
 import numpy as np
 
 from cardnight.errors import InputError, unknown
+
+NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+# Each pattern is replaced in turn, in a name that has no spaces left.
+_SYNONYMS = {
+    **{word: str(number) for number, word in enumerate(NUMBER_WORDS, 1)},
+    r"^(?:draws|pickup|take|\+)(?=\d)": "draw",
+    r"(?<=\d)cards?$": "",
+    r"^(?:skips|(?:skip|miss)a?(?:turn|go))$": "skip",
+    r"^(?:play|go)again$": "again",
+    r"^(?:reverses|changes?direction)$": "reverse",
+}
 
 
 def whole_number(name: str, value: object, low: float, high: float = math.inf) -> int:
@@ -28,10 +40,26 @@ def flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def one_of(name: str, value: object, choices: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
+def plain_name(text: str) -> str:
+    """The form in which names are compared: with no case, spaces, hyphens or synonyms."""
+    name = re.sub(r"[\s_]+|(?<=[^\W\d])[-–](?=\w)|[-–](?!\d)", "", text.casefold())
+    for synonym, meaning in _SYNONYMS.items():
+        name = re.sub(synonym, meaning, name)
+    return name
+
+
+def meant(value: object, choices: Collection[str]) -> str | None:
+    """The one among `choices` that `value` names, however it is spelt."""
+    if not isinstance(value, str) or value in choices:
+        return value if isinstance(value, str) else None
+    found = [choice for choice in choices if plain_name(choice) == plain_name(value)]
+    return found[0] if len(found) == 1 else None
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    if (choice := meant(value, choices)) is None:
         raise unknown(name, value, choices)
-    return value
+    return choice
 
 
 def _span(low: float, high: float) -> str:

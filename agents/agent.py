@@ -6,14 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from cardnight import migration
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.policies import CompiledPolicy, address_of
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
-from cardnight.envs.engine.observations import checked_views
+from cardnight.envs.engine.observations import arrays_of, checked_views
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
+from cardnight.pickling import Pickled
 
 KEYS = ("observation", "action_mask", "history")
 
@@ -21,7 +23,7 @@ KEYS = ("observation", "action_mask", "history")
 Guard = Callable[[Floats, int, Array], int]
 
 
-class Agent:
+class Agent(Pickled):
     """Picks moves from a seat's observation and mask, and from nothing else.
 
     Get one from `load_agent`. A subclass passes on `name`, `game` and `seed`, and defines `choose`.
@@ -37,7 +39,6 @@ class Agent:
     needs_history = True  # If not, it takes a history of any length, or none.
     remembers = False  # Keeps state, so each seat of each game needs its own `new_game()`.
     _also_reads_menus = False
-    _guard: Guard | None = None  # Narrows the masks, if `choose` might make a round endless.
     _tries = 256
 
     def __init__(self, name: str, game: Game, seed: int | None) -> None:
@@ -49,7 +50,7 @@ class Agent:
         return f"<Agent {self.name}>"
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(migration.agent_state(self, state))
         # A copy needs a generator of its own, and Ray hands arrays over read-only.
         self.rng: Array = self.rng.copy()
 
@@ -103,9 +104,13 @@ class Agent:
             observations, histories = observations.get("observation"), observations.get("history")
         return self._guarded_move(*self._checked(observations, masks, histories))
 
+    def _guard(self) -> Guard | None:
+        """What narrows the masks, if `choose` might make a round endless."""
+        return None
+
     def _guarded_move(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
-        if self._guard and observations.shape[1] != self.game.menu.size:
-            masks = self._narrowed(self._guard, observations, masks)
+        if (guard := self._guard()) and observations.shape[1] != self.game.menu.size:
+            masks = self._narrowed(guard, observations, masks)
         return self._move(observations, masks, *histories)
 
     def _narrowed(self, guard: Guard, observations: Floats, masks: Masks) -> Masks:
@@ -176,8 +181,7 @@ class Agent:
         return [each.repeat(self._tries, axis=0) for each in seen]
 
     def _checked_one(self, observation: Mapping[str, Array]) -> Any:
-        if not isinstance(observation, Mapping) or {"observation", "action_mask"} - {*observation}:
-            raise InputError("an observation is a dict with 'observation' and 'action_mask'")
+        arrays_of(observation)
         return self._checked(*([observation[key]] for key in KEYS if key in observation))
 
     def _checked(self, observations: Any, masks: Any, histories: Any = None) -> Any:

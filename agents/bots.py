@@ -13,19 +13,20 @@ from cardnight.envs.engine.game import Game
 
 # Takes an observation, two or more legal moves as a bit set, and the bot's generator.
 Rule = Callable[[Floats, int, Array], int]
+RULES: dict[str, Rule] = {}  # Every game's, by name. The roster adds them.
 
 
 class Bot(Agent):
-    def __init__(self, name: str, game: Game, seed: int | None, rule: Rule) -> None:
+    def __init__(self, name: str, game: Game, seed: int | None) -> None:
         super().__init__(name, game, seed)
-        self._rule = rule
+        self.rule = name
 
     @property
-    def compiled_policy(self) -> CompiledPolicy | None:
-        return _policy_of(self._rule) if type(self) is Bot else None  # A subclass may differ.
+    def compiled_policy(self) -> CompiledPolicy:
+        return _policy_of(RULES[self.rule])
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        return _policy_of(self._rule).choose(observations, masks, self.rng)
+        return self.compiled_policy.choose(observations, masks, self.rng)
 
 
 @cache

@@ -25,13 +25,11 @@ class BaseDeterminizer(ABC):
         if known.table.seat != seat or not self._prepare(beliefs):
             raise known.impossible()
 
-    def tables(self, deals: int, copies: int = 1) -> Tables:
-        """Sample `deals` deals, and put each on `copies` consecutive tables."""
-        tables = Tables(self.game, [self.options], deals * copies)
-        if not self._deal(dealt := tables.structs[:deals]):
+    def tables(self, deals: int) -> Tables:
+        """A table for each of `deals` sampled deals."""
+        tables = Tables(self.game, [self.options], deals)
+        if not self._deal(tables.structs):
             raise self.known.impossible()
-        if copies > 1:
-            tables.structs[:] = dealt.repeat(copies)
         return tables
 
     @abstractmethod

@@ -2,36 +2,41 @@
 
 import importlib
 import inspect
+import os
 import re
 import sys
+from collections import namedtuple
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
+from cloudpickle import list_registry_pickle_by_value
+
+from cardnight.agents.own_modules import OwnModules
 from cardnight.envs.games import Rules
 from cardnight.errors import FAILURES, InputError, cause_of
 from cardnight.storage import typed_path
 
-Factory = Callable[..., Any]
+# A file's path or a module's name; the file's text, so that a worker needs no copy on disk, or
+# `None` for a module; the factory's name; and its argument, if it has one.
+Place = tuple[str, bytes | None, str, list[str]]
+Factory = Place | Callable[..., Any]
 
 FACTORY_MODULES: set[str] = set()  # The modules that factories have been loaded from.
 MODULE_FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*(:.*)?", re.DOTALL)
 _FILE = re.compile(r"(?:[a-z]:(?=[\\/]))?[^:]+\.py(?=:|\Z)", re.IGNORECASE)
 _USUAL_FACTORY = "make"
+_OF_AN_AGENT = {"act", "obs", "observation"}
+_ADVICE = ". It was called with the env. If it is the agent itself, name it act"
 _BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
-class InFile(NamedTuple):
-    """A factory in a Python file. It holds the file's text, so a worker needs no copy on disk."""
-
-    path: Path
-    source: bytes
-    attribute: str
-    argument: list[str]
+InFile = namedtuple("InFile", "path source attribute argument")  # Pickles of 0.2.0 name this.
 
 
 def file_named(name: str) -> str | None:
@@ -41,49 +46,75 @@ def file_named(name: str) -> str | None:
     return None if MODULE_FACTORY.fullmatch(name) and not path.exists() else file[0]
 
 
-def find_factory(name: str) -> Factory | InFile:
-    _look_in(Path.cwd())  # As `python` does, and the installed commands do not.
+def find_factory(name: str) -> Place:
+    _look_in_working_folder()
     if file := file_named(name):
-        if not (path := typed_path(file).absolute()).is_file():
+        if not (path := typed_path(file).resolve()).is_file():
             raise InputError(f"there is no Python file at {file}")
         attribute, *argument = name.removeprefix(file).split(":", 2)[1:] or [_USUAL_FACTORY]
-        return InFile(path, path.read_bytes(), attribute, argument)
-    module, attribute, *_ = name.split(":")
-    factory = _imported(name, module, attribute, lambda: importlib.import_module(module))
-    FACTORY_MODULES.add(module)
-    return factory
+        return str(path), path.read_bytes(), attribute, argument
+    module, attribute, *argument = name.split(":", 2)
+    return module, None, attribute, argument
 
 
-def _imported(name: str, place: str, attribute: str, load: Callable[[], ModuleType]) -> Factory:
+def for_a_pickle(factory: Factory) -> Factory:
+    """A factory's place or, if another process may be unable to import it, the factory itself."""
+    if callable(factory) or factory[0] not in {"__main__", *list_registry_pickle_by_value()}:
+        return factory if callable(factory) else (*factory,)
+    return getattr(sys.modules[factory[0]], factory[2])  # type: ignore[no-any-return]
+
+
+def modules_of(factory: Factory | None, loading: bool = False) -> AbstractContextManager[None]:
+    """The context in which a factory, and the agent that it makes, must run."""
+    own = _own_modules(*factory[:2]) if isinstance(factory, tuple) else None
+    return own.in_force() if own and (loading or own.folders) else nullcontext()
+
+
+@cache
+def _own_modules(place: str, source: bytes | None) -> OwnModules:
+    return OwnModules() if source is None else OwnModules(str(Path(place).parent))
+
+
+def _imported(name: str, place: str, source: bytes | None, attribute: str) -> Any:
+    shown = Path(place).name
     try:
-        module = load()
+        module = importlib.import_module(place) if source is None else _module_of(place, source)
     except FAILURES as error:
         cause = cause_of(error)
-        raise InputError(f"cannot import {place} for the agent {name}: {cause}") from error
-    factory: Factory | None = getattr(module, attribute, None)
-    if not callable(factory):
-        raise InputError(f"{place} has no function or class named {attribute!r}")
+        raise InputError(f"cannot import {shown} for the agent {name}: {cause}") from error
+    if not callable(factory := getattr(module, attribute, None)):
+        raise InputError(f"{shown} has no function or class named {attribute!r}")
+    if source is None:
+        FACTORY_MODULES.add(place)
     return factory
 
 
 @cache
-def _module_of(path: Path, source: bytes) -> ModuleType:
+def _module_of(path: str, source: bytes) -> ModuleType:
     """Run a file under a module name of its own, so that `random.py` takes nobody's place."""
-    module = ModuleType(f"agent_{sha256(bytes(path) + source).hexdigest()[:16]}")
+    module = ModuleType(f"agent_{sha256(os.fsencode(path) + source).hexdigest()[:16]}")
     module.__file__, sys.modules[module.__name__] = str(path), module
-    _look_in(path.parent)
     exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module
 
 
-def call_factory(name: str, factory: Factory | InFile, rules: Rules, seed: int | None) -> Any:
-    """Call `factory` with `env` and `seed` if it takes them, and with any argument in `name`."""
+def call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) -> Any:
+    """Call `factory` with `env` and `seed` if it takes them, and with any argument in `name`.
+
+    A function named `act`, or of an `observation`, is the agent itself, and is not called.
+    """
     argument = name.split(":", 2)[2:]
-    if isinstance(factory, InFile):
-        path, source, attribute, argument = factory
-        factory = _imported(name, path.name, attribute, partial(_module_of, path, source))
+    make = factory if callable(factory) else _imported(name, *factory[:3])
+    argument = argument if callable(factory) else factory[3]
     try:
-        signature, given = inspect.signature(factory), dict[str, Any]()
+        signature, given = inspect.signature(make), dict[str, Any]()
+        first = next(iter(signature.parameters), "env")
+        if (
+            first != "env"
+            and {first, getattr(make, "__name__", "")} & _OF_AN_AGENT
+            and not argument
+        ):
+            return make
         others = [
             each
             for each in signature.parameters.values()
@@ -102,16 +133,18 @@ def call_factory(name: str, factory: Factory | InFile, rules: Rules, seed: int |
             is_many = others[0].kind is others[0].VAR_POSITIONAL
             given[others[0].name] = tuple(argument) if is_many else argument[0]
         call = inspect.BoundArguments(signature, given)
-        return factory(*call.args, **call.kwargs)
+        return make(*call.args, **call.kwargs)
     except FAILURES as error:
-        raise InputError(f"{name} raised {cause_of(error)}") from error
+        advice = _ADVICE * ("CardEnv" in str(error))
+        raise InputError(f"{name} raised {cause_of(error)}{advice}") from error
 
 
 def is_a_module(name: str) -> bool:
-    _look_in(Path.cwd())
+    _look_in_working_folder()
     return name in sys.modules or find_spec(name) is not None
 
 
-def _look_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _look_in_working_folder() -> None:
+    """As `python` does, and the installed commands do not."""
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)

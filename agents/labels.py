@@ -6,8 +6,10 @@ from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.records import MAX_AGENT_LENGTH, UNPRINTABLE
 
 
-def label_of(name: str, longest: int = MAX_AGENT_LENGTH, parts: int = 1) -> str:
-    """An agent's name, or the last `parts` of its path, cut to `longest` printable characters."""
+def label_of(name: str, parts: int = 1) -> str:
+    """An agent's name, or the last `parts` of its path, as short printable text."""
     path = Path(name).absolute()
     path = path.parent if path.name == WEIGHTS_FILE else path  # All runs use this file name.
-    return UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:longest]).strip() or "run"
+    return (
+        UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:MAX_AGENT_LENGTH]).strip() or "run"
+    )

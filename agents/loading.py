@@ -18,7 +18,7 @@ from cardnight.envs.games import GAMES, Rules
 from cardnight.envs.mix import all_of
 from cardnight.errors import InputError, unknown
 from cardnight.storage import typed_path
-from cardnight.validation import real_number
+from cardnight.validation import meant, real_number
 
 CHAMPION, GENERALIST, SEARCH = "champion", "generalist", "search"
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
@@ -67,9 +67,9 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
         return _adopt(Network(name, trained.rules.game, seed, trained.weights), rules, None)
     if name.startswith(_SB3):
         return _adopt(_saved_model(name, seed), rules, None)
-    for rule in ROSTERS[game].bots:
-        if name == rule.__name__:
-            return Bot(name, game, seed, rule)
+    name = meant(name, agent_names(game)) or name
+    if name in bot_names(game):
+        return Bot(name, game, seed)
     if name in (CHAMPION, GENERALIST) and name in agent_names(game):
         return Network(name, game, seed, _shipped_weights(_shipped_file(name, rules)))
     if names_a_factory(name):

@@ -56,9 +56,12 @@ class Network(Agent):
         self.samples = samples or ROSTERS[game].bluffs
         self.use(weights)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name != "_layers"}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        self._layers = np.require(self._layers, requirements="W")
+        self.use(self.weights)
 
     @property
     def features(self) -> Features:
@@ -82,15 +85,12 @@ class Network(Agent):
         self.weights, self._layers = weights, np.vstack(layers)
 
     @property
-    def compiled_policy(self) -> CompiledPolicy | None:
-        return self._policy() if type(self) is Network else None  # A subclass may differ.
-
-    def _policy(self) -> CompiledPolicy:
+    def compiled_policy(self) -> CompiledPolicy:
         return CompiledPolicy(_policy_of(self.game, self.features, self.samples), self._layers)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         if observations.shape[1] != self.game.menu.size:
-            return self._policy().choose(observations, masks, self.rng)
+            return self.compiled_policy.choose(observations, masks, self.rng)
         encoded, ends, scores = self._scored(observations, masks)
         chosen = np.empty(len(masks), np.int64)
         _pick_all(scores, ends, self.samples, self.rng, chosen)

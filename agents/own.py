@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cardnight.agents.agent import KEYS, Agent
-from cardnight.agents.factories import call_factory, find_factory
+from cardnight.agents.agent import KEYS, Agent, Guard
+from cardnight.agents.factories import Factory, call_factory, find_factory, for_a_pickle, modules_of
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.kernels import NO_MOVE
 from cardnight.envs.games import Rules
-from cardnight.envs.in_words import parse_move
 from cardnight.envs.layouts.menu import move_at
+from cardnight.envs.reader import Reader
 from cardnight.errors import InputError
 
 
@@ -24,29 +24,32 @@ class OwnAgent(Agent):
 
     forgives = False  # If set, an answer that names no move becomes `NO_MOVE`, and does not raise.
     refusal = ""  # Why the last such answer named none.
+    _is_in_a_game = False  # Its player is from `new_game`, and cannot be made again.
 
     def __init__(self, name: str, rules: Rules, seed: int | None, player: Any = None) -> None:
         """With no `player`, `name` names the factory that makes the player."""
         self._rules, self._player = rules, player
-        self._factory = find_factory(name) if player is None else None
+        self._factory: Factory | None = find_factory(name) if player is None else None
         super().__init__(name, rules.game, seed)
 
     def __getstate__(self) -> dict[str, Any]:
+        if not self._factory:
+            return vars(self)
         # A worker makes its own player from the factory, so the player need not be picklable.
-        return {**vars(self), "_player": None} if self._factory else vars(self)
+        player = self._player if self._is_in_a_game else None
+        return {**vars(self), "_player": player, "_factory": for_a_pickle(self._factory)}
 
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
         self._seed = seed
-        if self._factory:
-            made = call_factory(self.name, self._factory, self._rules, seed)
+        if self._factory and not self._is_in_a_game:
+            with modules_of(self._factory, loading=True):
+                made = call_factory(self.name, self._factory, self._rules, seed)
             self._player = as_agent_if_a_model(self.name, made, seed)
         elif seed is not None and hasattr(self._player, "reseed"):
             self._player.reseed(seed)
         if isinstance(self._player, Agent):
             self._player.require_game(self.game)
-            # On the menu, the player is not shown what its own guard needs.
-            self._guard = self._player._guard if self._player.menu else None
         self.menu = getattr(self._player, "menu", False) is True
         self.slow = getattr(self._player, "slow", False) is True
         self.history = _history_of(self._player)
@@ -61,12 +64,18 @@ class OwnAgent(Agent):
             self.reseed(self._seed)
         return self._player
 
+    def _guard(self) -> Guard | None:
+        # On the menu, the player is not shown what its own guard needs.
+        return self.player._guard() if self.menu and isinstance(self.player, Agent) else None
+
     def new_game(self) -> Agent:
         if not self.remembers:
             return self
-        player, twin = self.player.new_game(), copy.copy(self)
+        with modules_of(self._factory):
+            player = self.player.new_game()
+        twin = copy.copy(self)
         _require_moves(f"what {self.name}'s new_game() returned", player)
-        twin._player, twin._factory, twin.remembers = player, None, False
+        twin._player, twin._is_in_a_game, twin.remembers = player, True, False
         twin._tries = 1  # Every call advances the player's state, so `preferences` asks only once.
         return twin
 
@@ -75,7 +84,8 @@ class OwnAgent(Agent):
         on_menu = self._needs_a_menu(observations)
         shown = self.game.menu.offer(observations, masks) if on_menu else (observations, masks)
         listed = {"menu_actions": self.game.menu.actions_in(masks)} if on_menu else {}
-        answers = self._answers(*shown, *histories, **listed)
+        with modules_of(self._factory):
+            answers = self._answers(*shown, *histories, **listed)
         if isinstance(answers, np.ndarray) and answers.dtype.kind != "U" and not self.forgives:
             actions = self.game.checked_actions(answers, len(masks))
             return self._off_the_menu(actions, masks) if on_menu else actions
@@ -93,18 +103,15 @@ class OwnAgent(Agent):
             act, keys = getattr(player, "act", player), (*KEYS[: len(seen)], *listed)
             rows = zip(*seen, *listed.values(), strict=True)
             return [act(dict(zip(keys, row, strict=True))) for row in rows]
-        if not (self.history or listed):
-            return player.act_batch(*seen)
-        parameters = inspect.signature(player.act_batch).parameters.keys()
-        wanted = {name: listed[name] for name in parameters & listed.keys()}
-        if self.history and len(parameters) - len(wanted) < len(seen):
-            return player.act_batch({"observation": seen[0], "history": seen[2]}, seen[1], **wanted)
-        return player.act_batch(*seen, **wanted)
+        if listed and "menu_actions" in inspect.signature(player.act_batch).parameters:
+            return player.act_batch(*seen, **listed)
+        return player.act_batch(*seen)
 
     def _action(self, answer: Any, view: Floats, mask: Masks, on_menu: bool) -> int:
         try:
             if isinstance(answer, str):
-                return parse_move(self.game, answer, dict(zip(KEYS, (view, mask), strict=False)))
+                seen = {"observation": view, "action_mask": mask}
+                return Reader(self.game).parse_move(answer, seen)
             action = self.game.checked_action(answer, self.menu)
         except InputError as error:
             if self.forgives:
@@ -125,7 +132,8 @@ class OwnAgent(Agent):
         if not hasattr(player := self.player, "preferences"):
             return super().weigh(observations, masks, *histories)
         row = observations[0], masks[0], *(each[0] for each in histories)
-        given = player.preferences(dict(zip(KEYS, row, strict=False)))
+        with modules_of(self._factory):
+            given = player.preferences(dict(zip(KEYS, row, strict=False)))
         shares = np.array(given, np.float32)
         if shares.shape != masks[0].shape or not 0 < (shares := shares * masks[0]).sum() < np.inf:
             raise InputError(f"preferences must be a share for each of {masks.shape[1]} actions")

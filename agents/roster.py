@@ -70,3 +70,4 @@ ROSTERS = {
         determinizer=OldMaidDeterminizer,
     ),
 }
+bots.RULES |= {rule.__name__: rule for roster in ROSTERS.values() for rule in roster.bots}

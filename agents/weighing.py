@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardnight.agents.agent import Agent
-from cardnight.agents.bots import Bot
+from cardnight.agents.bots import RULES, Bot
 from cardnight.agents.crazy_eights.search import Search
 from cardnight.agents.own import OwnAgent
 from cardnight.agents.roster import ROSTERS
@@ -30,7 +30,7 @@ def weighings(agent: Agent) -> list[Weighing]:
     inner: Any = agent.player if isinstance(agent, OwnAgent) else agent
     if isinstance(inner, Search):
         raise _refusal(agent, "it chooses by random playouts. Try champion, which it starts from")
-    if type(inner) is Bot and (tosses := ROSTERS[agent.game].tosses.get(inner._rule)):
+    if type(inner) is Bot and (tosses := ROSTERS[agent.game].tosses.get(RULES[inner.rule])):
         return [Weighing("coin tosses", partial(inner._narrowed, tosses))]
     played = partial(_repeatable, agent, _one_move)
     if getattr(inner, "has_shares", False):

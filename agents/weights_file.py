@@ -11,15 +11,13 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from cardnight.agents.network import Weights, features_of, layer_shapes
-from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.arrays import Array
-from cardnight.envs.engine.game import Game
 from cardnight.envs.games import Rules, game_named
 from cardnight.envs.mix import checked_mix
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 
-FORMAT_VERSION = 2  # Adds the features with foresight. Weights without them are saved as 1.
+FORMAT_VERSION = 2  # Version 1 is the same, but never has the features of foresight.
 WEIGHTS_FILE = "agent.safetensors"
 RECORD_FILE = "run.json"
 RUNS_FOLDER = Path("runs")
@@ -35,7 +33,7 @@ class Trained(NamedTuple):
 def save_weights(path: Path, trained: Trained, steps: int) -> None:
     game, mix = trained.rules.game, trained.rules.mix
     metadata = {
-        "format_version": _version_of(game, trained.weights),
+        "format_version": str(FORMAT_VERSION),
         "game": game.name,
         "env_version": game.env_name,
         "options": json.dumps(trained.rules.options.as_dict()),
@@ -43,10 +41,6 @@ def save_weights(path: Path, trained: Trained, steps: int) -> None:
         **({"mix": json.dumps(mix)} if mix else {}),
     }
     write_tensors(path, trained.weights, metadata)
-
-
-def _version_of(game: Game, weights: Weights) -> str:
-    return str(FORMAT_VERSION if features_of(game, weights) is ROSTERS[game].foresight else 1)
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> None:
@@ -77,7 +71,7 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
             f"{path} has format version {metadata['format_version']}, and this cardnight reads "
             f"up to version {version}: upgrade cardnight"
         )
-    # The first release wrote no checksum. Find one by key or by prefix, as either may be damaged.
+    # A checksum is optional. Find one by its key or by its prefix, as either may be damaged.
     sums = {key: text for key, text in metadata.items() if key == CHECKSUM or text[:7] == _SHA256}
     rest = {key: text for key, text in metadata.items() if key not in sums}
     if sums and sums != {CHECKSUM: _checksum(tensors, rest)}:
@@ -118,10 +112,6 @@ def load_weights(path: Path) -> Trained:
         if metadata["env_version"] != game.env_name:
             raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")
         _check_shapes(rules, weights)
-        if (version := metadata["format_version"]) != _version_of(game, weights):
-            raise InputError(
-                f"its format version {version} does not go with the shapes of its arrays"
-            )
     except (KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} cannot be used: {cause}") from None

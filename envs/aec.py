@@ -1,27 +1,24 @@
 """PettingZoo's AEC API: every seat, in turn."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from cardnight.envs import api
+from cardnight.envs.bases import EverySeat, Restorable
 from cardnight.envs.compiled.arrays import Array, Floats, Masks
 from cardnight.envs.engine import episode
-from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.kernels import ILLEGAL, UNPAID
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.seats.seating import Seating
-from cardnight.errors import unknown
-from cardnight.validation import flag
 
 
-class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
+class CardEnv(Restorable, EverySeat, AECEnv):  # type: ignore[misc]
     """One table as an AEC env. It validates calls itself, without PettingZoo's slow wrappers.
 
     `game` is the `Game` to play. For `render_mode`, `illegal`, `skip_forced`, `history`, `menu`
@@ -32,14 +29,15 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
     """
 
     # The next agent and its observation, which `step` computed. `observe` returns it only once.
-    _ready: tuple[str, Floats, Masks] | None = None
-    _is_plain = False  # With no menu and no history, a step takes short cuts.
+    _ready: tuple[str, Floats, Masks] | None
+    _inner = "_tables", "_referee", "_skipper", "_ready", "_is_plain"
+    _state_paths: ClassVar = {"tables": "_tables.stored"}
 
     def __init__(
         self,
         game: Game,
         render_mode: str | None = None,
-        illegal: str = "forfeit",
+        illegal: str | None = None,
         skip_forced: bool = False,
         history: int = 0,
         menu: bool = False,
@@ -57,9 +55,7 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
         self.agents: list[str] = []
-        self._tables = Tables(game, [self.options], 1)
-        self._tables.use_menu(menu)
-        self._tables.keep_events(checked_length(history), whole_episode=True)
+        self._start_with(1, illegal, skip_forced, history, menu)
         self.observation_spaces: dict[str, spaces.Dict] = {}
         self.action_spaces: dict[str, api.Space] = {}
         for agent in self.possible_agents:
@@ -67,15 +63,17 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
             mask = spaces.Box(0, 1, game.sizes(menu)[1:], np.int8)
             self.observation_spaces[agent] = spaces.Dict({**seen, "action_mask": mask})
         self.state_space = self._tables.space(game.state)
-        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._referee = api.Referee(illegal)
-        self._skipper = Seating(self._tables, []) if flag("skip_forced", skip_forced) else None
-        self._dealt = False
-        self._paid = False
-        self._is_plain = not (menu or history)
+        self._dealt = self._paid = False
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _ready=None)
+    def _build(
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+    ) -> None:
+        self._tables = Tables(self.game, [self.options], tables, menu)
+        self._tables.keep_events(history, whole_episode=True)
+        self._referee = api.Referee(illegal, tables)
+        self._skipper = Seating(self._tables, []) if skip_forced else None
+        self._is_plain = not (menu or history)  # Then a step takes short cuts.
+        self._ready = None
 
     def _dealt_tables(self) -> Tables | None:
         return self._tables if self._dealt else None
@@ -87,11 +85,6 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> spaces.Space[Any]:
         self._seat_of(agent)
         return self.action_spaces[agent]
-
-    def _seat_of(self, agent: str) -> int:
-        if not isinstance(agent, str) or agent not in self._seats:
-            raise unknown("agent", agent, self.possible_agents)
-        return self._seats[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start an episode. A `seed` fixes this deal and all later ones.
@@ -127,13 +120,10 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if (ready := self._ready) and agent is ready[0]:
             self._ready = None
             return {"observation": ready[1], "action_mask": ready[2]}
-        if not self._dealt:
-            raise api.not_in_play("observe")
-        return self._tables.observation_of(self._seat_of(agent))
+        return self._tables_for("observe").observation_of(self._seat_of(agent))
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        if not self._dealt:
-            raise api.not_in_play("agent_iter")
+        self._tables_for("agent_iter")
         return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> Any:
@@ -212,59 +202,10 @@ class CardEnv(api.Displayed, AECEnv):  # type: ignore[misc]
         if status == episode.PLAYING:
             self._tables.collect(self._tables.all)
             return
+        if "illegal_action" not in self.infos[self.agent_selection]:
+            self._referee.in_a_row = 0
         self.terminations = dict.fromkeys(self.agents, status == episode.TERMINATED)
         self.truncations = dict.fromkeys(self.agents, status == episode.TRUNCATED)
-
-    def history(self, agent: str) -> list[Event]:
-        """All the events of the episode, the oldest first, as `agent` saw them.
-
-        >>> env.history("player_1")[1]
-        Event(kind='deal', seat=0, card=None, other=None, number=None)
-        """
-        if not self._dealt:
-            raise api.not_in_play("history")
-        return self._tables.whole_history(self._seat_of(agent))
-
-    def why_illegal(self, action: Any) -> str | None:
-        """Why the seat to act may not take `action`, or `None` if it may.
-
-        >>> env.why_illegal(52)
-        'You do not hold the joker.'
-        """
-        if not self._dealt:
-            raise api.not_in_play("why_illegal")
-        return self.game.refusal(self._tables.structs[0], self._tables.move_for(action))
-
-    def describe(self) -> dict[str, Any]:
-        """The whole table as JSON-ready data, hidden cards included.
-
-        >>> hands = env.describe()["hands"]
-        """
-        if not self._dealt:
-            raise api.not_in_play("describe")
-        return self._tables.describe(0)
-
-    def state(self) -> Floats:
-        """The whole table as a flat array in `state_space`, hidden cards included.
-
-        >>> hands = env.game.state.read(env.state()).hands
-        """
-        if not self._dealt:
-            raise api.not_in_play("state")
-        return self._tables.state(0)
-
-    def render(self) -> str | Array | None:
-        """Show every hand and the last move, in the env's `render_mode`.
-
-        >>> text = env.render()
-        """
-        if not self._dealt:
-            raise api.not_in_play("render")
-        frame: str | Array | None = api.frame(self._tables, 0, self.render_mode)
-        return frame
-
-    def close(self) -> None:
-        """There is nothing to release."""
 
 
 class _Turns:

@@ -2,70 +2,56 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
 
+from cardnight import migration
 from cardnight.envs import api
+from cardnight.envs.bases import Restorable
 from cardnight.envs.compiled.arrays import Ints, Masks
-from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.history import checked_length
-from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules, game_named
 from cardnight.envs.mix import Mix, checked_mix, rule_sets
 from cardnight.envs.seats.learner_seats import LearnerSeats
-from cardnight.envs.seats.seating import Player
 from cardnight.errors import AgentError, InputError
-from cardnight.validation import flag
 
 Info = dict[str, Any]
 Seeds = int | dict[int, int] | None  # One seed for all tables, or seeds by table index.
 
 
-class FixedOpponents:
-    """The `opponents` argument: one agent for all other seats, or one per seat, going left."""
-
-    def __init__(self, game: Game, options: Options, opponents: Any, mix: Mix = ()) -> None:
-        opponents = game.default_opponent if opponents is None else opponents
-        given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
-        if len(given) not in (1, options.players - 1):
-            raise InputError(
-                f"opponents must be one agent, or one for each of the {options.players - 1} "
-                f"other seats, not {len(given)}"
-            )
-        # `envs` must not import `agents` at module level, since `agents` imports `envs`.
-        from cardnight.agents import load_agent
-
-        self._agents = [load_agent(each, Rules(game, options, mix)) for each in given]
-
-    def agents(self, seed: int | None) -> Sequence[Player]:
-        """The opponents. A `seed` reseeds each of them, so that it fixes the whole game."""
-        if seed is not None:
-            for number, agent in enumerate(self._agents):
-                agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
-        return self._agents
-
-    def choose(self, _generator: np.random.Generator, _tables: int) -> Ints:
-        return np.arange(len(self._agents))
+FixedOpponents = migration.Inner  # Pickles of releases up to 0.2.0 name this.
 
 
-class AgainstAgents(api.Displayed):
+class AgainstAgents(Restorable):
     """The base of the single-agent envs. `_masks` is `None` while no game is in play."""
 
     mix: Mix = ()
+    _keeps_whole_history = False
+    _inner = ("_seats",)
+    _state_paths: ClassVar = {
+        "tables": "_seats.tables.stored",
+        "seats": "_seats.seats",
+        "ended": "_seats.ended",
+        "generator": "_seats._generator",
+        "own_generators": "_seats._own_generators",
+        "opponents": "_seats.seating.agents",
+        "players": "_seats.seating._players",
+        "lineups": "_seats.seating.lineups",
+        "earned": "_seats.seating.earned",
+        "rngs": "_seats.seating.rngs",
+    }
 
     def _set_up(
         self,
         game: str,
-        count: int,
-        whole_history: bool,
+        tables: int,
         /,
         opponents: Any = None,
         render_mode: str | None = None,
-        illegal: str = "forfeit",
+        illegal: str | None = None,
         skip_forced: bool = False,
         history: int = 0,
         menu: bool = False,
@@ -73,16 +59,31 @@ class AgainstAgents(api.Displayed):
         **options: Any,
     ) -> None:
         self.game, self.mix = game_named(game), checked_mix(mix)
-        in_force = rule_sets(self.game, self.game.options_from(options), self.mix, count)
-        self.options = in_force[0]
+        self.options = self.game.options_from(options)
         self.render_mode = api.checked_render_mode(render_mode)
-        skip_forced = flag("skip_forced", skip_forced)
-        self._seats = LearnerSeats(self.game, in_force, count, illegal, skip_forced)
-        self._seats.tables.use_menu(menu)
-        if (length := checked_length(history)) or whole_history or render_mode:
-            self._seats.tables.keep_events(length, whole_history)
-        self._opponents = FixedOpponents(self.game, self.options, opponents, self.mix)
+        self._start_with(tables, illegal, skip_forced, history, menu)
         self._masks: Masks | None = None
+        opponents = self.game.default_opponent if opponents is None else opponents
+        given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
+        if len(given) not in (1, others := self.options.players - 1):
+            raise InputError(
+                f"opponents must be one agent, or one for each of the {others} other seats, "
+                f"not {len(given)}"
+            )
+        # `envs` must not import `agents` at module level, since `agents` imports `envs`.
+        from cardnight.agents import load_agent
+
+        rules = Rules(self.game, self.options, self.mix)
+        self._seats.seating.agents = [load_agent(each, rules) for each in given]
+
+    def _build(
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+    ) -> None:
+        in_force = rule_sets(self.game, self.options, self.mix, tables)
+        self.options = in_force[0]
+        self._seats = LearnerSeats(Tables(self.game, in_force, tables, menu), illegal, skip_forced)
+        if history or self._keeps_whole_history or self.render_mode:
+            self._seats.tables.keep_events(history, self._keeps_whole_history)
 
     def _new_spaces(self) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         seen, actions = api.spaces_of(self._seats.tables, self.options)
@@ -96,20 +97,23 @@ class AgainstAgents(api.Displayed):
 
     def _prepare(self, seed: Seeds, options: Info | None, indices: Ints) -> None:
         """Apply the seed and the reset options to these tables, but do not deal yet."""
-        seats, choose = self._seats, self._opponents.choose
+        seats = self._seats
         api.apply_reset_options(seats.tables, options, indices)  # First, as it may raise.
         self._masks = None
         if isinstance(seed, dict):
-            shared = next(iter(seed.values()), None) if len(indices) == len(seats.tables) else None
-            seats.prepare(None, self._agents(shared), choose)
+            is_all = len(indices) == len(seats.tables)
+            self._seed_opponents(next(iter(seed.values()), None) if is_all else None)
+            seats.seed(None)
             seats.seed_each(seed)
         else:
-            seats.prepare(seed, self._agents(seed), choose)
+            self._seed_opponents(seed)
+            seats.seed(seed)
 
-    def _agents(self, seed: int | None) -> Sequence[Player]:
-        if seed is None and not self._seats.is_seeded:
-            seed = derive_seed(None)  # Or copies of a new env would have identical opponents.
-        return self._opponents.agents(seed)
+    def _seed_opponents(self, seed: int | None) -> None:
+        # Without the first seeding, copies of a new env would have identical opponents.
+        if seed is not None or not self._seats.is_seeded:
+            for number, agent in enumerate(self._seats.seating.agents):
+                agent.reseed(derive_seed(seed, Purpose.AGENTS, number))
 
     @contextmanager
     def _game_ends_if_an_agent_fails(self) -> Iterator[None]:
@@ -134,13 +138,8 @@ class AgainstAgents(api.Displayed):
             raise api.not_in_play(call)
         return self._masks.copy()
 
-    def _describe(self, table: int) -> Info:
-        self._current_masks("describe")
-        return self._seats.tables.describe(table)
-
     def _frames(self) -> tuple[Any, ...]:
-        self._current_masks("render")
-        tables = self._seats.tables
+        tables = self._tables_for("render")
         return tuple(api.frame(tables, index, self.render_mode) for index in range(len(tables)))
 
     def _menu_actions(self, tables: Tables) -> Ints:

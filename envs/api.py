@@ -1,7 +1,7 @@
 """What the PettingZoo and Gymnasium APIs share: their own arguments, and rendering."""
 
 import inspect
-import io
+import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby, takewhile
@@ -9,7 +9,7 @@ from typing import Any
 
 from gymnasium import spaces
 
-from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.envs.compiled.arrays import Ints
 from cardnight.envs.compiled.compiling import F
 from cardnight.envs.engine.events import Event
 from cardnight.envs.engine.game import Game
@@ -18,47 +18,75 @@ from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.rendering.picture import as_picture
 from cardnight.envs.rendering.scene import as_text
-from cardnight.errors import IllegalMoveError, InputError
+from cardnight.errors import IllegalMoveError, InputError, unknown
 from cardnight.validation import one_of
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 RULES_OF_SPACE = "cardnight_rules"
+_FORFEITS_IN_A_ROW = 300
+_HELP = {
+    "render_mode": '"ansi", "human" or "rgb_array"',
+    "illegal": '"forfeit" the game at an illegal move, or "raise" an error. By default it is '
+    f"forfeited, but some {_FORFEITS_IN_A_ROW} forfeits in a row raise an error",
+    "skip_forced": "automatically play the steps that have only one legal move",
+    "history": "how many of the seat's latest events to give with its observation",
+    "menu": "observe a list of the legal moves' features, and act by an index into that list",
+    "tables": "how many tables. They are dealt straight away, so no `reset()` is needed",
+    "seed": "fixes every deal",
+    "mix": "further rule sets, each as changes to the options. The tables take all in turn",
+}
 
 Space = spaces.Space[Any]
 
 
 class Referee:
-    """Decides what an illegal move costs."""
+    """Decides what an illegal move costs.
 
-    def __init__(self, illegal: str) -> None:
-        self._raises = one_of("value of illegal", illegal, ("forfeit", "raise")) == "raise"
+    With no `illegal` it is a forfeit, since env checkers ignore the mask. But a long run of
+    forfeits raises an error, because a learner that ignores the mask learns nothing.
+    """
+
+    def __init__(self, illegal: str | None, tables: int) -> None:
+        # Many tables may all forfeit before any has had the time to finish a game.
+        self._most = _FORFEITS_IN_A_ROW + tables if illegal is None else math.inf
+        self._raises = illegal is not None and (
+            one_of("value of illegal", illegal, ("forfeit", "raise")) == "raise"
+        )
         self._warned = False
+        self.in_a_row = 0  # The env sets this to 0 when a game ends fairly.
 
-    def object_to(self, error: IllegalMoveError) -> None:
-        """Raise the error, or return so that the offender forfeits."""
+    def object_to(self, error: IllegalMoveError, offenders: int = 1) -> None:
+        """Raise the error, or return so that the offenders forfeit."""
         if self._raises:
             raise error
+        self.in_a_row += offenders
+        if self.in_a_row > self._most:
+            raise IllegalMoveError(
+                f"{self.in_a_row:,} games in a row have ended in an illegal move. Choose from the "
+                "action masks, as MaskablePPO does, or make the env with menu=True, where every "
+                f"action is legal. To allow this, pass illegal='forfeit'. In this game, {error}"
+            )
         if not self._warned:
             self._warned = True
             advice = "Choose from the action mask, or pass illegal='raise' to get an error."
             warnings.warn(f"{error}. That forfeits the game. {advice}", stacklevel=4)
 
 
-def with_options(game: Game) -> Callable[[F], F]:
-    """Expand a function's `**options` into the game's options, in its signature and docstring."""
+def documented(game: Game) -> Callable[[F], F]:
+    """Spell out a function's arguments and the game's `**options`, in its signature and help."""
 
     def decorate(function: F) -> F:
         signature, defaults = inspect.signature(function), game.options()
         *parameters, options = signature.parameters.values()
-        summary = lines = f"**options: The options of {game.title}."
+        lines = [f"{each.name}: {_HELP[each.name]}" for each in parameters]
         for name, spec in game.options.specs().items():
             default = getattr(defaults, name)
             parameters.append(inspect.Parameter(name, options.KEYWORD_ONLY, default=default))
-            lines += f"\n        {name}: {spec.help}"
-            lines += f" ({', '.join(spec.choices)})." if spec.choices else "."
+            lines.append(f"{name}: {spec.help} ({', '.join(spec.choices)})".removesuffix(" ()"))
         vars(function)["__signature__"] = signature.replace(parameters=parameters)
-        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(summary, lines)
+        summary, example = inspect.cleandoc(function.__doc__ or "").split("\n\n")
+        function.__doc__ = "\n\n".join([summary, "\n    ".join(["Args:", *lines]), example])
         return function
 
     return decorate
@@ -83,52 +111,12 @@ def spaces_of(tables: Tables, options: Options) -> tuple[dict[str, Space], Space
     return seen, spaces.Discrete(game.sizes(tables.on_menu)[1])
 
 
-class NoGameError(RuntimeError, AttributeError):
-    """Also an `AttributeError`, so that `hasattr` and debuggers can look at a new env."""
-
-
-class Displayed:
-    """What every env shows: its rules as a `repr`, table 0 in a notebook, and `menu_actions`."""
-
-    game: Game
-    options: Options
-
-    def _dealt_tables(self) -> Tables | None:
-        raise NotImplementedError
-
-    @property
-    def menu_actions(self) -> Ints:
-        """The action at each place of the menu of the seat to act, and −1 after the last."""
-        if (tables := self._dealt_tables()) is None:
-            raise NoGameError("no game is in play: call reset() before reading menu_actions")
-        return self._menu_actions(tables)
-
-    def _menu_actions(self, tables: Tables) -> Ints:
-        return tables.menu_actions()[0]  # type: ignore[no-any-return]
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.game.in_words(self.options)}>"
-
-    def _repr_png_(self) -> bytes | None:
-        from PIL import Image
-
-        if (tables := self._dealt_tables()) is None:
-            return None
-        Image.fromarray(frame(tables, 0, "rgb_array")).save(file := io.BytesIO(), "PNG")
-        return file.getvalue()
-
-
 def frame(tables: Tables, index: int, render_mode: str | None) -> Any:
-    return render(tables.game, tables.describe(index), render_mode, tables.last_step(index))
-
-
-def render(
-    game: Game, table: dict[str, Any], render_mode: str | None, last_step: Sequence[Event] = ()
-) -> str | Array | None:
     if render_mode is None:
         warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=3)
         return None
-    scene = game.scene(table)._replace(last_move=_in_words(game, last_step))
+    game, last_step = tables.game, tables.last_step(index)
+    scene = game.scene(tables.describe(index))._replace(last_move=_in_words(game, last_step))
     if render_mode == "rgb_array":
         return as_picture(scene)
     if render_mode == "ansi":
@@ -154,9 +142,9 @@ def apply_reset_options(
         return
     if not isinstance(options, Mapping):
         raise InputError(f"reset options must be a dict such as {{'deck': [...]}}, not {options!r}")
-    if unused := [name for name in options if name != "deck"]:
-        # Not an error, because PettingZoo's own checker passes a made-up option.
-        warnings.warn(f"reset() has no option {unused}: it takes only 'deck'", stacklevel=3)
+    # PettingZoo's own checker passes the made-up option "options".
+    for name in options.keys() - {"deck", "options"}:
+        raise unknown("reset option", name, ["deck"])
     if "deck" in options:
         tables.stack(options["deck"], indices)
 

@@ -1,24 +1,21 @@
 """Every seat of many tables, stepped in one compiled call."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from cardnight.envs.api import Displayed
+from cardnight.envs.bases import ManyTables, Restorable
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.history import checked_length
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.mix import Mix, checked_mix, rule_sets
 from cardnight.envs.seats.seating import Seating
-from cardnight.validation import flag
 
 
-class Batch(Displayed):
+class Batch(Restorable, ManyTables):
     """Many tables, stepped together. A table is dealt again as soon as its episode ends.
 
     `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix`, `skip_forced` and
@@ -26,13 +23,14 @@ class Batch(Displayed):
     belong to the seat to act at each table. `rewards` (tables × seats), `terminated` and
     `truncated` are the last step's results. Every step makes new arrays, which you may keep.
 
-    >>> batch = crazy_eights_v0.batch(8, seed=0)
+    >>> envs = batch = crazy_eights_v0.batch(8, seed=0)
     """
 
     histories: Array | None = None
     mix: Mix = ()
-    _skipper: Seating | None = None
     _final_histories: Array | None = None
+    _inner = "_tables", "_finals", "_skipper", "_players"
+    _state_paths: ClassVar = {"tables": "_tables.stored", "finals": "_finals.stored"}
 
     def __init__(
         self,
@@ -47,17 +45,21 @@ class Batch(Displayed):
         **options: Any,
     ) -> None:
         self.game, self.mix = game, checked_mix(mix)
-        in_force = rule_sets(game, game.options_from(options), self.mix, tables)
-        self.options = in_force[0]
-        self._tables, self._finals = Tables(game, in_force, tables), Tables(game, in_force, tables)
-        self._tables.use_menu(menu)
-        if length := checked_length(history):
-            self._tables.keep_events(length)
-            self._finals.listen()
-        if flag("skip_forced", skip_forced):
-            self._skipper = Seating(self._tables, [])
+        self.options = game.options_from(options)
+        self._start_with(tables, "raise", skip_forced, history, menu)
         self._seed(seed)
         self.reset()
+
+    def _build(
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+    ) -> None:
+        in_force = rule_sets(self.game, self.options, self.mix, tables)
+        self.options, self._players = in_force[0], max(each.players for each in in_force)
+        self._tables, self._finals = (Tables(self.game, in_force, tables, menu) for _ in range(2))
+        if history:
+            self._tables.keep_events(history)
+            self._finals.listen()
+        self._skipper = Seating(self._tables, []) if skip_forced else None
 
     def __len__(self) -> int:
         return len(self._tables.all)
@@ -97,16 +99,8 @@ class Batch(Displayed):
         self.observations, self.masks = tables.observe(tables.all, self.seats)
         self._show()
 
-    @cached_property
-    def _players(self) -> int:
-        """The most at any table."""
-        return max(each.players for each in self._tables.rule_sets)
-
     def _dealt_tables(self) -> Tables:
         return self._tables
-
-    def _menu_actions(self, tables: Tables) -> Ints:
-        return tables.menu_actions()
 
     def _show(self) -> None:
         self.observations, self.masks = self._tables.in_api_form(self.observations, self.masks)
@@ -209,17 +203,3 @@ class Batch(Displayed):
         whole = np.zeros((*seated.shape, *rows.shape[1:]), rows.dtype)
         whole[seated] = rows
         return whole
-
-    def describe(self, table: int) -> dict[str, Any]:
-        """The full state of table number `table` as JSON-ready data, hidden cards included.
-
-        >>> hands = batch.describe(3)["hands"]
-        """
-        return self._tables.describe(table)
-
-    def state(self, table: int) -> Floats:
-        """The full state of table number `table`, as a flat array in the AEC env's `state_space`.
-
-        >>> state = batch.state(3)
-        """
-        return self._tables.state(table)

@@ -3,6 +3,7 @@
 import copyreg
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any
 
 from cardnight.envs.aec import CardEnv
@@ -11,6 +12,7 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.options import Options, Spec, as_json
 from cardnight.envs.old_maid import OLD_MAID
 from cardnight.errors import InputError
+from cardnight.pickling import Pickled
 from cardnight.validation import one_of
 
 GAMES = {game.name: game for game in (CRAZY_EIGHTS, OLD_MAID)}
@@ -20,10 +22,11 @@ _NOT_RULES = ("players", "max_steps", "match", "target", "reward", "show_rules")
 
 
 def game_named(name: object) -> Game:
-    return GAMES[one_of("game", name, list(GAMES))]
+    return GAMES[one_of("game", name, GAMES)]
 
 
-copyreg.pickle(Game, lambda game: (game_named, (game.name,)))  # Copy and pickle by name.
+# A game is copied and pickled by its public name.
+copyreg.pickle(Game, lambda game: (resolve_name, (f"cardnight.envs.{game.env_name}:GAME",)))
 
 
 def option_specs() -> dict[str, Spec]:
@@ -52,7 +55,7 @@ def whole(game: Game, rule_set: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(Pickled):
     """A game and its options: all that `load_agent` needs to know of an env."""
 
     game: Game
@@ -66,6 +69,15 @@ class Rules:
         if not isinstance(getattr(inner, "game", None), Game):
             raise InputError(f"expected a cardnight env or batch, not {type(env).__name__}")
         return cls(inner.game, inner.options, getattr(inner, "mix", ()))
+
+    def without_a_mix(self, user: str) -> "Rules":
+        """These rules, for a `user` that can take only one rule set."""
+        if self.mix:
+            raise InputError(
+                f"{user} takes one rule set, and this env has a mix of {len(self.mix) + 1}. "
+                "Give it an env for each of them in turn"
+            )
+        return self
 
     def __deepcopy__(self, _memo: object) -> "Rules":
         return self  # It never changes, and OpenSpiel copies it with every state.

@@ -10,10 +10,10 @@ from gymnasium.vector.utils import batch_space
 
 from cardnight.envs import api
 from cardnight.envs.against_agents import AgainstAgents, Info, Seeds, rows_of
-from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
+from cardnight.envs.bases import ManyTables, OneTable
+from cardnight.envs.compiled.arrays import Array, Flags, Ints, Masks
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.events import Event
-from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, unknown
 from cardnight.validation import whole_number
 
@@ -21,7 +21,7 @@ _METADATA = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}
 _ASSIGNED = -1  # Gymnasium's `np_random_seed` once a user has set `np_random`.
 
 
-class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
+class OneSeatEnv(OneTable, AgainstAgents, gymnasium.Env[Any, Any]):
     """A single-agent env of the `game` named. The seat, `info["seat"]`, is random each episode.
 
     The `arguments` are those of that game's `env()`, and `opponents`: one agent for all the other
@@ -32,9 +32,10 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
     """
 
     metadata = _METADATA
+    _keeps_whole_history = True
 
     def __init__(self, game: str, **arguments: Any) -> None:
-        self._set_up(game, 1, True, **arguments)
+        self._set_up(game, 1, **arguments)
         self.observation_space, self.action_space = self._new_spaces()
         self.state_space = self._seats.tables.space(self.game.state)
         self._in_play = False
@@ -42,9 +43,6 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
     @property
     def seat(self) -> int:
         return int(self._seats.seats.item())
-
-    def _menu_actions(self, tables: Tables) -> Ints:
-        return super()._menu_actions(tables)[0]  # type: ignore[no-any-return]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Start an episode. A `seed` fixes this deal and all later ones.
@@ -69,10 +67,9 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
         if not self._in_play or self._masks is None:
             raise api.not_in_play("step")
         seats = self._seats
+        move = seats.tables.move_for(action)
         try:
-            observation, mask, reward, status, illegal = seats.step_one(
-                seats.tables.move_for(action)
-            )
+            observation, mask, reward, status, illegal = seats.step_one(move)
         except AgentError:
             self._masks = None
             raise
@@ -100,45 +97,10 @@ class OneSeatEnv(AgainstAgents, gymnasium.Env[Any, Any]):
 
         >>> played = [event.card for event in env.history() if event.kind == "play"]
         """
-        self._current_masks("history")
-        return self._seats.tables.whole_history(self.seat)
-
-    def why_illegal(self, action: Any) -> str | None:
-        """Why the learner may not take `action`, or `None` if it may.
-
-        >>> reason = env.why_illegal(52)
-        """
-        self._current_masks("why_illegal")
-        tables = self._seats.tables
-        move = tables.move_for(action)
-        if self._in_play and tables.legal_moves().item() >> move & 1:
-            return None
-        return self.game.refusal(tables.structs[0], move)
-
-    def describe(self) -> Info:
-        """The whole table as JSON-ready data, hidden cards included.
-
-        >>> hands = env.describe()["hands"]
-        """
-        return self._describe(0)
-
-    def state(self) -> Floats:
-        """The whole table as a flat array in `state_space`, hidden cards included.
-
-        >>> state = env.state()
-        """
-        self._current_masks("state")
-        return self._seats.tables.state(0)
-
-    def render(self) -> Any:
-        """Show every hand and the last move, in the env's `render_mode`.
-
-        >>> text = env.render()
-        """
-        return self._frames()[0]
+        return self._tables_for("history").whole_history(self.seat)
 
 
-class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
+class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
     """A vector env in which the learner has one seat at each of `num_envs` tables.
 
     `autoreset_mode` says when a finished table is dealt again: by default, within the same step.
@@ -164,7 +126,7 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
             modes = [mode.value for mode in AutoresetMode]
             raise unknown("autoreset_mode", autoreset_mode, modes) from None
         self.metadata = {**_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._set_up(game, num_envs, False, **arguments)
+        self._set_up(game, num_envs, **arguments)
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = self._new_spaces()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -256,21 +218,6 @@ class OneSeatVectorEnv(AgainstAgents, VectorEnv[Any, Any, Array]):
         (8, 61)
         """
         return self._current_masks("action_masks").astype(bool)
-
-    def describe(self, table: int) -> Info:
-        """The full state of table number `table` as JSON-ready data, hidden cards included.
-
-        >>> hands = envs.describe(3)["hands"]
-        """
-        return self._describe(table)
-
-    def state(self, table: int) -> Floats:
-        """The full state of table number `table` as a flat array, hidden cards included.
-
-        >>> state = envs.state(3)
-        """
-        self._current_masks("state")
-        return self._seats.tables.state(table)
 
     def render(self) -> Any:
         """A frame for each table, in the env's `render_mode`.

@@ -8,34 +8,50 @@ from pettingzoo import ParallelEnv
 
 from cardnight.envs import api
 from cardnight.envs.aec import CardEnv
-from cardnight.envs.compiled.arrays import Array, Floats
-from cardnight.envs.engine.events import Event
-from cardnight.envs.engine.game import Game
-from cardnight.errors import InputError, unknown
+from cardnight.envs.bases import EverySeat
+from cardnight.errors import InputError
 
 ByAgent = dict[str, Any]
 
 
-class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
-    """One table as a parallel env. Only the action of `info["active_agent"]` is used in a step.
+class OverAec(EverySeat):
+    """The base of the APIs that take the actions as a dict by agent, and pass one to an AEC env."""
 
-    `game` is the `Game` to play. For the `arguments`, see each game's `parallel_env()`.
+    def _hold(self, env: CardEnv) -> None:
+        self._env, self.game, self.options = env, env.game, env.options
+        self.metadata, self.render_mode = env.metadata, env.render_mode
+        self.possible_agents, self.action_spaces = env.possible_agents[:], env.action_spaces
+        self.state_space = env.state_space
+
+    def _dealt_tables(self) -> Any:
+        return self._env._dealt_tables()
+
+    @property
+    def _is_over(self) -> bool:
+        return any([*self._env.terminations.values(), *self._env.truncations.values()])
+
+    def _pass_on(self, actions: ByAgent) -> None:
+        if not self._dealt_tables() or self._is_over:
+            raise api.not_in_play("step")
+        active = self._env.agent_selection
+        if not isinstance(actions, Mapping) or active not in actions:
+            raise InputError(f"step() needs a dict with an action for {active}, who is to act")
+        for agent in actions:
+            self._seat_of(agent)
+        self._env.step(actions[active])
+
+
+class ParallelCardEnv(OverAec, ParallelEnv):  # type: ignore[misc]
+    """An AEC `env` as a parallel env. Only the action of `info["active_agent"]` is used in a step.
 
     >>> env = crazy_eights_v0.parallel_env(render_mode="ansi")
     >>> observations, infos = env.reset(seed=0)
     """
 
-    def __init__(self, game: Game, **arguments: Any) -> None:
-        self._env = env = CardEnv(game, **arguments)
-        self.game, self.options = game, env.options
-        self.metadata, self.render_mode = env.metadata, env.render_mode
-        self.possible_agents = env.possible_agents
-        self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
-        self.state_space = env.state_space
+    def __init__(self, env: CardEnv) -> None:
+        self._hold(env)
+        self.observation_spaces = env.observation_spaces
         self.agents: list[str] = []
-
-    def _dealt_tables(self) -> Any:
-        return self._env._dealt_tables()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self._env.observation_space(agent)
@@ -61,18 +77,8 @@ class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
 
         >>> results = env.step({"player_0": observations["player_0"]["action_mask"].argmax()})
         """
-        env = self._env
-        if not self.agents:
-            raise api.not_in_play("step")
-        active = env.agent_selection
-        if not isinstance(actions, Mapping) or active not in actions:
-            raise InputError(f"step() needs a dict with an action for {active}, who is to act")
-        for agent in actions:
-            if agent not in self.possible_agents:
-                raise unknown("agent", agent, self.possible_agents)
-        env.step(actions[active])
-        if env.terminations[active] or env.truncations[active]:
-            self.agents = []
+        self._pass_on(actions)
+        env, self.agents = self._env, [] if self._is_over else self.agents
         ends = dict(env.terminations), dict(env.truncations)
         return self._observations(), dict(env.rewards), *ends, self._infos()
 
@@ -82,38 +88,3 @@ class ParallelCardEnv(api.Displayed, ParallelEnv):  # type: ignore[misc]
     def _infos(self) -> ByAgent:
         active = self._env.agent_selection
         return {agent: {**info, "active_agent": active} for agent, info in self._env.infos.items()}
-
-    def history(self, agent: str) -> list[Event]:
-        """All the events of the episode, the oldest first, as `agent` saw them.
-
-        >>> events = env.history("player_1")
-        """
-        return self._env.history(agent)
-
-    def why_illegal(self, action: Any) -> str | None:
-        """Why the seat to act may not take `action`, or `None` if it may.
-
-        >>> reason = env.why_illegal(52)
-        """
-        return self._env.why_illegal(action)
-
-    def describe(self) -> dict[str, Any]:
-        """The whole table as JSON-ready data, hidden cards included.
-
-        >>> hands = env.describe()["hands"]
-        """
-        return self._env.describe()
-
-    def state(self) -> Floats:
-        """The whole table as a flat array in `state_space`, hidden cards included.
-
-        >>> state = env.state()
-        """
-        return self._env.state()
-
-    def render(self) -> str | Array | None:
-        """Show every hand and the last move, in the env's `render_mode`.
-
-        >>> text = env.render()
-        """
-        return self._env.render()

@@ -17,7 +17,7 @@ from cardnight.storage import write_atomically
 from cardnight.validation import whole_number
 
 FORMAT = "cardnight-game"
-VERSION = 2  # Adds `evaluation_deal` and several people. Records with neither are saved as 1.
+VERSION = 2  # Version 1 is the same, but has no `evaluation_deal` and at most one person.
 MAX_RECORD_BYTES = 1_000_000
 MAX_MOVES = 50_000
 MAX_NAME_LENGTH = 20
@@ -53,12 +53,6 @@ def _check_text(what: str, text: object, longest: int) -> None:
         raise InputError(f"{what} must have only printable characters, unlike {text!r}")
 
 
-def people_among(seats: Sequence[Seat], players: int) -> list[int]:
-    if len(seats) != players:
-        raise InputError(f"{players} players need {players} seats, not {len(seats)}")
-    return [number for number, seat in enumerate(seats) if seat.agent is None]
-
-
 def deal_table(
     rules: Rules, seed: int, deck: Sequence[str] | None, evaluation_deal: int | None
 ) -> Tables:
@@ -84,7 +78,7 @@ class GameRecord:
 
     @property
     def people(self) -> list[int]:
-        return people_among(self.seats, self.rules.options.players)
+        return [number for number, seat in enumerate(self.seats) if seat.agent is None]
 
     def played(self) -> Tables:
         """The table after the record's moves. An illegal move raises."""
@@ -97,7 +91,7 @@ class GameRecord:
         game, deal = self.rules.game, self.evaluation_deal
         fields = {
             "format": FORMAT,
-            "version": 1 if deal is None and len(self.people) < 2 else VERSION,
+            "version": VERSION,
             "game": game.name,
             "rules_version": game.version,
             "options": self.rules.options.as_dict(),
@@ -111,6 +105,7 @@ class GameRecord:
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def save(self, path: Path) -> None:
+        _require_short(self.moves)
         write_atomically(path, self.to_json())
 
 
@@ -150,7 +145,8 @@ def read_record(content: bytes, name: str = "that record") -> GameRecord:
         if len(content) > MAX_RECORD_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
         record = _from_fields(json_object(content))
-        people_among(record.seats, record.rules.options.players)
+        if len(record.seats) != (players := record.rules.options.players):
+            raise InputError(f"{players} players need {players} seats, not {len(record.seats)}")
         record.played()
     except InputError as error:
         raise InputError(f"cannot replay {name}: {error}") from None
@@ -185,11 +181,15 @@ def _seats(seats: object) -> tuple[Seat, ...]:
     return tuple(Seat(**seat) for seat in seats)
 
 
+def _require_short(moves: Sequence[object]) -> None:
+    if len(moves) > MAX_MOVES:
+        raise InputError(f"the game has {len(moves):,} moves, and the limit is {MAX_MOVES:,}")
+
+
 def _moves(moves: object, names: Sequence[str]) -> tuple[int, ...]:
     if not isinstance(moves, list):
         raise InputError("moves must be a list")
-    if len(moves) > MAX_MOVES:
-        raise InputError(f"it has {len(moves):,} moves, and the limit is {MAX_MOVES:,}")
+    _require_short(moves)
     for number, move in enumerate(moves, 1):
         if move not in names:
             raise InputError(f"move {number} is {move!r}, which is no move of this game")

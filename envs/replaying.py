@@ -10,6 +10,7 @@ from cardnight.envs.engine.tables import Tables
 from cardnight.envs.records import GameRecord, deal_table, load_record
 from cardnight.errors import InputError
 from cardnight.storage import typed_path
+from cardnight.validation import flag
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def replay(
         raise InputError(f"a saved game is a file's path or a record, not {type(game).__name__}")
     record = game if isinstance(game, GameRecord) else load_record(typed_path(game))
     tables = deal_table(record.rules, record.seed, record.deck, record.evaluation_deal)
-    tables.use_menu(menu)
+    tables.on_menu = flag("menu", menu)
     tables.history_length = checked_length(history)
     return (_step(tables, move) for move in record.moves)
 

@@ -5,12 +5,12 @@ import json
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from cardnight import commandline
 from cardnight.agents import bot_names, rules_of
 from cardnight.agents.loading import OTHER_FORMS
 from cardnight.envs.games import Rules
-from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import InputError
 from cardnight.evaluation import exact
 from cardnight.evaluation.console import only_to_stderr, print_table, progress_bar
@@ -21,24 +21,15 @@ from cardnight.evaluation.spreadsheet import write_results
 from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished, tell_if_untrained
 from cardnight.evaluation.workers import Workers
 
-_ONLY_FOR_GAMES = [
-    "vs",
-    "compare",
-    "table",
-    "round-robin",
-    "games",
-    "csv",
-    "report",
-    "save-games",
-    "ray",
-    "errors",
-    "move-time",
-]
+_ONLY_FOR_GAMES = (
+    *("vs", "compare", "table", "round_robin", "games", "seed", "by_seat", "csv", "report"),
+    *("save_games", "workers", "ray", "illegal", "errors", "move_time"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    many = {"nargs": "+", "action": "extend", "metavar": "AGENT"}
-    add = parser.add_argument
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "AGENT"}
+    add, on_a_fault = parser.add_argument, commandline.among(ON_A_FAULT)
     add(
         "agent",
         nargs="?",
@@ -46,10 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"a name, {OTHER_FORMS}[:ARGUMENT] "
         "(default: the newest run, or champion if there is none)",
     )
-    add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")  # type: ignore[arg-type]
+    add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")
     add("--compare", metavar="AGENT", help="is AGENT better than this one, on the same deals?")
-    add("--table", **many, help="one table with these agents, a seat each")  # type: ignore[arg-type]
-    add("--round-robin", **many, help="each of these against each other, with ratings")  # type: ignore[arg-type]
+    add("--table", **many, help="one table with these agents, a seat each")
+    add("--round-robin", **many, help="each of these against each other, with ratings")
     add("--exact", action="store_true", help="in a small game: how far is AGENT from perfect?")
     add(
         "--games",
@@ -57,18 +48,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with a slow agent)",
     )
-    add("--seed", type=int, default=0, metavar="N", help="fixes the deals (default: 0)")
-    add("--by-seat", action="store_true", help="also print the results by seat")
+    add("--seed", type=int, metavar="N", help="fixes the deals (default: 0)")
+    add("--by-seat", action="store_true", default=None, help="also print the results by seat")
     add("--json", action="store_true", help="print only JSON")
     add("--csv", type=Path, metavar="FILE", help="write the results as CSV")
     add("--report", type=Path, metavar="FILE", help="write one HTML page with the plots")
     add(
         "--illegal",
-        choices=ON_A_FAULT,
-        default="raise",
+        **on_a_fault,
         help="an illegal or unreadable move stops the command (the default), or loses that game",
     )
-    add("--errors", choices=ON_A_FAULT, help="the same for an agent that raises, or does not load")
+    add("--errors", **on_a_fault, help="the same for an agent that raises, or does not load")
     add("--move-time", type=float, metavar="S", help="your own agents lose if a move takes longer")
     add("--save-games", type=Path, metavar="DIR", help="keep games for play.py --replay")
     add("--save-count", type=int, metavar="N", help=f"how many a row (default: {DEFAULT_SAVED})")
@@ -108,18 +98,17 @@ def evaluate(arguments: argparse.Namespace) -> None:
         print(json.dumps(evaluation.as_dict(), indent=2))
     else:
         print(evaluation.heading)
-        for table in evaluation.tables(arguments.by_seat):
+        for table in evaluation.tables(bool(arguments.by_seat)):
             print_table(table)
-    if folder := arguments.save_games:
-        save_games(folder, evaluation.games)
-        saved = f"Saved {counted(len(evaluation.games), 'game')} in {folder}."
-        print(saved, file=sys.stderr if arguments.json else sys.stdout)
     if arguments.csv:
         write_results(arguments.csv, evaluation)
     if arguments.report:
         from cardnight.evaluation.report import write_report  # Matplotlib is slow to import.
 
         write_report(arguments.report, evaluation)
+    if arguments.save_games:
+        saved = save_games(arguments.save_games, evaluation.games)
+        print(saved, file=sys.stderr if arguments.json else sys.stdout)
 
 
 def _tells_its_rules(agent: str) -> bool:
@@ -145,8 +134,9 @@ def _check(arguments: argparse.Namespace) -> None:
     if about_one + bool(arguments.table) + bool(arguments.round_robin) > 1:
         raise InputError("give one of: AGENT (with --vs or --compare), --table, or --round-robin")
     for name in _ONLY_FOR_GAMES * arguments.exact:
-        if getattr(arguments, name.replace("-", "_")) is not None:
-            raise InputError(f"--exact plays no games, so it cannot be used with --{name}")
+        if vars(arguments)[name] is not None:
+            flag = commandline.flag_of(name)
+            raise InputError(f"--exact plays no games, so it cannot be used with {flag}")
     for path in filter(None, (arguments.csv, arguments.report)):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
@@ -168,10 +158,10 @@ def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation
         contest = Contest(
             rules,
             arguments.games,
-            arguments.seed,
+            arguments.seed or 0,
             workers,
             lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
-            illegal=arguments.illegal,
+            illegal=arguments.illegal or "raise",
             keep=Keep(count, arguments.save_lost) if arguments.save_games else None,
             errors=arguments.errors or "raise",
             move_time=arguments.move_time,

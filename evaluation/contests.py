@@ -1,24 +1,23 @@
 """The kinds of evaluation. Each chooses the line-ups to play, and summarises their results."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
-from cardnight.agents.isolated import Isolated, is_own
+from cardnight.agents.isolated import ERROR, ILLEGAL, Isolated, is_own
 from cardnight.agents.loading import names_a_factory, names_a_saved_agent
 from cardnight.envs.engine.seeds import Purpose
-from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation.forfeits import Conduct
-from cardnight.evaluation.matches import Lineup, Progress, Tally, play
+from cardnight.evaluation.matches import Block, Lineup, Progress, Tally, play
 from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
 from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.statistics import wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
-from cardnight.evaluation.wrappers import warn_of_wrappers
+from cardnight.evaluation.wrappers import rules_to_score
 from cardnight.validation import one_of, real_number
 
 ON_A_FAULT = ("raise", "forfeit")
@@ -31,7 +30,7 @@ class Contest:
     """Evaluates agents, on deals that training never uses. An agent is whatever `load_agent` takes.
 
     Args:
-        rules: Any env or batch. Only its game and options are used, not its wrappers.
+        rules: Any env or batch with one rule set, and with no wrapper that changes the game.
         games: How many each line-up plays: by default 100,000, or 200 if an agent is `slow`.
         seed: Fixes the deals and the agents' random choices.
         workers: Where the games are played. By default, in this process.
@@ -58,21 +57,22 @@ class Contest:
     _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        env, self.rules = self.rules, Rules.of(self.rules)
-        warn_of_wrappers(env)
-        one_of("value of illegal", self.illegal, ON_A_FAULT)
-        one_of("value of errors", self.errors, ON_A_FAULT)
+        self.rules = rules_to_score(self.rules, "Contest")
+        self.illegal = one_of("value of illegal", self.illegal, ON_A_FAULT)
+        self.errors = one_of("value of errors", self.errors, ON_A_FAULT)
         if self.move_time is not None:
             real_number("the move time", self.move_time, 0.001, 3600)
         if self.keep and self.purpose != Purpose.EVALUATION:
             raise InputError("only an evaluation's deals can be kept")
 
-    def versus(self, agent: Any, opponents: Sequence[Any]) -> Evaluation:
+    def versus(self, agent: Any, opponents: Any) -> Evaluation:
         """Play `agent` against each of `opponents` in turn, with that opponent in all other seats.
+
+        `opponents` is a list, or one agent.
 
         >>> win_rate = contest.versus("heuristic", ["random"]).results[0].win_rate
         """
-        lineups = [self._alone_against(agent, opponent) for opponent in opponents]
+        lineups = [self._alone_against(agent, opponent) for opponent in _listed(opponents)]
         tally = self._play(lineups)
         results = [_result(tally, lineups, number) for number in range(len(lineups))]
         return self._evaluation(tally, lineups, results)
@@ -82,7 +82,7 @@ class Contest:
 
         >>> results = contest.table(["greedy", "random"]).results
         """
-        lineup = [self._load(agent) for agent in agents]
+        lineup = [self._load(agent) for agent in _listed(agents)]
         tally = self._play([lineup])
         results = []
         for agent in dict.fromkeys(lineup):
@@ -90,14 +90,14 @@ class Contest:
             results.append(_result(tally, [lineup], 0, positions))
         return self._evaluation(tally, [lineup], results)
 
-    def compare(self, first: Any, second: Any, opponents: Sequence[Any]) -> Evaluation:
+    def compare(self, first: Any, second: Any, opponents: Any) -> Evaluation:
         """Test whether `first` is better than `second`: both play `opponents` on the same deals.
 
         >>> better = contest.compare("heuristic", "greedy", ["random"]).comparisons[0].better
         """
         lineups = [
             self._alone_against(agent, opponent)
-            for opponent in opponents
+            for opponent in _listed(opponents)
             for agent in (first, second)
         ]
         tally = self._play(lineups)
@@ -119,7 +119,7 @@ class Contest:
 
         >>> ratings = contest.round_robin(["random", "greedy", "heuristic"]).ratings
         """
-        field_ = list(dict.fromkeys(map(self._load, agents)))
+        field_ = list(dict.fromkeys(map(self._load, agents := _listed(agents))))
         if len(field_) < max(len(agents), 2):
             raise InputError("a round-robin needs two or more agents, each named once")
         # At a table of two, one line-up gives both agents' results.
@@ -177,9 +177,10 @@ class Contest:
         slow = any(agent.slow for lineup in lineups for agent in lineup)
         default = DEFAULT_SLOW_GAMES if slow else DEFAULT_GAMES
         games = default if self.games is None else self.games
-        how = self.seed, self.purpose, self.workers, self.progress
-        illegal, errors = self.illegal == "forfeit", self.errors == "forfeit"
-        return play(self.rules, lineups, games, *how, illegal, self.keep, errors)
+        choices = {ILLEGAL: self.illegal, ERROR: self.errors}
+        forfeited = frozenset(kind for kind, choice in choices.items() if choice == "forfeit")
+        block = Block(self.rules, lineups, self.seed, self.purpose, forfeited, self.keep)
+        return play(block, games, self.workers, self.progress)
 
     def _evaluation(
         self, tally: Tally, lineups: Sequence[Lineup], results: list[Result], **extras: Any
@@ -191,6 +192,11 @@ class Contest:
             extras["conduct"] = conduct
         games = [game for _, game in tally.games]
         return Evaluation(self.rules, self.seed, results, games=games, **extras)
+
+
+def _listed(agents: Any) -> list[Any]:
+    is_many = isinstance(agents, Iterable) and not isinstance(agents, str)
+    return [*agents] if is_many else [agents]
 
 
 def _conduct(tally: Tally, lineups: Sequence[Lineup]) -> dict[str, Conduct]:

@@ -13,6 +13,7 @@ from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.games import Rules
 from cardnight.evaluation.game_tree import SEATS, GameTree, Progress, in_parts, silent, tree_of
 from cardnight.evaluation.results import TextTable
+from cardnight.evaluation.wrappers import rules_to_score
 from cardnight.validation import flag
 
 FORMAT_VERSION = 1
@@ -78,7 +79,7 @@ def exploitability(env: Any, agent: Any, shares: bool = False) -> Exploitability
     >>> tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
     >>> found = exploitability(tiny, "champion", shares=True)
     """
-    tree = tree_of(Rules.of(env))
+    tree = tree_of(rules_to_score(env, "exploitability"))
     player = load_agent(agent, env, seed=None if isinstance(agent, Agent) else 0)
     ways = weighings(player)
     return _solve(tree, player, ways[-1] if flag("shares", shares) else ways[0], silent)

@@ -12,6 +12,7 @@ from cardnight.agents import Agent, load_agent
 from cardnight.agents.isolated import ERROR, ILLEGAL, TIMEOUT, Fault, Isolated
 from cardnight.agents.own import OwnAgent
 from cardnight.envs.compiled.arrays import Ints
+from cardnight.envs.engine import episode
 from cardnight.envs.engine.kernels import NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
@@ -45,22 +46,22 @@ class Conduct:
 class Umpire(Seating):
     """A `Seating` for one deal at each table. Call `settle` once the games have been played."""
 
-    def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
-        super().__init__(tables, agents, skip_forced)
+    requires_legal_moves = False
+
+    def __init__(
+        self, tables: Tables, agents: Sequence[Player], lenient: frozenset[str], seed: int
+    ) -> None:
+        """The kinds of fault in `lenient` forfeit a game, and raise no error."""
+        super().__init__(tables, agents)
         self.fair_steps: dict[int, int] = {}  # By table: the steps before its first forfeit.
         self._rules, self._entrants = Rules(tables.game, tables.rule_sets[0]), [*agents]
         self._conduct = [Conduct() for _ in range(len(agents) + 1)]  # The last is the stand-in's.
-        self._lenient, self._seed = {TIMEOUT}, 0
+        self._lenient, self._seed = {TIMEOUT, *lenient}, seed  # The seed is the stand-in's.
         self._faults: dict[int, Fault] = {}  # By table, in the answers just given.
         self._offenders: dict[int, dict[int, int]] = {}  # By table and seat: the agent's number.
-
-    def be_lenient(self, illegal: bool, errors: bool, seed: int) -> None:
-        """Say which faults forfeit a game and raise no error. `seed` is for the stand-in."""
-        self._lenient |= {*[ILLEGAL] * illegal, *[ERROR] * errors}
-        self._seed = seed
-        self.forfeits = illegal or errors or any(isinstance(each, Isolated) for each in self.agents)
+        self._stopped: set[int] = set()  # The tables whose game a forfeit ended.
         for number, agent in enumerate(self.agents):
-            if illegal and isinstance(agent, OwnAgent):
+            if ILLEGAL in lenient and isinstance(agent, OwnAgent):
                 self.agents[number] = copy.copy(agent)
                 self.agents[number].forgives = True
 
@@ -86,7 +87,16 @@ class Umpire(Seating):
         self._conduct[number].seconds += seconds
         return actions
 
+    def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
+        indices, actions = super().play_once(indices, actions)
+        while (row := self.tables.first_illegal(indices, actions)) is not None:
+            actions[row] = self._forfeit(int(indices[row]), int(actions[row]))
+            if actions[row] == NO_MOVE:
+                indices, actions = np.delete(indices, row), np.delete(actions, row)
+        return indices, actions
+
     def _forfeit(self, index: int, action: int) -> int:
+        """Returns the move of the offender's stand-in, or `NO_MOVE` if the game is now over."""
         table, options = self.tables.structs[index], self._rules.options
         seat, offenders = int(table.seat), self._offenders.setdefault(index, {})
         number = int(self.lineups[index, seat])
@@ -101,7 +111,9 @@ class Umpire(Seating):
         self.fair_steps.setdefault(index, int(table.episode_steps))
         # Where all but one player win, as in Old Maid, the offender is that one.
         if options.par > 1 / 2 or len(offenders) == options.players - 1:
-            return super()._forfeit(index, action)
+            episode.forfeit(table)
+            self._stopped.add(index)
+            return NO_MOVE
         if len(self.agents) == len(self._entrants):
             self.agents.append(load_agent(STAND_IN, self._rules, self._seed))
         self.lineups[index, seat] = len(self._entrants)
@@ -109,10 +121,10 @@ class Umpire(Seating):
 
     def settle(self) -> None:
         """Give the wins to those who made no fault. A stand-in wins nothing, and scores nothing."""
-        stopped, seats = set(self.forfeited), range(self._rules.options.players)
+        seats = range(self._rules.options.players)
         for index, offenders in self._offenders.items():
             table, fair = self.tables.structs[index], [*set(seats) - offenders.keys()]
-            if index in stopped:
+            if index in self._stopped:
                 table.won[fair] = 1
             elif table.won[[*offenders]].any():
                 hands = self.tables.describe(index)["hands"]

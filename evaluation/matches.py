@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Self
@@ -21,7 +21,7 @@ from cardnight.errors import AgentError, InputError
 from cardnight.evaluation.forfeits import Umpire
 from cardnight.evaluation.saved_games import Keep, Noting
 from cardnight.evaluation.statistics import Sample
-from cardnight.evaluation.workers import IN_PROCESS, Workers
+from cardnight.evaluation.workers import Workers
 from cardnight.validation import whole_number
 
 # The agent at each position, going left. Each deal is replayed with position 0 in each seat.
@@ -45,9 +45,8 @@ class Tally:
     steps: Ints
     rounds: Ints
     truncations: Ints
-    forfeits: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # Shaped as `points`.
-    games: list[tuple[int, GameRecord]] = field(default_factory=list)  # (Line-up's index, record).
-    conduct: Array = field(default_factory=lambda: np.zeros(0, object))  # Shaped as `points`.
+    games: list[tuple[int, GameRecord]]  # Each with its line-up's index.
+    conduct: Array  # Shaped as `points`.
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
@@ -64,10 +63,9 @@ class Block:
     lineups: Sequence[Lineup]
     seed: int
     purpose: Purpose
-    deals: range
-    forfeits: bool = False
-    keep: Keep | None = None
-    errors_forfeit: bool = False
+    forfeited: frozenset[str]  # The kinds of fault that only lose a game.
+    keep: Keep | None
+    deals: range = range(0)
 
     def __call__(self) -> Tally:
         players = self.rules.options.players
@@ -88,8 +86,7 @@ class Block:
             totals.append([each.sum(dtype=np.int64) for each in ends])
         sample = Sample.of(np.hstack(wins), players)
         steps, rounds, cut = np.array(totals).T
-        forfeits = np.array([[each.forfeits for each in row] for row in conduct])
-        counts = np.array(by_seat), np.array(points), steps, rounds, cut, forfeits
+        counts = np.array(by_seat), np.array(points), steps, rounds, cut
         return Tally(sample, *counts, games, np.array(conduct, object))
 
     def _kept(self, seating: Umpire, lineup: Lineup) -> Iterator[GameRecord]:
@@ -108,8 +105,9 @@ class Block:
         players, agents = len(lineup), list(dict.fromkeys(lineup))
         tables = Tables(self.rules.game, [self.rules.options], len(self.deals) * players)
         tables.seed(self.seed, self.purpose, np.repeat(self.deals, players))
-        seating = (Noting if self.keep else Umpire)(tables, agents)
-        seating.be_lenient(self.forfeits, self.errors_forfeit, self.deals.start)
+        seating = (Noting if self.keep else Umpire)(
+            tables, agents, self.forfeited, self.deals.start
+        )
         numbers = np.array([agents.index(agent) for agent in lineup])
         replays = tables.all[:, None] % players
         seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
@@ -136,22 +134,11 @@ def checked_games(games: object) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def play(
-    rules: Rules,
-    lineups: Sequence[Lineup],
-    games: int,
-    seed: int = 0,
-    purpose: Purpose = Purpose.EVALUATION,
-    workers: Workers = IN_PROCESS,
-    progress: Progress | None = None,
-    forfeits: bool = False,
-    keep: Keep | None = None,
-    errors_forfeit: bool = False,
-) -> Tally:
-    """Play `games` games with each line-up, rounded up to a whole number of deals."""
-    players = rules.options.players
+def play(first: Block, games: int, workers: Workers, progress: Progress | None) -> Tally:
+    """Play blocks like the `first`, until each line-up has had `games`, in whole deals."""
+    players, lineups, keep = first.rules.options.players, first.lineups, first.keep
     deals = math.ceil(checked_games(games) / players)
-    whole_number("seed", seed, low=0)
+    whole_number("seed", first.seed, low=0)
     for lineup in lineups:
         if len(lineup) != players:
             raise InputError(f"a table of {players} needs {players} agents, not {len(lineup)}")
@@ -161,12 +148,11 @@ def play(
     total: Tally | None = None
 
     def blocks() -> Iterator[Block]:
-        for first in range(0, deals, size):
+        for start in range(0, deals, size):
             # Finished blocks all have earlier deals, so once enough games are kept, keep no more.
             full = keep and total and len(total.games) == keep.count * len(lineups)
-            span = range(first, min(first + size, deals))
-            kept = None if full else keep
-            yield Block(rules, lineups, seed, purpose, span, forfeits, kept, errors_forfeit)
+            span = range(start, min(start + size, deals))
+            yield replace(first, deals=span, keep=None if full else keep)
 
     for tally in workers.run(blocks(), math.ceil(deals / size)):
         total = tally if total is None else total + tally

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Ints
+from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import MAX_MOVES, GameRecord
 from cardnight.evaluation.forfeits import Umpire
 from cardnight.validation import whole_number
@@ -41,14 +42,20 @@ class Noting(Umpire):
         rows: list[Array] = [actions[indices == index] for indices, actions in self._noted]
         choices, replay, moves = (int(row[0]) for row in rows if len(row)), start.played(), []
         steps = self.fair_steps.get(index, self.tables.structs["episode_steps"][index])
-        for _ in range(min(steps, MAX_MOVES)):
+        for _ in range(steps):
             legal = bitset.members_of(replay.structs["legal"][0])
             moves.append(legal[0] if len(legal) == 1 else next(choices))
             replay.make_move(moves[-1])
         return replace(start, moves=tuple(moves))
 
 
-def save_games(folder: Path, games: list[GameRecord]) -> None:
+def save_games(folder: Path, games: list[GameRecord]) -> str:
+    """Returns a sentence that says how many were saved."""
     folder.mkdir(parents=True, exist_ok=True)
-    for number, game in enumerate(games, 1):
-        game.save(folder / f"game-{number:0{len(str(len(games)))}}.json")
+    saved = [game for game in games if len(game.moves) <= MAX_MOVES]
+    for number, game in enumerate(saved, 1):
+        game.save(folder / f"game-{number:0{len(str(len(saved)))}}.json")
+    told = f"Saved {counted(len(saved), 'game')} in {folder}."
+    if too_long := len(games) - len(saved):
+        told += f" Left out {too_long}, since a saved game has at most {MAX_MOVES:,} moves."
+    return told

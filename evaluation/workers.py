@@ -16,7 +16,7 @@ from typing import Any
 
 import cloudpickle
 
-from cardnight.errors import WorkerError
+from cardnight.errors import InputError, WorkerError
 from cardnight.evaluation.cluster import run_on_ray
 from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
 from cardnight.validation import whole_number
@@ -41,6 +41,8 @@ class Workers:
     def __post_init__(self) -> None:
         if self.processes is not None:
             whole_number("workers", self.processes, low=1, high=_MOST_PROCESSES)
+            if self.ray is not None:
+                raise InputError("give a number of local processes or a Ray address, not both")
 
     def run(
         self, jobs: Iterable[Job[T]], count: int, long: bool = False, if_lost: IfLost[T] = give_up

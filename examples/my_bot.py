@@ -1,6 +1,6 @@
-"""A Crazy Eights bot in plain Python. Evaluate it from the folder that holds this file:
+"""A Crazy Eights bot in plain Python. To evaluate it:
 
-cardnight-evaluate my_bot:Thrifty --vs random heuristic
+python evaluate.py examples/my_bot.py --vs random heuristic
 """
 
 from typing import Any
@@ -32,3 +32,6 @@ class Thrifty:
         scores[CALL_AND_CATCH] = 1
         scores += self.generator.random(len(mask)) / 2  # Breaks ties.
         return int(np.where(mask, scores, -1).argmax())
+
+
+make = Thrifty  # A file's agent is whatever its `make` returns.

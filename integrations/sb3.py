@@ -1,31 +1,215 @@
-"""Stable-Baselines3: a native `VecEnv`, and the network of `train.py` as a policy."""
+"""For Stable-Baselines3: the network of `train.py` as a policy, and a native `VecEnv`."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from cardnight.envs.games import GAMES
-from cardnight.integrations.move_policy import MovePolicy
-from cardnight.integrations.vec_env import CardVecEnv
-from cardnight.validation import one_of
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor, nn
+
+from cardnight.agents.network import MOST_UNITS, TIE, Weights, layer_shapes
+from cardnight.agents.roster import ROSTERS
+from cardnight.envs.api import RULES_OF_SPACE
+from cardnight.envs.engine.observations import checked_views
+from cardnight.envs.games import game_named
+from cardnight.errors import InputError
+from cardnight.integrations.spaces import read_spaces
+from cardnight.integrations.vec_env import CardVecEnv, make_vec_env
+from cardnight.validation import whole_number
 
 __all__ = ["CardVecEnv", "MovePolicy", "make_vec_env"]
 
+_NEVER = -1e8  # The logit of an illegal move.
 
-def make_vec_env(
-    env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any
-) -> CardVecEnv:
-    """An SB3 `VecEnv`: the learner has one seat at each table, and one compiled call steps all.
 
-    Args:
-        env_id: "cardnight/CrazyEights-v0" or "cardnight/OldMaid-v0".
-        n_envs: The number of tables.
-        seed: Fixes the deals, the seats and the opponents' choices. A model's `seed` overrides it.
-        **arguments: As for `gymnasium.make_vec`: `menu`, `opponents`, `mix`, options and so on.
+class MovePolicy(MaskableActorCriticPolicy):
+    """Scores each legal move with the same weights. The critic shares the actor's first layer.
 
-    >>> envs = make_vec_env("cardnight/CrazyEights-v0", n_envs=8, seed=0, menu=True)
+    SB3 passes `observation_space` and `action_space`, with or without `menu=True`, `lr_schedule`
+    and `use_sde`. `units` is the width, and `hide` names features to leave out. If `game` is named,
+    plain observations may end in extra values, which only the critic sees. With `foresight` it also
+    has the features of `generalist`, which need the plain observation. `optimizer_class` and
+    `optimizer_kwargs` are as in SB3. The `others` describe SB3's own network, and are refused.
+
+    >>> envs = make_vec_env("cardnight/CrazyEights-v0", 8)
+    >>> policy = MaskablePPO(MovePolicy, envs).policy
     """
-    games = {game.gymnasium_id: game for game in GAMES.values()}
-    name = env_id.removeprefix("cardnight.envs:") if isinstance(env_id, str) else env_id
-    envs = CardVecEnv(games[one_of("env id", name, list(games))].name, n_envs, **arguments)
-    if seed is not None:
-        envs.seed(seed)
-    return envs
+
+    def __init__(
+        self,
+        observation_space: Any,
+        action_space: Any,
+        lr_schedule: Any,
+        *,
+        game: str | None = None,
+        units: int = 128,
+        hide: Sequence[str] = (),
+        foresight: bool = False,
+        optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
+        optimizer_kwargs: dict[str, Any] | None = None,
+        use_sde: bool = False,
+        **others: Any,
+    ) -> None:
+        if refused := [*others, *["use_sde"] * use_sde]:
+            raise InputError(
+                f"MovePolicy has a network of its own, and cannot take {', '.join(refused)}. "
+                "Give units for its width, or use 'MlpPolicy' with menu=True"
+            )
+        self._own_arguments = {"game": game, "units": units, "hide": hide, "foresight": foresight}
+        if game is None or observation_space.shape == (game_named(game).menu.size,):
+            rules, self._on_menu = read_spaces("MovePolicy's env", observation_space, action_space)
+            self._game, self._peeked = rules.game, 0
+        else:
+            self._game, self._on_menu = game_named(game), False
+            options = getattr(observation_space, RULES_OF_SPACE, {}).get(self._game.env_name, {})
+            view = self._game.view.form(self._game.options_from(options).shows_rules)
+            self._peeked = observation_space.shape[0] - view.size
+        if foresight and (self._on_menu or ROSTERS[self._game].foresight is None):
+            raise InputError("foresight is for Crazy Eights, and for an env without menu=True")
+        self._units = whole_number("units", units, 2, MOST_UNITS)
+        self._shown = self._features.all_but(hide) if hide else None
+        usual = {"eps": 1e-6, "fused": True} if optimizer_class is torch.optim.Adam else {}
+        super().__init__(
+            observation_space,
+            action_space,
+            lr_schedule,
+            optimizer_class=optimizer_class,
+            optimizer_kwargs=usual | (optimizer_kwargs or {}),
+        )
+
+    @property
+    def _features(self) -> Any:
+        roster = ROSTERS[self._game]
+        return roster.foresight if self._own_arguments.get("foresight") else roster.features
+
+    def _build(self, lr_schedule: Any) -> None:
+        units, shapes = self._units, layer_shapes(self._features, self._units)
+        self.actor = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in shapes.items()})
+        self.critic = nn.Sequential(
+            nn.Linear(units + self._peeked, units), nn.ReLU(), nn.Linear(units, 1)
+        )
+        with torch.no_grad():
+            self.actor.get_parameter("score.weight").mul_(0.1)
+        self._zero_hidden_weights()
+        settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    @torch.no_grad()
+    def _zero_hidden_weights(self) -> None:
+        """Zero the weights of the features in `hide`. Their inputs are zero, so they stay zero."""
+        for layer, shown in zip(("situation", "move"), self._shown or (), strict=False):
+            weight = self.actor.get_parameter(f"{layer}.weight")
+            weight.mul_(weight.new_tensor(shown))
+
+    def start_from(self, weights: Weights) -> None:
+        """Load `weights`, as a trained agent holds them, into the actor.
+
+        If they lack the features of `foresight`, the weights for those start at zero.
+
+        >>> policy.start_from(load_agent("champion", crazy_eights_v0.env()).weights)
+        """
+        tensors = {name: torch.tensor(each) for name, each in weights.items()}
+        for name in ("situation.weight", "move.weight"):
+            lacking = self.actor.get_parameter(name).shape[1] - tensors[name].shape[1]
+            if lacking < 0:
+                raise InputError("these weights need a MovePolicy with foresight=True")
+            tensors[name] = nn.functional.pad(tensors[name], (0, lacking))
+        self.actor.load_state_dict(tensors)
+        self._zero_hidden_weights()
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        usual = super()._get_constructor_parameters()
+        kept = "observation_space action_space lr_schedule optimizer_class optimizer_kwargs"
+        return {name: usual[name] for name in kept.split()} | self._own_arguments
+
+    def weights(self) -> Weights:
+        """A copy of the actor's weights, as NumPy arrays by name, the form that `Network` takes.
+
+        >>> policy.weights()["score.weight"].shape
+        (1, 64)
+        """
+        return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
+
+    @torch.no_grad()
+    def largest_output(self, observations: Any, masks: Any) -> float:
+        """The largest |logit| or |value| for `observations` and `masks`, to detect divergence.
+
+        >>> policy.largest_output(envs.reset(), envs.action_masks()) < 1000
+        True
+        """
+        seen = torch.as_tensor(observations, device=self.device)
+        logits, values = self._logits_and_values(seen, masks)
+        scores = logits[torch.as_tensor(masks, device=self.device) > 0]
+        return float(torch.cat([scores, values.flatten()]).abs().max())
+
+    def _encode(self, observations: Tensor, masks: Any) -> Sequence[Tensor]:
+        """The features of the situations and the legal moves, and each move's row and action."""
+        game, tracing = self._game, torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
+        if self._on_menu:
+            situations, moves = game.menu.split(observations.float())
+            # Tracing would freeze the masks as constants, so a trace reads them from the menu.
+            listed = moves.abs().sum(2) if masks is None or tracing else torch.as_tensor(masks)
+            rows, places = listed.to(self.device).reshape(moves.shape[:2]).nonzero().unbind(1)
+            return situations, moves[rows, places], rows, places
+        if tracing:
+            raise RuntimeError(
+                "MovePolicy cannot be traced on plain observations: their features are made "
+                "outside torch, so the graph would ignore its input. Use an env with menu=True"
+            )
+        if masks is None:
+            masks = np.ones((len(observations), game.actions), np.int8)
+        masks = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
+        views = observations[:, : observations.shape[1] - self._peeked].cpu().numpy()
+        encoded = self._features.encode(*checked_views(game, views, np.atleast_2d(masks)))
+        return [torch.from_numpy(each).to(self.device) for each in encoded]
+
+    def _logits_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        actor, choices = self.actor, self._game.sizes(self._on_menu)[1]
+        size = observations.shape[1] - self._peeked
+        situations, moves, rows, actions = self._encode(observations, masks)
+        if self._shown:
+            situations = situations * situations.new_tensor(self._shown[0])
+            moves = moves * moves.new_tensor(self._shown[1])
+        situation = actor["situation"](situations).relu_()
+        mixed = actor["move"](moves) + actor["context"](situation).index_select(0, rows)
+        scores = actor["score"](actor["hidden"](mixed.relu_()).relu_()).squeeze(1)
+        logits = scores.new_full((situations.shape[0], choices), _NEVER)
+        values = self.critic(torch.cat([situation, observations[:, size:]], dim=1))
+        return logits.index_put_((rows, actions), scores), values
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self._logits_and_values(obs, action_masks)
+        if deterministic:
+            actions = (logits >= logits.amax(1, keepdim=True) - TIE).int().argmax(1, keepdim=True)
+        else:
+            # One random number per row: torch's own sampler draws one for every action.
+            reached = logits.softmax(1).cumsum(1)
+            draws = (1 - torch.rand_like(values)) * reached[:, -1:]
+            actions = torch.searchsorted(reached, draws)
+        return actions.squeeze(1), values, logits.log_softmax(1).gather(1, actions).squeeze(1)
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits, values = self._logits_and_values(obs, action_masks)
+        log_shares = logits.log_softmax(1)
+        entropy = -(logits.softmax(1) * log_shares).sum(1)
+        return values, log_shares.gather(1, actions[:, None]).squeeze(1), entropy
+
+    def _predict(
+        self, observation: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> Tensor:
+        return self.forward(observation.float(), deterministic, action_masks)[0]
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        logits, _ = self._logits_and_values(obs.float(), action_masks)
+        return self.action_dist.proba_distribution(action_logits=logits)
+
+    def predict_values(self, obs: Any) -> Tensor:
+        masks = np.zeros((len(obs), self._game.sizes(self._on_menu)[1]), np.int8)
+        masks[:, 0 if self._on_menu else self._game.idle_action] = 1  # The moves do not matter.
+        return self._logits_and_values(obs.float(), masks)[1]

@@ -15,13 +15,13 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule, obs_as_tensor
 
-from cardnight.agents.agent import Agent
+from cardnight.agents.agent import Agent, Guard
 from cardnight.agents.network import TIE
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.rng import STRIDE, scramble
 from cardnight.errors import InputError
-from cardnight.integrations.move_policy import MovePolicy
+from cardnight.integrations.sb3 import MovePolicy
 from cardnight.integrations.spaces import read_spaces, split_history
 from cardnight.storage import typed_path
 
@@ -37,11 +37,12 @@ class Model(Agent):
         super().__init__(name, self.rules.game, seed)
         self._policy, self._normalizer = policy, normalizer
         self._has_values = _network_of_values(policy) is not None
-        if not ROSTERS[self.game].bluffs:
-            self._guard = ROSTERS[self.game].without_stalling
         self._masked = isinstance(policy, MaskableActorCriticPolicy)
         if not self._has_values and not hasattr(policy, "get_distribution"):
             raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
+
+    def _guard(self) -> Guard | None:
+        return None if ROSTERS[self.game].bluffs else ROSTERS[self.game].without_stalling
 
     def choose(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         return self._best(self._scores(observations, masks, *histories), masks)

@@ -19,7 +19,7 @@ from cardnight.envs.engine.kernels import ILLEGAL, PAID
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import GAMES, Rules
-from cardnight.envs.in_words import text
+from cardnight.envs.reader import Reader
 from cardnight.errors import InputError
 
 # A game that can be solved begins with a chance node for each card of the deck, from the top.
@@ -150,15 +150,26 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return state
 
 
+class _Structs:
+    """Converts a table as it is set, since a state may have been serialised by an older release."""
+
+    def __set__(self, state: Any, structs: Array | None) -> None:
+        if structs is not None:
+            structs = state.rules.game.converted(structs, [state.rules.options], reports=True)
+        vars(state)["structs"] = structs
+
+
 class SpielState(pyspiel.State):  # type: ignore[misc]
     """OpenSpiel clones and serialises a state by its attributes, so they hold all of it."""
 
     first_seat = 0  # The seat that OpenSpiel knows as player 0. See `BotAgent`.
+    structs: Any = _Structs()  # A one-row array with the table's struct, once dealt.
+    records = structs  # Its name in the states of release 0.1.0.
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self.rules, self.seed = game.rules, b""  # The outcomes of the chance nodes.
-        self.structs: Any = None  # A one-row array with the table's struct, once dealt.
+        self.structs = None
         self.log: tuple[int, ...] = ()  # Packed events.
         self.earned = np.zeros(game.num_players())
 
@@ -285,7 +296,7 @@ class _Observer:
         self.tensor[:] = 0 if state.structs is None else state.seen_by(player)["observation"]
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return "" if state.structs is None else text(self._game, state.seen_by(player))
+        return "" if state.structs is None else Reader(self._game).text(state.seen_by(player))
 
 
 class _InformationState(_Observer):
@@ -332,16 +343,11 @@ def load_game(env: Any) -> SpielGame:
 
     >>> state = load_game(crazy_eights_v0.env(players=3)).new_initial_state()
     """
-    rules = Rules.of(env)
-    parameters, stored = _parameters(rules.game, vars(rules.options)), rules.options.as_dict()
-    unchanged = [
-        name
-        for name, spec in rules.game.options.specs().items()
-        if spec.optional and name not in stored
-    ]
-    return SpielGame(
-        rules.game, {name: parameters[name] for name in parameters if name not in unchanged}
-    )
+    rules = Rules.of(env).without_a_mix("OpenSpiel")
+    return SpielGame(rules.game, _parameters(rules.game, vars(rules.options)))
+
+
+load_game.__module__ = "cardnight.integrations.openspiel"  # A pickle must have its public name.
 
 
 for _game in GAMES.values():

@@ -13,9 +13,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from cardnight.envs import api
 from cardnight.envs.against_agents import AgainstAgents, Info, Seeds, rows_of
 from cardnight.envs.compiled.arrays import Array, Flags, Ints, Masks
+from cardnight.envs.games import GAMES
 from cardnight.envs.seats.learner_seats import Outcome
 from cardnight.errors import InputError
-from cardnight.validation import whole_number
+from cardnight.validation import one_of, whole_number
 
 
 class CardVecEnv(AgainstAgents, VecEnv):
@@ -28,7 +29,7 @@ class CardVecEnv(AgainstAgents, VecEnv):
     metadata: Info = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}  # noqa: RUF012
 
     def __init__(self, game: str, n_envs: int, **arguments: Any) -> None:
-        self._set_up(game, n_envs, False, **arguments)
+        self._set_up(game, n_envs, **arguments)
         super().__init__(n_envs, *self._new_spaces())
         self._seed: int | None = None
         self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, np.int64)
@@ -152,3 +153,24 @@ class CardVecEnv(AgainstAgents, VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def make_vec_env(
+    env_id: str, n_envs: int = 1, seed: int | None = None, **arguments: Any
+) -> CardVecEnv:
+    """An SB3 `VecEnv`: the learner has one seat at each table, and one compiled call steps all.
+
+    Args:
+        env_id: "cardnight/CrazyEights-v0" or "cardnight/OldMaid-v0".
+        n_envs: The number of tables.
+        seed: Fixes the deals, the seats and the opponents' choices. A model's `seed` overrides it.
+        **arguments: As for `gymnasium.make_vec`: `menu`, `opponents`, `mix`, options and so on.
+
+    >>> envs = make_vec_env("cardnight/CrazyEights-v0", n_envs=8, seed=0, menu=True)
+    """
+    games = {game.gymnasium_id: game for game in GAMES.values()}
+    name = env_id.rpartition(":")[2] if isinstance(env_id, str) else env_id
+    envs = CardVecEnv(games[one_of("env id", name, list(games))].name, n_envs, **arguments)
+    if seed is not None:
+        envs.seed(seed)
+    return envs

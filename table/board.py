@@ -135,18 +135,16 @@ class Board:
 
     def last_step(self, eyes: Onlooker) -> list[Shown]:
         events = self.presenter.tell(self._before, replace(eyes, stood_in=self._stood_in), False)
-        return events + self._ending(eyes) if self.round_over else events
+        ending = [event("end", None, self._result(eyes)["headline"])] if self.round_over else []
+        return events + ending
 
-    def cut_off(self) -> list[Shown]:
+    def cut_off(self) -> None:
         """End the game where it stands."""
-        already_said = self.round_over
         self._cut_off = True
         self.state = self.state | {"phase": "over"}
-        return [] if already_said else self._ending(self.eyes)
 
-    def next_round(self) -> list[Shown]:
+    def next_round(self) -> None:
         self.fast_forward([])
-        return self.dealing()
 
     def fast_forward(self, actions: Iterable[int]) -> list[int]:
         """Make moves without narrating them. Returns the number made so far at each new deal."""
@@ -164,9 +162,6 @@ class Board:
 
     def _result(self, eyes: Onlooker) -> Shown:
         return self.presenter.result(self.state, eyes) or dict(_CUT_OFF)
-
-    def _ending(self, eyes: Onlooker) -> list[Shown]:
-        return [event("end", None, self._result(eyes)["headline"])]
 
     def choice(self, action: int) -> Shown:
         name = self.rules.game.action_names[action]

@@ -25,7 +25,7 @@ from cardnight.table.party.plan import PACES, Plan
 from cardnight.table.party.store import Store, default_path, unfinished_among
 from cardnight.table.party.store_file import StoreError
 from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK
-from cardnight.table.web.launch import DEFAULT_PORT, serve
+from cardnight.table.web.launch import DEFAULT_PORT, needs_keys, serve
 from cardnight.validation import whole_number
 
 _BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="several people, who sit in this order; with --lan, all but the first join from "
         "their own devices",
     )
-    add("--pace", choices=PACES, help="how fast the agents play (default: normal)")
+    add("--pace", **commandline.among(PACES), help="how fast the agents play (default: normal)")
     add("--seed", type=int, metavar="N", help="fix the first game's deals; the next uses N + 1")
     add("--replay", type=Path, metavar="FILE", help="review a saved game, with --vs as the coach")
     add(
@@ -137,8 +137,7 @@ def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
     first = whole_number("--seat", arguments.seat or 0, 0, free)
     seats[first:first] = [None] * len(names)
     straight = bool(arguments.vs or arguments.watch or arguments.people)
-    plan = Plan(rules, tuple(seats), name, arguments.pace, straight)
-    return replace(plan, people=tuple(names), lan=arguments.lan)
+    return Plan(rules, tuple(seats), arguments.pace, straight, people=(*names,), lan=arguments.lan)
 
 
 def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Party:
@@ -148,7 +147,8 @@ def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) 
         record = load_record(typed_path(arguments.resume))
         party = Party(new_id(), organiser.resume(record, agents))
     else:
-        party = _last_unfinished(store, organiser, agents, arguments.lan)
+        has_guests = needs_keys(arguments.host or LOOPBACK, arguments.lan)
+        party = _last_unfinished(store, organiser, agents, has_guests)
     party.pace = arguments.pace or party.pace
     store.keep(party)
     return party

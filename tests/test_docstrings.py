@@ -4,6 +4,7 @@ import doctest
 import inspect
 import pydoc
 import re
+from collections import ChainMap
 from typing import get_type_hints
 
 import gymnasium
@@ -65,7 +66,10 @@ def test_a_public_call_is_documented(call):
     names |= {"Keep": evaluation.Keep}
     names |= vars(inspect.getmodule(call))
     check(call, names)
-    for name, method in vars(call).items():
+    ours = [
+        kind for kind in getattr(call, "__mro__", ()) if kind.__module__.startswith("cardnight")
+    ]
+    for name, method in ChainMap(*map(vars, ours)).items():
         if inspect.isfunction(method) and name[0] != "_" and name not in NOT_CALLS:
             check(method, check(call, names))
 

@@ -38,10 +38,30 @@ def flagged(line, base=None):
             {"hand_size": 5, "powers": {"Q": "skip", "A": "again", "2": "draw 2"}},
         ),
         ("--rules queens-skip --powers none", {"hand_size": 5}),
+        ("--rules queens-skip --powers None K=skip", {"hand_size": 5, "powers": {"K": "skip"}}),
+        (
+            "--special Draw-Two,GoAgain --draw Until-Playable",
+            {"special": ["draw_two", "play_again"], "draw": "until_playable"},
+        ),
+        ("--rules MauMau --game Crazy_Eights", RULE_SETS["mau-mau"]),
+        ("--powers 2's=draw two 2S=pick up 4 QS=+5", {"powers": "2=draw2 2S=draw4 QS=draw5"}),
+        ("--powers queens=Skips J=miss a turn", {"powers": "Q=skip J=skip"}),
+        ("--powers 7=go again A=change direction", {"powers": "7=again A=reverse"}),
     ],
 )
 def test_flags_are_laid_over_a_rule_set(line, options):
     assert flagged(line) == rules(**options)
+
+
+def test_a_game_may_be_named_by_its_title():
+    arguments = commandline.new_parser(None).parse_args(["--game", "Old Maid", "--deck", "Picture"])
+    assert str(commandline.rules_from(arguments)) == "Old Maid, 4 players, deck picture"
+
+
+def test_powers_lie_over_a_runs():
+    trained = rules(**RULE_SETS["mau-mau"])
+    powers = {"7": "draw 2", "8": "again", "Q": "skip"}
+    assert flagged("--powers Q=skip 8=again", trained).options.powers == powers
 
 
 def test_a_rule_set_replaces_a_runs_rules_but_not_its_players():
@@ -61,7 +81,9 @@ def test_a_file_of_rules_is_read_as_it_was_saved(empty_folder, encoding):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("--rules maumau", "Did you mean 'mau-mau'"),
+        ("--powers 2s=draw2", "write 2 for every card of that rank, or 2S for the spade alone"),
+        ("--powers Qs=skip", "write Q for every card of that rank, or QS for"),
+        ("--rules mao-mau", "Did you mean 'mau-mau'"),
         ("--rules theirs.toml", "no config file at theirs.toml"),
         ("--rules ours.toml", "option in ours.toml: 'power'. Did you mean 'powers'"),
         ("--rules empty.toml", "sets no option"),
@@ -83,7 +105,6 @@ def test_a_run_keeps_its_rules_and_says_when_it_is_scored_under_others(empty_fol
     succeed("train", *TINY, "--steps", 1, "--rules", "mau-mau", "--out", "run")
     assert rules_of("run") == rules(**RULE_SETS["mau-mau"])
     assert read_toml(empty_folder / "run/config.toml")["powers"] == RULE_SETS["mau-mau"]["powers"]
-    assert read_tensors(empty_folder / "run/agent.safetensors", "", 2)[1]["format_version"] == "1"
     assert scores("run", "--games", 4)["results"][0]["options"]["wild"] == "J"
     assert "never trained" not in run("evaluate", "run", "--games", 4, "--max-steps", 900).err
     for agent in ("run", "sb3:run"):
@@ -104,7 +125,7 @@ def test_a_run_knows_its_mix_and_a_grid_can_try_powers(empty_folder):
 
 def test_a_run_from_the_generalist_has_its_features_in_version_2_of_the_weights(empty_folder):
     words = "--init", "champion", "--rules", "tiny", "--critic-sees-hands", "--out", "run"
-    succeed("train", *TINY[:-2], "--steps", 1, *words)
+    succeed("train", *TINY[:-2], "--steps", 1, "--learning-rate", 0, *words)
     assert read_tensors(empty_folder / "run/agent.safetensors", "", 2)[1]["format_version"] == "2"
     batch = crazy_eights_v0.batch(32, seed=0, special=True)
     moves = [

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from cardnight import commandline
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.commandline import command_line
-from cardnight.envs.games import DEFAULT_GAME, game_named, option_specs
+from cardnight.envs.typed_rules import Values
 from cardnight.errors import DivergedError, InputError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.command import add_worker_arguments
@@ -21,7 +21,7 @@ from cardnight.evaluation.matches import checked_games
 from cardnight.evaluation.results import PURE_CHANCE
 from cardnight.storage import read_toml
 from cardnight.training import run_folder, sweep
-from cardnight.training.config import SWEEP_KEYS, Config, Values, overridden
+from cardnight.training.config import SWEEP_KEYS, Config, overridden, read_config
 from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
@@ -49,18 +49,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def train(arguments: argparse.Namespace) -> None:
-    flags = commandline.given_values(arguments, option_specs() | Settings.specs())
-    flags |= {name: value for name in ("game", "seeds") if (value := vars(arguments)[name])}
+    flags = commandline.given_options(arguments)
+    flags |= commandline.given_values(arguments, Settings.specs())
+    flags |= {"seeds": arguments.seeds} if arguments.seeds else {}
     workers = Workers(arguments.workers, arguments.ray)
     if arguments.resume:
         _resume(arguments, flags, workers)
         return
-    values = read_toml(arguments.config) if arguments.config else {}
-    if arguments.rules is not None:
-        default = game_named(values.get("game", DEFAULT_GAME.name))
-        game, options = commandline.given_options(arguments, default)
-        flags |= options | {"game": game.name}
-    values = sweep.with_flags(values, flags)
+    values = sweep.with_flags(read_config(arguments.config) if arguments.config else {}, flags)
     if values.keys() & SWEEP_KEYS:
         sweep.run_sweep(values, arguments.out, workers)
         return
@@ -79,8 +75,10 @@ def train(arguments: argparse.Namespace) -> None:
 def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> None:
     folder, is_sweep = arguments.resume, (arguments.resume / sweep.SWEEP_FILE).is_file()
     allowed = () if is_sweep else _MAY_CHANGE
-    given = [*flags, *(name for name in ("out", "config", "rules") if vars(arguments)[name])]
-    if refused := [commandline.flag_of(name) for name in given if name not in allowed]:
+    given = [*flags, *(name for name in ("out", "config") if vars(arguments)[name])]
+    if refused := [
+        commandline.flag_of(name.removeprefix("more_")) for name in given if name not in allowed
+    ]:
         others = ", ".join(map(commandline.flag_of, allowed or ("workers", "ray")))
         raise InputError(f"--resume keeps the saved {', '.join(refused)}; it takes only {others}")
     if is_sweep:
@@ -99,7 +97,7 @@ def _resume(arguments: argparse.Namespace, flags: Values, workers: Workers) -> N
 
 def _last_checkpoint(folder: Path) -> Checkpoint:
     if [file.name for file in folder.glob("[!.]*")] == [run_folder.CONFIG_FILE]:
-        # The first release wrote the config first, so a killed run may have no other file.
+        # A run of release 0.1.0 that was killed as it began has no other file.
         return Checkpoint(new_config(read_toml(folder / run_folder.CONFIG_FILE)), [])
     try:
         return Checkpoint.load(folder)

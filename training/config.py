@@ -2,30 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import tomli_w
 
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Options
-from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, with_changes
+from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs, with_changes
 from cardnight.envs.mix import checked_mix, rule_sets
+from cardnight.envs.typed_rules import Values
 from cardnight.errors import InputError, unknown
+from cardnight.storage import read_toml
 from cardnight.training.settings import LENGTH, Settings
-from cardnight.validation import one_of
+from cardnight.validation import meant
 
 FORMAT_VERSION = 1
 SWEEP_KEYS = ("seeds", "grid")
-
-Values = dict[str, Any]
+_OTHER_KEYS = ("game", "rules", "mix", *SWEEP_KEYS)
 
 
 @dataclass(frozen=True)
 class Config:
-    rules: Rules  # The run is evaluated under these.
+    rules: Rules  # The run is evaluated without their mix.
     settings: Settings
-    mix: tuple[Values, ...] = ()  # Further rule sets to train on, as changes to `rules`.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -34,25 +34,20 @@ class Config:
         _check_keys(game, values)
         options = {name: values[name] for name in game.options.specs() if name in values}
         settings = Settings.of(
-            {name: _meant(name, values[name]) for name in Settings.specs() if name in values}
+            {name: _as_int(name, values[name]) for name in Settings.specs() if name in values}
         )
         mix = checked_mix(values.get("mix", []))
-        return cls(Rules(game, game.options_from(options), mix), settings, mix)
+        return cls(Rules(game, game.options_from(options), mix), settings)
 
     def __post_init__(self) -> None:
         roster, title = ROSTERS[self.rules.game], self.rules.game.title
         features = roster.foresight if self.settings.foresight else roster.features
         if features is None:
             raise InputError(f"foresight is not available for {title}")
-        for name in self.settings.hide:
-            one_of(f"{title} feature", name, features.names)
+        features.all_but(self.settings.hide)
         if self.settings.critic_sees_hands and roster.peek is None:
             raise InputError(f"critic_sees_hands is not available for {title}")
-        assert self.rule_sets  # Making them checks them.
-
-    @property
-    def rule_sets(self) -> list[Options]:
-        return rule_sets(self.rules.game, self.rules.options, self.mix, self.settings.tables)
+        rule_sets(self.rules.game, self.rules.options, self.rules.mix, self.settings.tables)
 
     @property
     def opponents(self) -> tuple[str, ...]:
@@ -62,13 +57,22 @@ class Config:
         """Every value, defaults included, so that the run is repeatable if the defaults change."""
         values = {"format_version": FORMAT_VERSION, "game": self.rules.game.name}
         values |= self.rules.options.as_dict() | self.settings.as_dict()
-        return values | {"opponents": list(self.opponents), "mix": list(self.mix)}
+        return values | {"opponents": list(self.opponents), "mix": list(self.rules.mix)}
 
     def as_toml(self) -> str:
         return tomli_w.dumps(self.as_dict())
 
 
-def _meant(setting: str, value: Any) -> Any:
+def read_config(path: Path) -> Values:
+    """A config file's values, with each key in its one spelling."""
+    given, keys = read_toml(path), [*option_specs(), *Settings.specs(), *_OTHER_KEYS]
+    values = {meant(name, keys) or name: value for name, value in given.items()}
+    if len(values) < len(given):
+        raise InputError(f"{path} has one key twice, in two spellings")
+    return values
+
+
+def _as_int(setting: str, value: Any) -> Any:
     """Convert a whole float for an int setting, since TOML reads `steps = 1e6` as a float."""
     is_whole = isinstance(value, float) and value.is_integer()
     return int(value) if is_whole and Settings.specs()[setting].kind is int else value
@@ -84,7 +88,7 @@ def _check_keys(game: Game, values: Mapping[str, Any]) -> None:
         for other in GAMES.values():
             if name in other.options.specs():
                 raise InputError(f"{name} is an option of {other.title}, not of {game.title}")
-        raise unknown("key", name, [*known, *SWEEP_KEYS])
+        raise unknown("key", name, [*known, "rules", *SWEEP_KEYS])
 
 
 def overridden(values: Mapping[str, Any], changes: Mapping[str, Any]) -> Values:

@@ -3,28 +3,27 @@
 from cardnight.agents import load_agent, rules_of
 from cardnight.agents.network import Network, Weights
 from cardnight.agents.roster import ROSTERS
-from cardnight.envs.games import with_changes
+from cardnight.envs.typed_rules import Values, resolved
 from cardnight.errors import InputError
-from cardnight.training.config import Config, Values
+from cardnight.training.config import Config
 
 # The defaults suit random weights, and would make a trained network forget what it has learnt.
 GENTLER = {"learning_rate": 0.0003, "entropy": 0.02}
-CRITIC_ONLY_UPDATES = 10  # A new critic's advantages are noise, so the actor starts frozen.
 
 
 def new_config(values: Values) -> Config:
     """A new run's config. With `init`, the rules and the network default to that agent's."""
-    config = (
-        _starting_from_init(values) if isinstance(values.get("init"), str) else Config.of(values)
-    )
+    has_init = isinstance(values.get("init"), str)
+    config = _starting_from_init(values) if has_init else Config.of(resolved(values))
     config.settings.require_within_limits()
     return config
 
 
 def _starting_from_init(values: Values) -> Config:
     trained = rules_of(values["init"])
-    if trained and values.get("game", trained.game.name) == trained.game.name:
-        values = with_changes({"game": trained.game.name, **trained.options.as_dict()}, values)
+    # A run's own config.toml gives every option, except the house rules that are not in force.
+    is_whole = trained and trained.game.options().as_dict().keys() <= values.keys()
+    values = resolved(values, None if is_whole and "game" in values else trained)
     network = _network(Config.of(values))
     units = len(network.weights["context.bias"])
     if values.get("units", units) != units:

@@ -15,9 +15,8 @@ from cardnight.agents.network import Weights
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.errors import DivergedError, IllegalMoveError, InputError
-from cardnight.integrations.move_policy import MovePolicy
+from cardnight.integrations.sb3 import MovePolicy
 from cardnight.training.config import Config
-from cardnight.training.first_weights import CRITIC_ONLY_UPDATES
 from cardnight.training.opponents import Opponents
 from cardnight.training.vec_env import TrainingVecEnv
 
@@ -28,6 +27,8 @@ _TABLES_CHECKED = 256
 
 
 class _Buffer(MaskableRolloutBuffer):
+    """The `model.zip` of a release up to 0.2.0 names this class."""
+
     @staticmethod
     def swap_and_flatten(arr: Array) -> Array:
         # SB3 swaps the axes here, which copies every sample. They are shuffled anyway.
@@ -40,7 +41,6 @@ class Learner:
         torch.set_num_threads(settings.threads)
         self.env = TrainingVecEnv(config)
         network = {"game": config.rules.game.name, "units": settings.units, "hide": settings.hide}
-        network |= {"foresight": True} if settings.foresight else {}
         self.model = MaskablePPO(
             MovePolicy,
             self.env,
@@ -52,7 +52,7 @@ class Learner:
             gae_lambda=settings.gae_lambda,
             ent_coef=settings.entropy,
             rollout_buffer_class=_Buffer,
-            policy_kwargs=network,
+            policy_kwargs=network | {"foresight": settings.foresight},
             seed=derive_seed(settings.seed, Purpose.TRAINING, step, 0) % 2**32,
             device=checked_device(settings.device),
         )
@@ -67,13 +67,12 @@ class Learner:
     def weights(self) -> Weights:
         return self.policy.weights()
 
-    def update(self, learning_rate: float) -> dict[str, float]:
+    def update(self, learning_rate: float, trains_the_actor: bool = True) -> dict[str, float]:
         """Collect one rollout and train on it. Returns PPO's training statistics."""
         model, steps = self.model, self._settings.steps_per_update
         update = model.num_timesteps // steps
         self.opponents.refresh(self.weights(), update)
-        waits = self._settings.init is not None and update < CRITIC_ONLY_UPDATES
-        self.policy.actor.requires_grad_(not waits)
+        self.policy.actor.requires_grad_(trains_the_actor)
         model.lr_schedule = FloatSchedule(learning_rate)
         try:
             model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
@@ -95,7 +94,7 @@ class Learner:
 
     def model_zip(self) -> bytes:
         file = io.BytesIO()
-        self.model.save(file, exclude=["_last_obs"])
+        self.model.save(file, exclude=["_last_obs", "rollout_buffer_class"])
         return file.getvalue()
 
     def state(self) -> dict[str, Array]:

@@ -48,7 +48,8 @@ class Run:
         self.saved_step = self.schedule.steps
         self._opponents = opponents
         self._found_in_use: set[str] = set()
-        self._is_small = is_small(self.config.rules)
+        self._rules = replace(self.config.rules, mix=())  # The run is evaluated under these.
+        self._is_small = is_small(self._rules)
         # A copy, so that evaluating does not advance the random generator of a training opponent.
         self._yardstick = copy(opponents[0])
         self.learner = Learner(self.config, opponents, self.schedule.steps)
@@ -98,7 +99,7 @@ class Run:
         point = int(schedule.share_done(settings) * POINTS_ON_CURVE)
         while schedule.share_done(settings) < 1 and not should_stop():
             started, rate = time.monotonic(), schedule.learning_rate(settings)
-            measures = self.learner.update(rate)
+            measures = self.learner.update(rate, schedule.trains_the_actor(settings))
             schedule.note_update(settings, time.monotonic() - started)
             share = schedule.share_done(settings)
             if int(share * POINTS_ON_CURVE) > point:
@@ -119,7 +120,7 @@ class Run:
         """The win rate on deals that neither training nor the final evaluation uses."""
         settings = self.config.settings
         contest = Contest(
-            self.config.rules,
+            self._rules,
             min(games, settings.games),
             settings.seed,
             progress=tell,
@@ -133,7 +134,7 @@ class Run:
         point = {"steps": self.schedule.steps, "seconds": round(self.schedule.seconds, 2)}
         point |= {"win_rate": rate.value, "ci95_low": rate.low, "ci95_high": rate.high}
         if self._is_small:
-            point["exploitability"] = exploitability(self.config.rules, agent).exploitability
+            point["exploitability"] = exploitability(self._rules, agent).exploitability
         self.checkpoint.log.append(point | measures)
         return self.checkpoint.log[-1]
 
@@ -168,7 +169,7 @@ class Run:
                 )
 
     def _finish(self, tell: Progress) -> Evaluation:
-        rules, settings = self.config.rules, self.config.settings
+        rules, settings = self._rules, self.config.settings
         self._write_config(replace(self.config, settings=self.schedule.as_counted(settings)))
         baselines = {
             bot: self._measure(bot, 4 * GAMES_PER_POINT, tell).value

@@ -35,7 +35,7 @@ FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_FILE = "log.csv"
-EVENTS_FILE = "events.out.tfevents.cardnight"  # Only the first release wrote it.
+EVENTS_FILE = "events.out.tfevents.cardnight"  # In a run of release 0.1.0.
 CURVE_FILE = "learning_curve.png"
 MODEL_FILE = "model.zip"
 _LOCK_FILE = ".lock"
@@ -78,7 +78,7 @@ class Checkpoint:
 
 
 def _compare_with_weights(folder: Path, state: dict[str, Array], steps: int) -> None:
-    """The first release wrote no checksum, but its weights file is a second copy of the actor."""
+    """A checkpoint with no checksum has a second copy of its actor, in the weights file."""
     try:
         weights = load_weights(folder).weights if steps_of(folder) == steps else {}
     except InputError:

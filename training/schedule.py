@@ -1,8 +1,11 @@
 """How long a run lasts, and how its learning rate falls."""
 
+import math
 from dataclasses import dataclass, replace
 
 from cardnight.training.settings import DEFAULT_MINUTES, Settings
+
+_CRITIC_ONLY_UPDATES = 10
 
 
 @dataclass
@@ -28,16 +31,23 @@ class Schedule:
         if settings.steps is not None:
             return min(self.steps / settings.steps, 1)
         by_steps = self.steps / (2 * self.half_time_steps) if self.half_time_steps else 0
+        if self.steps == self.half_time_steps:  # However slow the machine, there is a second half.
+            return by_steps
         return min(max(self.seconds / _time_limit(settings), by_steps), 1)
 
-    def learning_rate(self, settings: Settings) -> float:
+    def _decay_from(self, settings: Settings) -> float:
         if settings.steps is not None:
-            decay_from = settings.decay_from or settings.steps / 2
-        elif self.half_time_steps is not None:
-            decay_from = self.half_time_steps
-        else:
-            return settings.learning_rate
-        return settings.learning_rate * min(2 - self.steps / decay_from, 1)
+            return settings.decay_from or settings.steps / 2
+        return self.half_time_steps or math.inf
+
+    def learning_rate(self, settings: Settings) -> float:
+        return settings.learning_rate * min(2 - self.steps / self._decay_from(settings), 1)
+
+    def trains_the_actor(self, settings: Settings) -> bool:
+        """Whether the next update does. After `init`, the new critic's advantages are noise."""
+        frozen = min(_CRITIC_ONLY_UPDATES * settings.steps_per_update, self._decay_from(settings))
+        is_last = self.steps + settings.steps_per_update >= (settings.steps or math.inf)
+        return settings.init is None or is_last or self.steps + settings.steps_per_update > frozen
 
     def as_counted(self, settings: Settings) -> Settings:
         """Settings that repeat this finished run on a machine of any speed."""

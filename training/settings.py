@@ -46,7 +46,7 @@ class Settings(Declared):
     entropy: float = option(0.1, float, "the entropy bonus", high=10)
     gae_lambda: float = option(0.8, float, "GAE's lambda", high=1)
     foresight: bool = option(
-        False, bool, "add generalist's features: house rules, and runs of cards", optional=True
+        False, bool, "add generalist's features: house rules, and runs of cards"
     )
 
     def __post_init__(self) -> None:

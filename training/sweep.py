@@ -17,20 +17,15 @@ import tomli_w
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
 from cardnight.commandline import command_line
-from cardnight.envs.games import option_specs
+from cardnight.envs.games import GAMES, option_specs, whole
+from cardnight.envs.typed_rules import Values, rule_set_of
 from cardnight.errors import AgentError, InputError, WorkerError
 from cardnight.evaluation import Workers
 from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.results import PURE_CHANCE
 from cardnight.storage import read_toml, write_atomically
 from cardnight.training import run_folder
-from cardnight.training.config import (
-    FORMAT_VERSION,
-    SWEEP_KEYS,
-    Config,
-    Values,
-    overridden,
-)
+from cardnight.training.config import FORMAT_VERSION, SWEEP_KEYS, Config, overridden
 from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
 from cardnight.training.run_folder import Checkpoint
@@ -45,39 +40,32 @@ class Planned(NamedTuple):
     config: Config
 
 
+Outcome = tuple[Planned, dict[str, bytes] | str]  # A run's files, or the message of its error.
+
+
 @dataclass(frozen=True)
 class TrainingJob:
     """Trains in a scratch folder and returns its files, since workers may share no disk."""
 
     run: Planned
     opponents: Sequence[Agent]
-    init: Weights | None = None
+    init: Weights | None
 
-    def __call__(self) -> tuple[str, dict[str, bytes]]:
+    def __call__(self) -> Outcome:
         from cardnight.training.run import Run
 
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = run_folder.new_folder(Path(scratch, self.run.name), "")
-            command = f"train.py --config {run_folder.CONFIG_FILE}"
-            Run(folder, Checkpoint(self.run.config, [command]), self.opponents, self.init).train()
-            return self.run.name, {file.name: file.read_bytes() for file in folder.iterdir()}
-
-
-@dataclass(frozen=True)
-class _Attempt:
-    """A job that returns its run with either the run's files or an error message."""
-
-    job: TrainingJob
-
-    def __call__(self) -> tuple[Planned, dict[str, bytes] | str]:
+        checkpoint = Checkpoint(self.run.config, [f"train.py --config {run_folder.CONFIG_FILE}"])
         try:
-            return self.job.run, self.job()[1]
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = run_folder.new_folder(Path(scratch, self.run.name), "")
+                Run(folder, checkpoint, self.opponents, self.init).train()
+                return self.run, {file.name: file.read_bytes() for file in folder.iterdir()}
         except Exception as error:
             return self.failed(error)
 
-    def failed(self, error: Exception) -> tuple[Planned, dict[str, bytes] | str]:
+    def failed(self, error: Exception) -> Outcome:
         is_plain = isinstance(error, InputError | AgentError | WorkerError)
-        return self.job.run, str(error) if is_plain else f"{type(error).__name__}: {error}"
+        return self.run, str(error) if is_plain else f"{type(error).__name__}: {error}"
 
 
 @contextmanager
@@ -90,8 +78,7 @@ def _naming(point: str) -> Iterator[None]:
 
 def with_flags(values: Values, flags: Values) -> Values:
     """Apply flags to a config file's values. They override its seeds and grid axes too."""
-    dropped = {"seed": "seeds", "seeds": "seed"}
-    values = {name: value for name, value in values.items() if dropped.get(name) not in flags}
+    values = _unflagged(values, flags)
     if isinstance(grid := values.get("grid"), dict):
         values["grid"] = {
             name: [_unflagged(at, flags) if _sets_several(name, at) else at for at in axis]
@@ -99,7 +86,7 @@ def with_flags(values: Values, flags: Values) -> Values:
             else axis
             for name, axis in _unflagged(grid, flags).items()
         }
-    return overridden(values, flags)
+    return values | flags
 
 
 def _sets_several(axis: str, point: object) -> bool:
@@ -108,7 +95,11 @@ def _sets_several(axis: str, point: object) -> bool:
 
 
 def _unflagged(values: Values, flags: Values) -> Values:
-    return {name: value for name, value in overridden(values, flags).items() if name not in flags}
+    """The values that no flag replaces. `--rules` replaces every rule."""
+    replaced = {*flags, *({"seed", "seeds"} if flags.keys() & {"seed", "seeds"} else ())}
+    if "rules" in flags:
+        replaced |= {name for game in GAMES.values() for name in whole(game, {})}
+    return {name: each for name, each in overridden(values, flags).items() if name not in replaced}
 
 
 def plan(values: Values) -> list[Planned]:
@@ -147,6 +138,8 @@ def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
     from cardnight.training.summary import summarise  # Matplotlib is slow to import.
 
     values = {"format_version": FORMAT_VERSION, **values}
+    if "rules" in values:  # Store a file's rules, so that editing it changes no resumed sweep.
+        values["rules"] = rule_set_of(values["rules"])
     runs = plan(values)
     continued = (
         wanted and (wanted / SWEEP_FILE).is_file() and read_toml(wanted / SWEEP_FILE) == values
@@ -180,7 +173,7 @@ def _train(folder: Path, jobs: Sequence[TrainingJob], total: int, workers: Worke
     """Returns the names of the runs that failed."""
     failures, before = set(), total - len(jobs)
     print(f"Sweep in {folder}: {total} runs, {before} finished before.", flush=True)
-    outcomes = workers.run(map(_Attempt, jobs), len(jobs), long=True, if_lost=_Attempt.failed)
+    outcomes = workers.run(jobs, len(jobs), long=True, if_lost=TrainingJob.failed)
     with progress_bar("Sweep") as show:
         show(before / total, f"{before} of {total} runs")
         for done, (run, outcome) in enumerate(outcomes, before + 1):

@@ -21,7 +21,7 @@ class TrainingVecEnv(CardVecEnv):
 
     def __init__(self, config: Config) -> None:
         game, count = config.rules.game, config.settings.tables
-        options = config.rules.options.as_dict() | {"mix": config.mix}
+        options = config.rules.options.as_dict() | {"mix": config.rules.mix}
         super().__init__(game.name, count, illegal="raise", skip_forced=True, **options)
         self._peek = ROSTERS[game].peek if config.settings.critic_sees_hands else None
         if self._peek:
@@ -33,10 +33,12 @@ class TrainingVecEnv(CardVecEnv):
     def seat(self, opponents: Opponents, seed: int, step: int) -> None:
         """Set the opponents for the next `reset`. Its deals depend on `seed` and on `step`."""
         self._pool, self._run_seed = opponents, derive_seed(seed, Purpose.TRAINING, step)
+        self._seats.seating.agents, self._seats.choose = opponents.agents, opponents.choose
 
     def _reset(self, *_: Any) -> None:
         self._pool.reseed(self._run_seed)
-        self._seats.reset(self._run_seed, self._pool.agents, self._pool.choose)
+        self._seats.seed(self._run_seed)
+        self._seats.deal(self._seats.tables.all)
 
     def _show(self, indices: Ints) -> tuple[Floats, Masks]:
         seats, (views, masks) = self._seats, super()._show(indices)

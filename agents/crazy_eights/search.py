@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from cardnight.agents.agent import Agent
+from cardnight.agents.agent import Agent, Guard
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.redealing import Redealer
 from cardnight.agents.crazy_eights.stalling import without_stalling
@@ -54,7 +54,7 @@ class Search(Agent):
     def __init__(self, name: str, seed: int | None, champion: Agent, seconds: float | None) -> None:
         super().__init__(name, champion.game, seed)
         self._champion, self._seconds = champion, seconds or DEFAULT_SECONDS
-        self._watch_clock, self._guard = True, without_stalling
+        self._watch_clock = True
         if (policy := champion.compiled_policy) and policy.address not in self._warm:
             self._warm_up()
             self._warm.add(policy.address)
@@ -71,6 +71,9 @@ class Search(Agent):
             structs, _ = twin._dealer(determinizer, told)(1)
         play_out(self._champion, structs, mask.nonzero()[0], twin.rng)
         promising(copy.copy(self._champion), view, mask)
+
+    def _guard(self) -> Guard:
+        return without_stalling
 
     def repeatable(self) -> Self:
         twin = copy.copy(self)

@@ -39,13 +39,6 @@ def copy_fields(to: Struct, source: Struct, first: str, count: int) -> None:
         to[name] = source[name]
 
 
-@compiled_as(vector_code.copy_rotated)
-def copy_rotated(to: Array, source: Array, first: int, rows: int) -> None:
-    """Copy `rows` rows of a struct field as floats, rotated to start at `first`. Zero the rest."""
-    to[:] = 0
-    to[:rows] = np.roll(source[:rows], -first, axis=0)
-
-
 @compiled_as(vector_code.mark)
 def mark(to: Array, items: int, count: int) -> None:
     """Write a bit set out as ones and zeros."""
@@ -86,8 +79,3 @@ def odds(
         none *= 1 - hits / np.maximum(max(total - (picks - 1 - pick), 1), hits)
         mean += hits / max(total, 1)
     return tuple(none.tolist()), tuple(mean.tolist())
-
-
-@compiled_as(vector_code.prefetch)
-def prefetch(structs: Array, index: int) -> None:
-    """Prefetch `structs[index]`, except any `events` field. An index past the end is harmless."""

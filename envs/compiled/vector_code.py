@@ -1,7 +1,6 @@
 """The compiled versions ("twins") of the functions in blocks.py, in LLVM's portable vectors."""
 
 import inspect
-import math
 from collections.abc import Callable
 from functools import reduce
 from typing import Any, NamedTuple
@@ -124,24 +123,6 @@ def copy_fields(
     builder.store(floats, run(to, ir.FloatType()), align=1)
 
 
-def copy_rotated(
-    builder: Any, to: Argument, source: Argument, first: Argument, rows: Argument
-) -> None:
-    # Each row is taken as one wide integer, so that a single shuffle moves them all.
-    height, size = source.kind.shape[0], math.prod(source.kind.shape)
-    whole_rows = ir.VectorType(ir.IntType(source.kind.dtype.bitwidth * size // height), height)
-    places = ir.VectorType(_INDEX, height)(list(range(height)))
-    limit = _repeated(builder, rows.number(types.int32), height)
-    seats = builder.add(places, _repeated(builder, first.number(types.int32), height))
-    seats = builder.select(builder.icmp_signed("<", seats, limit), seats, builder.sub(seats, limit))
-    old, new = source.load(whole_rows), whole_rows(None)
-    for place in map(_INDEX, range(height)):
-        row = builder.extract_element(old, builder.extract_element(seats, place))
-        new = builder.insert_element(new, row, place)
-    new = builder.select(builder.icmp_signed("<", places, limit), new, whole_rows(None))
-    to.store(builder.sitofp(builder.bitcast(new, source.vector(size)), to.vector(size)))
-
-
 def mark(builder: Any, to: Argument, items: Argument, count: Argument) -> None:
     # Each lane picks its byte and tests its bit. A cast straight to a vector of bits would be
     # shorter, but LLVM gets that wrong for some lengths and CPUs.
@@ -229,16 +210,3 @@ def odds(builder: Any, sets: Argument, copies: Argument, picks: Argument, wanted
         for each in (none, mean)
     )
     return cgutils.pack_array(builder, [cgutils.pack_array(builder, row) for row in rows])
-
-
-def prefetch(builder: Any, structs: Argument, index: Argument) -> None:
-    size, bytes_ = structs.kind.dtype.size, cgutils.voidptr_t
-    start = builder.mul(index.number(types.intp), cgutils.intp_t(size))
-    struct = builder.gep(builder.bitcast(structs.array.data, bytes_), [start])
-    kind = ir.FunctionType(ir.VoidType(), [bytes_, _INDEX, _INDEX, _INDEX])
-    fetch = builder.module.declare_intrinsic("llvm.prefetch", [bytes_], kind)
-    for_writing, nearest_cache, data = _INDEX(1), _INDEX(3), _INDEX(1)
-    fields = structs.kind.dtype.fields
-    for offset in range(0, fields["events"].offset if "events" in fields else size, _CACHE_LINE):
-        line = builder.gep(struct, [cgutils.intp_t(offset)])
-        builder.call(fetch, [line, for_writing, nearest_cache, data])

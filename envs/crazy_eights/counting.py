@@ -11,7 +11,6 @@ from cardnight.envs.compiled.compiling import Struct, compiled
 from cardnight.envs.crazy_eights.deck import Deck
 from cardnight.envs.crazy_eights.table import CARDS, JOKER, JOKER_RANK, copies_in_deck
 
-NEWEST_CARDS = 6  # A `Guess` has an entry for this many cards. Older cards share the last entry.
 _TOP_RANKS = JOKER_RANK + 1
 # The cards of each bit set of suits.
 _CARDS_OF_SUITS = np.array(

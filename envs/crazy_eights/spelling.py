@@ -7,7 +7,7 @@ from cardnight.envs.cards import RANK_LETTERS, STANDARD_NAMES
 from cardnight.envs.engine.options import FrozenDict
 from cardnight.envs.language.parser import TYPED_CARDS, TYPED_RANKS, plain_words
 from cardnight.errors import InputError
-from cardnight.validation import whole_number
+from cardnight.validation import meant, plain_name, whole_number
 
 POWER_NAMES = ("none", "skip", "reverse", "again", "draw")
 MOST_TO_DRAW = 9
@@ -23,9 +23,13 @@ def _typed(name: str, value: object) -> str:
     return text
 
 
+def _rank(text: str) -> str | None:
+    """A rank's letter, from such as "q", "10", "jacks" or "2's"."""
+    return TYPED_RANKS.get(re.sub("['\u2019]s$", "", text.lower()))
+
+
 def read_rank(name: str, value: object) -> str:
-    """A rank's letter, from such as "q", "10", 7 or "jacks"."""
-    if rank := TYPED_RANKS.get(_typed(name, value).lower()):
+    if rank := _rank(_typed(name, value)):
         return rank
     raise InputError(f"{name} must be one of the ranks {' '.join(RANK_LETTERS)}, not {value!r}")
 
@@ -36,7 +40,7 @@ def read_ranks(name: str, value: object) -> str:
     words = [*value] if is_list else re.split(_SEPARATORS, _typed(name, value))  # type: ignore[misc]
     ranks = []
     for word in (_typed(name, each) for each in words):
-        letters = [word] if word.lower() in TYPED_RANKS else re.findall("10|.", word)
+        letters = [word] if _rank(word) else re.findall("10|.", word)
         ranks += [read_rank(f"each of {name}", letter) for letter in letters]
     if twice := [rank for rank in RANK_LETTERS if ranks.count(rank) > 1]:
         raise InputError(f"{name} has {twice[0]} more than once")
@@ -67,8 +71,13 @@ def _pairs(name: str, value: object) -> Iterable[tuple[str, str]]:
 
 
 def _rank_or_card(name: str, key: object) -> str:
-    text = _typed(name, key).lower()
-    cards = TYPED_RANKS.get(text) or TYPED_CARDS.get(plain_words(text))
+    text = _typed(name, key)
+    cards = _rank(text) or TYPED_CARDS.get(plain_words(text))
+    if text.endswith("s") and _rank(text[:-1]) and not _rank(text):
+        raise InputError(
+            f"in {name}, {text} can be read in two ways: write {text[:-1].upper()} for every card "
+            f"of that rank, or {text.upper()} for the spade alone"
+        )
     if cards == "JK":
         raise InputError(f"{name} cannot name the joker, because a wild card has no power")
     if cards not in _ORDER:
@@ -77,11 +86,11 @@ def _rank_or_card(name: str, key: object) -> str:
 
 
 def _power(name: str, value: object) -> str:
-    text = re.sub(r"[\s,;_]+|(?<=[a-z])-(?=\w)", "", _typed(name, value).lower())
+    text = plain_name(re.sub("[,;]", "", _typed(name, value)))
     if number := re.fullmatch(r"draw(-?\d{1,9})", text):
         return f"draw {whole_number(f'the draw in {name}', int(number[1]), 1, MOST_TO_DRAW)}"
-    if (text := text.removeprefix("play")) in POWER_NAMES and text != "draw":
-        return text
+    if (power := meant(text, POWER_NAMES)) and power != "draw":
+        return power
     raise InputError(
         f"{name} must be skip, reverse, again, none, or draw N with N from 1 to {MOST_TO_DRAW}, "
         f"not {value!r}"

@@ -173,20 +173,21 @@ def _show_play(view: Struct, table: Struct, seat: int) -> None:
 
 @compiled
 def _show_players(view: Struct, table: Struct, observer: int) -> None:
-    players = table.players
-    blocks.copy_rotated(view.lacks_suit, table.lacks_suit, observer, players)
-    blocks.copy_rotated(view.drew_on, table.drew_on, observer, players)
-    blocks.copy_rotated(view.named, table.named, observer, players)
-    blocks.copy_rotated(view.played, table.played, observer, players)
-    blocks.copy_rotated(view.left_suit, table.left_suit, observer, players)
+    for by_suit in view.lacks_suit, view.drew_on, view.named, view.played, view.left_suit:
+        blocks.clear(by_suit)
     blocks.clear(view.hand_sizes)
     blocks.clear(view.scores)
     blocks.clear(view.lacks_rank)
-    for place in range(players):
+    for place in range(table.players):
         seat = seat_at(table, observer, place)
         view.hand_sizes[place] = table.hand_sizes[seat]
         view.scores[place] = table.scores[seat] * (1 / SCORE_UNIT)
         blocks.copy(view.lacks_rank[place], table.lacks_rank[seat], RANKS)
+        blocks.copy(view.lacks_suit[place], table.lacks_suit[seat], SUITS)
+        blocks.copy(view.drew_on[place], table.drew_on[seat], SUITS)
+        blocks.copy(view.named[place], table.named[seat], SUITS)
+        blocks.copy(view.played[place], table.played[seat], SUITS)
+        blocks.copy(view.left_suit[place], table.left_suit[seat], SUITS)
 
 
 @compiled

@@ -16,9 +16,8 @@ PLAYING, TERMINATED, TRUNCATED = range(3)
 def table_dtype(seats: int, deck_size: int, fields: list[Any]) -> np.dtype[Any]:
     """The struct for one game's table: the common fields, then the game's own."""
     common: list[Any] = [
-        # Two generators, so play never changes a later deal. The first release called them `*luck`.
-        (("deal_luck", "deal_rng"), *RNG),
-        (("luck", "rng"), *RNG),
+        ("deal_rng", *RNG),  # Apart from `rng`, so that play never changes a later deal.
+        ("rng", *RNG),
         ("legal", np.int64),  # The moves open to `seat`, as a bit set.
         ("rewards", np.float64, (seats,)),  # Of the last step.
         ("episode_steps", np.int64),

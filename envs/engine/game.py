@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from cardnight import migration
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Floats, Ints
 from cardnight.envs.compiled.compiling import Struct, entry_point
 from cardnight.envs.engine import events
 from cardnight.envs.engine.episode import PLAYING
-from cardnight.envs.engine.events import COMMON_KINDS, EVERYONE, Event, EventKinds
+from cardnight.envs.engine.events import EVERYONE, Event, EventKinds
 from cardnight.envs.engine.kernels import Kernels, build_kernels
 from cardnight.envs.engine.options import Options
 from cardnight.envs.language.wording import Wording
@@ -51,13 +52,13 @@ class Game:
     write_state: Callable[[Struct, Struct], None]
     describe: Callable[[Struct], dict[str, Any]]
     scene: Callable[[dict[str, Any]], Scene]
-    why_illegal: Callable[[Struct, int], str] = lambda table, action: "The rules do not allow it."
-    events: EventKinds = field(default_factory=lambda: COMMON_KINDS)
-    # These three rebuild a table from an observation, for `text` and `sample_worlds`.
-    options_in: Callable[[Struct], Options] = None  # type: ignore[assignment]
-    lay_out: Callable[[Struct, Struct, int], bool] = None  # type: ignore[assignment]
-    wording: type[Wording] = None  # type: ignore[assignment]
-    menu: Menu = None  # type: ignore[assignment]  # Only `menu=True` and networks need one.
+    why_illegal: Callable[[Struct, int], str]
+    events: EventKinds
+    # These two rebuild a table from an observation, for `text` and `sample_worlds`.
+    options_in: Callable[[Struct], Options]
+    lay_out: Callable[[Struct, Struct, int], bool]
+    wording: type[Wording]
+    menu: Menu
     rule_sets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # For `--rules NAME`.
     random_rules: Callable[[int], dict[str, Any]] | None = None
 
@@ -147,7 +148,7 @@ class Game:
             structs = np.zeros(len(structs), dtype)
             for part in parts:
                 for name in part.dtype.names or ():
-                    structs[name] = part[name]
+                    structs[migration.RENAMED.get(name, name)] = part[name]
         # Numba dispatches much faster on the same dtype object than on an equal one.
         return np.require(structs, requirements=["C", "A", "W"]).view(dtype)
 

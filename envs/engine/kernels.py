@@ -110,11 +110,10 @@ def build_kernels(
     start_game: Callable[[Struct], None],
     step: Step,
     write_view: Callable[[Struct, int, Floats], None],
-    view_size: int = 0,
-    short_view_size: int = 0,
+    view_size: int,
+    short_view_size: int,
 ) -> Kernels:
     """`view_size` is the length of a view with the house rules, and `short_view_size` without."""
-    short_view_size = short_view_size or view_size
 
     def start(tables: Array, indices: Ints) -> None:
         for index in indices:
@@ -122,7 +121,6 @@ def build_kernels(
 
     def observe(tables: Array, indices: Ints, seats: Ints, views: Floats, masks: Masks) -> None:
         for row in range(len(indices)):
-            blocks.prefetch(tables, indices[min(row + 2, len(indices) - 1)])
             table, seat = tables[indices[row]], seats[row]
             write_view(table, seat, views[row])
             blocks.mark(masks[row], moves_of(table, seat), action_count)
@@ -183,7 +181,6 @@ def build_kernels(
     ) -> None:
         """Step every table, dealing again where an episode ends. Pass zeroed rewards and flags."""
         for index in range(len(tables)):
-            blocks.prefetch(tables, index + 2)
             table = tables[index]
             rounds = table.rounds
             step(table, actions[index])
@@ -220,7 +217,6 @@ def build_kernels(
         """
         view = blocks.scratch(view_size)[: view_size if tables[0].shows_rules else short_view_size]
         while waiting:
-            blocks.prefetch(tables, queue[_wrapped(first + min(2, waiting - 1), len(queue))])
             index = queue[first]
             table = tables[index]
             agent = _play(step, table, actions[first], lineups[index], skip_forced, earned[index])

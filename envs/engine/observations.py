@@ -1,4 +1,4 @@
-"""Observations and masks that come from outside: their validation, and their menus."""
+"""Observations and masks that come from outside, and their validation."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cardnight.envs.compiled import bitset
-from cardnight.envs.compiled.arrays import Array, Floats, Masks
+from cardnight.envs.compiled.arrays import Floats, Masks
 from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.engine.game import Game
 from cardnight.errors import InputError
@@ -22,18 +22,6 @@ def arrays_of(observation: Mapping[str, Any]) -> tuple[Any, Any]:
             "Gymnasium's envs give the mask in their info"
         )
     return observation["observation"], observation["action_mask"]
-
-
-def as_menu(game: Game, observation: Mapping[str, Any]) -> dict[str, Array]:
-    views, masks = arrays_of(observation)
-    if is_one := np.ndim(views) == 1:
-        views, masks = [views], [masks]
-    views, masks = checked_views(game, views, masks, or_menus=True)
-    if views.shape[1] == game.menu.size:
-        raise InputError("this observation is a menu already")
-    menus: tuple[Array, ...] = *game.menu.offer(views, masks), game.menu.actions_in(masks)
-    made = zip(("observation", "action_mask", "menu_actions"), menus, strict=True)
-    return {**observation, **{key: rows[0] if is_one else rows for key, rows in made}}
 
 
 def checked_masks(masks: Any) -> Masks:
@@ -57,7 +45,7 @@ def checked_views(
     except (TypeError, ValueError) as error:
         raise InputError(f"observations and masks must be arrays of numbers: {error}") from None
     legal = checked_masks(masks)
-    is_menu = bool(game.menu) and views.shape[1:] == (game.menu.size,)
+    is_menu = views.shape[1:] == (game.menu.size,)
     if is_menu and not or_menus:
         raise InputError(
             "this agent plays from the plain observation, and was given a menu: "

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, get_type_hints
 import numpy as np
 
 from cardnight.errors import InputError, unknown
+from cardnight.pickling import Pickled
 from cardnight.validation import flag, one_of, real_number, whole_number
 
 Kind = TypeVar("Kind", bound=type)
@@ -45,8 +46,7 @@ class Spec:
     needs: Need | None = None
     usual: tuple[str, ...] = ()
     read: Callable[[str, object], object] | None = None
-    # Stored only if it is changed, so that what an earlier release stored is still stored alike.
-    optional: bool = False
+    optional: bool = False  # It is stored, and shown in an observation, only if it is changed.
 
     def checked(self, name: str, value: object) -> object:
         """The value in its plain form, or an error that says what is allowed."""
@@ -157,7 +157,7 @@ def as_json(value: object) -> object:
 
 
 @dataclass(frozen=True)
-class Options(Declared):
+class Options(Declared, Pickled):
     """The options that every game has. Each game declares its own range of players."""
 
     players: int = option(2, int, "seats at the table", low=2)
@@ -169,6 +169,12 @@ class Options(Declared):
 
         def __getattr__(self, name: str) -> Any:
             """A game's own options, which `fields_from` adds."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.as_dict()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(type(self)(**state)))
 
     @property
     def shows_rules(self) -> bool:

@@ -15,8 +15,8 @@ from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.layouts.layout import Layout
 from cardnight.envs.layouts.menu import move_at, moves_at
-from cardnight.errors import IllegalMoveError, InputError
-from cardnight.validation import flag, whole_number
+from cardnight.errors import IllegalMoveError
+from cardnight.validation import whole_number
 
 Empty = Callable[[tuple[int, int], Any], Array]  # Like `np.empty`.
 
@@ -35,13 +35,16 @@ class Tables:
     reports = False
     logs: Array | None = None  # The event logs, once `keep_events` is called.
     history_length = 0
-    shows_rules = False
-    on_menu = False  # Whether the API's observations are menus, and its actions menu indices.
     _keeps_all = _grown = False
     _remembered = 0  # How many events are kept for the agents.
 
-    def __init__(self, game: Game, options: Sequence[Options], count: int) -> None:
+    def __init__(
+        self, game: Game, options: Sequence[Options], count: int, menu: bool = False
+    ) -> None:
         self.game = game
+        self.on_menu = (
+            menu  # Whether the API's observations are menus, and its actions menu indices.
+        )
         self.all = np.arange(whole_number("the number of tables", count, 1, MAX_TABLES))
         self.rule_sets, self.shows_rules = options, options[0].shows_rules
         self.structs = game.converted(game.new_tables(options, count), options, reports=False)
@@ -50,14 +53,17 @@ class Tables:
     def __len__(self) -> int:
         return len(self.all)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_spare": []}
+    @property
+    def stored(self) -> tuple[Array, Array | None]:
+        """All that play changes, for a pickle."""
+        return self.structs, self.logs
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _spare=[])
-        self.structs = self.game.converted(self.structs, self.rule_sets, self.reports)
-        self.all = self.all.copy()  # Some picklers hand arrays back read-only.
-        self.logs = None if self.logs is None else self.logs.copy()
+    @stored.setter
+    def stored(self, stored: tuple[Array, Array | None]) -> None:
+        structs, logs = stored
+        if logs is not None:
+            self.reports, self.logs = True, logs.copy()
+        self.structs = self.game.converted(structs, self.rule_sets, self.reports)
 
     def options_at(self, index: int) -> Options:
         return self.rule_sets[index % len(self.rule_sets)]
@@ -94,11 +100,6 @@ class Tables:
 
     def observe(self, indices: Ints, seats: Ints, empty: Empty = np.empty) -> tuple[Floats, Masks]:
         return observe(self.game, self.structs, indices, seats, empty)
-
-    def use_menu(self, menu: object) -> None:
-        self.on_menu = flag("menu", menu)
-        if menu and self.game.menu is None:
-            raise InputError(f"{self.game.title} has no menu")
 
     def in_api_form(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
         """Turn the results of `observe` into menus, if the API uses menus."""

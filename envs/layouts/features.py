@@ -13,6 +13,7 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
+from cardnight.validation import one_of
 
 
 class Encoded(NamedTuple):
@@ -62,6 +63,7 @@ class Features:
 
     def all_but(self, hidden: Collection[str]) -> tuple[Floats, Floats]:
         """Masks for a situation and for a move: 0 at the `hidden` features, and 1 at the others."""
+        hidden = [one_of("feature", name, self.names) for name in hidden]
         shown = np.ones(width(self.situation), np.float32), np.ones(width(self.move), np.float32)
         for flat, dtype in zip(shown, (self.situation, self.move), strict=True):
             for name in set(hidden) & set(dtype.names or ()):

@@ -1,6 +1,6 @@
 """One seat at each of many tables, against agents: the core of every single-agent API."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +10,11 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
 from cardnight.envs.engine import episode
-from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE, REFUSED, WAITING
-from cardnight.envs.engine.options import Options
 from cardnight.envs.engine.seeds import Purpose, derive_seed, generators
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.seats.array_pool import ArrayPool
-from cardnight.envs.seats.seating import Player, Seating
+from cardnight.envs.seats.seating import Seating
 
 # Takes a generator and a number of tables. Returns the index of the agent at each table and each
 # place to the learner's left, as an array that broadcasts to tables × places.
@@ -37,43 +35,27 @@ class LearnerSeats:
     learner is offered the game's idle action, and that step returns the episode's reward.
     """
 
-    def __init__(
-        self, game: Game, options: Sequence[Options], count: int, illegal: str, skip_forced: bool
-    ) -> None:
-        self.game = game
-        self.tables = Tables(game, options, count)
-        self.seating = Seating(self.tables, [], skip_forced)
-        self.seats = np.zeros(count, np.int64)
-        self.ended = np.zeros(count, bool)  # The learner has seen the end; a deal is due.
-        self._referee = api.Referee(illegal)
-        self._choose: ChooseOpponents | None = None
+    def __init__(self, tables: Tables, illegal: str | None, skip_forced: bool) -> None:
+        self.game, self.tables = tables.game, tables
+        self.seating = seating = Seating(tables, [], skip_forced)
+        self.seats = np.zeros(len(tables), np.int64)
+        self.ended = np.zeros(len(tables), bool)  # The learner has seen the end; a deal is due.
+        self.choose: ChooseOpponents = lambda *_: np.arange(len(seating.agents))
+        self._referee = api.Referee(illegal, len(tables))
+        self._generator: Any = None
         self._own_generators: dict[int, np.random.Generator] = {}
         self._pool = ArrayPool()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Some picklers hand arrays back read-only.
-        self.seats, self.ended = self.seats.copy(), self.ended.copy()
-
     @property
     def is_seeded(self) -> bool:
-        return self._choose is not None
+        return self._generator is not None
 
-    def reset(self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents) -> None:
-        """Deal at every table. With no seed, the generators go on from where they are."""
-        self.prepare(seed, opponents, choose)
-        self.deal(self.tables.all)
-
-    def prepare(
-        self, seed: int | None, opponents: Sequence[Player], choose: ChooseOpponents
-    ) -> None:
-        """Seed the generators and set the opponents as `reset` does, but do not deal."""
+    def seed(self, seed: int | None) -> None:
+        """Fix the deals and the seats. With no seed, the generators go on from where they are."""
         if seed is not None or not self.is_seeded:
             self.tables.seed(seed, Purpose.DEALS)
             self._generator = _seat_generator(seed)
             self._own_generators, self.seating.rngs = {}, None
-        self.seating.agents = list(opponents)
-        self._choose = choose
 
     def seed_each(self, seeds: Mapping[int, int]) -> None:
         """Seed each table in `seeds` so that it plays as a single env would with the same seed."""
@@ -95,10 +77,9 @@ class LearnerSeats:
         self.seating.play_on(indices)
 
     def _start(self, indices: Ints) -> None:
-        assert self._choose is not None
         players = self.tables.structs["players"][indices]
         seats = self._draw_seats(indices, players)
-        chosen = self._choose(self._generator, len(indices))
+        chosen = self.choose(self._generator, len(indices))
         chosen = np.ascontiguousarray(chosen, np.int64).reshape(-1, chosen.shape[-1])
         _take_seats(indices, players, seats, chosen, self.seats, self.seating.lineups, self.ended)
         self.seating.start(indices)
@@ -106,7 +87,7 @@ class LearnerSeats:
     def _draw_seats(self, indices: Ints, players: Ints) -> Ints:
         if len(indices) == 1 and not self._own_generators:  # The same draw, in far less time.
             return np.array([self._generator.integers(players.item())])
-        seats = self._generator.integers(players)
+        seats: Ints = self._generator.integers(players)
         for row, index in enumerate(indices.tolist() if self._own_generators else ()):
             if index in self._own_generators:
                 seats[row] = self._own_generators[index].integers(players[row])
@@ -141,13 +122,19 @@ class LearnerSeats:
             self._forfeit(outcome.illegal.nonzero()[0], tables.moves_for(actions))
         seating.play(tables.all, moves)
         _settle(tables.structs["status"], self.seats, seating.earned, self.ended, *outcome[:3])
+        if (
+            self._referee.in_a_row
+            and ((outcome.terminated | outcome.truncated) > outcome.illegal).any()
+        ):
+            self._referee.in_a_row = 0
         return outcome
 
     def _forfeit(self, indices: Ints, moves: Ints) -> None:
-        structs, legal = self.tables.structs, self.tables.legal_moves()
+        structs, first = self.tables.structs, indices[0]
+        where = f"for player_{self.seats[first]}" + f" at table {first}" * (len(structs) > 1)
+        error = self.game.illegal_move(moves[first], self.tables.legal_moves()[first], where)
+        self._referee.object_to(error, len(indices))
         for index in indices:
-            where = f"for player_{self.seats[index]}" + f" at table {index}" * (len(structs) > 1)
-            self._referee.object_to(self.game.illegal_move(moves[index], legal[index], where))
             structs[index].seat = self.seats[index]
             episode.forfeit(structs[index])
             self.seating.earned[index] = structs[index].rewards
@@ -189,6 +176,8 @@ class LearnerSeats:
             seating.earned.fill(0)
         if status != episode.PLAYING:
             self.ended[0], mask[self.game.idle_action] = move != NO_MOVE, move == NO_MOVE
+            if move != NO_MOVE and not illegal:
+                self._referee.in_a_row = 0
         if not (tables.on_menu or tables.history_length):
             return view, mask, reward, status, illegal
         seen = tables.as_observation(seat, view, mask)

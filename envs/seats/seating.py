@@ -7,7 +7,6 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.policies import NO_PARAMETERS
-from cardnight.envs.engine import episode
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, blamed_on
@@ -29,7 +28,7 @@ class Seating:
     No agent is asked about a step with one legal move. `earned` adds up each seat's rewards.
     """
 
-    forfeits = False  # If set, an illegal move raises no error: its table joins `forfeited`.
+    requires_legal_moves = True
     rngs: Array | None = None  # Agents × tables, if built-in agents have a generator per table.
 
     def __init__(self, tables: Tables, agents: Sequence[Player], skip_forced: bool = True) -> None:
@@ -38,14 +37,7 @@ class Seating:
         self.skip_forced = skip_forced  # Whether the open seats' forced steps are played too.
         self.earned = np.zeros(tables.structs["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
-        self.forfeited: list[int] = []
         self._players: dict[tuple[int, int], Any] = {}  # By table and seat, if agents remember.
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Some picklers hand arrays back read-only.
-        self.earned, self.lineups = self.earned.copy(), self.lineups.copy()
-        self.rngs = None if self.rngs is None else self.rngs.copy()
 
     def deal(self, indices: Ints) -> None:
         self.start(indices)
@@ -96,22 +88,7 @@ class Seating:
         for number in np.bincount(to_move).nonzero()[0].tolist():
             rows = to_move == number
             actions[rows] = self._ask(number, indices[rows])
-        return self._without_offenders(indices, actions) if self.forfeits else (indices, actions)
-
-    def _without_offenders(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
-        while (row := self.tables.first_illegal(indices, actions)) is not None:
-            actions[row] = self._forfeit(int(indices[row]), int(actions[row]))
-            if actions[row] == NO_MOVE:
-                indices, actions = np.delete(indices, row), np.delete(actions, row)
         return indices, actions
-
-    def _forfeit(self, index: int, _action: int) -> int:
-        """End the game. An override may return a legal move instead, with which it goes on."""
-        table = self.tables.structs[index]
-        episode.forfeit(table)
-        self.earned[index] += table.rewards
-        self.forfeited.append(index)
-        return NO_MOVE
 
     def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
         tables, first, waiting = self.tables, 0, len(queue)
@@ -148,7 +125,7 @@ class Seating:
                 answer = agent.act_batch(*seen)
         try:
             actions = tables.game.checked_actions(answer, len(indices))
-            if not self.forfeits:
+            if self.requires_legal_moves:
                 tables.require_legal(indices, actions)
         except InputError as error:
             raise AgentError(f"{agent.name} made a wrong move: {error}") from None

@@ -18,7 +18,7 @@ class Review:
     """One round with all hands open. Step `n` is the table after `n` of the round's moves.
 
     The coach judges the moves of `seat`; by default of all people or, if none played, all agents.
-    A stand-in's moves are not the person's. With the game's `board`, no earlier round is replayed.
+    A stand-in's moves are not the person's. `board` is the game's own.
     """
 
     def __init__(
@@ -27,14 +27,12 @@ class Review:
         number: int,
         span: range,
         coach: Coach,
-        seat: int | None = None,
-        board: Board | None = None,
+        seat: int,
+        board: Board,
     ) -> None:
         self.round, self.steps = number, len(span)
         self._record, self._span, self._coach = record, span, coach
         self._eyes = Onlooker.of(record, seat, open_hands=True)
-        if board is None:
-            (board := Board.of(record, open_hands=True)).fast_forward(record.moves)
         self._board = board
         self._judged: dict[int, Shown | None] = {}
         self._lock = threading.Lock()

@@ -61,7 +61,7 @@ class TableGame:
         eyes = {seat: Onlooker.of(start, seat) for seat in (*self.people, NOBODY)}
         self._audience = Audience(eyes)
         self._audience.tell(0, self._board.dealing)
-        self.opening = [] if start.moves else self.events_since(-1)
+        self.is_resumed = bool(start.moves)
         self.shouting = Shouting(self._board, start.seed)
         self.turns_ended = 0
         self._reviews: dict[int, Review] = {}

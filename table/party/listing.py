@@ -75,6 +75,7 @@ def _has_guests(about: About) -> bool:
 
 def _choices(about: About, organiser: Organiser) -> Shown | None:
     """The start screen's choices that deal this game again."""
+    # A row of version 1 has its rules in "setup".
     if not (rules := about["rules"] or about["setup"]) or rules.get("game") not in GAMES:
         return None
     game, people, seats = GAMES[rules["game"]], about["people"], about["seats"]
@@ -99,8 +100,7 @@ def in_progress(games: Games, plan: Plan, organiser: Organiser) -> str | None:
 
     It has the same people. Several people may have gone on to other rules and opponents since.
     """
-    rules = plan.rules
-    names = [*(plan.people or [plan.name] * plan.lineup.count(None))]
+    rules, names = plan.rules, [*plan.people]
     agents = [key and organiser.listed(rules.game, key).name for key in plan.lineup]
     asked = {"game": rules.game.name, "options": rules.options.as_dict()}, agents
     for game_id, about in unfinished_among({**games}).items():

@@ -11,7 +11,7 @@ from typing import Any
 
 from cardnight.agents import agent_names, find_runs, load_agent, rules_of
 from cardnight.agents.labels import label_of
-from cardnight.agents.loading import CHAMPION, GENERALIST
+from cardnight.agents.loading import CHAMPION, GENERALIST, is_stored
 from cardnight.agents.weights_file import RUNS_FOLDER
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.seeds import Purpose, derive_seed
@@ -63,9 +63,10 @@ class Organiser:
 
     def add_agent(self, agent: str, rules: Rules) -> str:
         """List an agent from the command line, which may be any path or module. Returns its key."""
-        load_agent(agent, rules)
-        if agent in agent_names(rules.game):
-            return agent
+        if (name := load_agent(agent, rules).name) in agent_names(rules.game) and not is_stored(
+            agent
+        ):
+            return name
         others = [listed for listed in self._known(rules.game).values() if listed.source != agent]
         given = self._given.setdefault(rules.game, {})
         key = f"given:{len(given) + 1}"
@@ -110,21 +111,17 @@ class Organiser:
         self,
         rules: Rules,
         lineup: Sequence[object],
-        name: str = DEFAULT_NAME,
-        deck: Sequence[str] | None = None,
         names: Sequence[object] = (),
+        deck: Sequence[str] | None = None,
     ) -> TableGame:
-        """`lineup` has an agent's key for each seat, or `None` for a person.
-
-        One person is called `name`. Several have `names`, in the order of their seats.
-        """
+        """`lineup` has an agent's key for each seat, or `None` for each person in `names`."""
         if len(lineup) != rules.options.players:
             raise InputError(f"name {rules.options.players} seats, not {len(lineup)}")
         seated = {
             seat: self.listed(rules.game, key) for seat, key in enumerate(lineup) if key is not None
         }
         several = len(lineup) - len(seated)
-        people = seats_for(names or ([name] if several == 1 else [""] * several))
+        people = seats_for(names or [DEFAULT_NAME] * several)
         if len(people) != several:
             raise InputError(f"the lineup has {counted(several, 'seat')} for {len(people)} people")
         taken = {person.name for person in people}

@@ -42,7 +42,6 @@ class Party:
 
     id: str
     game: TableGame
-    setup: Shown | None = None  # The start screen's choices for this game.
     _: KW_ONLY
     pace: str | None = None
     devices: InitVar[Mapping[int, str | None] | None] = None  # Screens to start with, by seat.
@@ -204,7 +203,7 @@ class Party:
     def again(self, organiser: Organiser) -> "Party":
         """A new deal of this game. The party is at it once that has `come_from` here."""
         record = replace(self.game.record(), seats=self.lineup)
-        return Party(new_id(), organiser.again(record), self.setup, pace=self.pace)
+        return Party(new_id(), organiser.again(record), pace=self.pace)
 
     def come_from(self, earlier: About, organiser: Organiser, as_seated: bool = False) -> Self:
         """Take over the party of an `earlier` game. With `as_seated`, this game says who is where.
@@ -292,7 +291,7 @@ class Party:
         return party
 
 
-_STORED_AS_THEY_ARE = ("setup", "pace", "moved", "arrival", "wins", "next_agents", "covered")
+_STORED_AS_THEY_ARE = ("pace", "moved", "arrival", "wins", "next_agents", "covered")
 
 
 def is_tonight(about: About) -> bool:

@@ -30,38 +30,33 @@ _NOT_OFFERED = ("players", "max_steps", "reward", "show_rules")
 class Plan:
     rules: Rules
     lineup: tuple[str | None, ...]  # A listed agent's key for each seat, or `None` for a person.
-    name: str = DEFAULT_NAME
     pace: str | None = None
     skip_start_screen: bool = False
     replay: GameRecord | None = None
     coach: str = DEFAULT_AGENT  # The agent that comments on the replay.
-    people: tuple[str, ...] = ()  # Their names, if there are several.
+    people: tuple[str, ...] = (DEFAULT_NAME,)  # Their names, in the order of their seats.
     lan: bool = False  # If set, all the people but the first play on other devices.
 
     @property
     def has_flags(self) -> bool:
         """Whether the command line chose any of what the start screen asks."""
         usual = Rules(game := next(iter(GAMES.values())), game.options())
-        return self.skip_start_screen or (self.rules, self.name) != (usual, DEFAULT_NAME)
+        return self.skip_start_screen or (self.rules, self.people) != (usual, (DEFAULT_NAME,))
 
 
 def start_screen(organiser: Organiser, plan: Plan) -> Shown:
     straight_to = "replay" if plan.replay else "game" if plan.skip_start_screen else None
-    names = plan.people or [plan.name] * plan.lineup.count(None)
-    people = [{"name": name, "elsewhere": plan.lan and n > 0} for n, name in enumerate(names)]
+    people = [{"name": name, "elsewhere": plan.lan and n > 0} for n, name in enumerate(plan.people)]
     return {
         "games": [_game_form(game, organiser) for game in GAMES.values()],
         "chosen": {
             "game": plan.rules.game.name,
             "options": plan.rules.options.as_dict(),
             "lineup": plan.lineup,
-            "name": plan.name,
             "people": people,
         },
         "straight_to": straight_to,
         "default_agent": DEFAULT_AGENT,
-        "paces": PACES,
-        "pace": plan.pace,
         "limits": {"name": MAX_NAME_LENGTH, "record": MAX_RECORD_BYTES},
     }
 
@@ -79,7 +74,6 @@ def _game_form(game: Game, organiser: Organiser) -> Shown:
         "title": game.title,
         "levels": {level: by_level[level] for level in _HOW_HARD if level in by_level},
         "fair_agent": next((by_level[each] for each in _FAIR if each in by_level), DEFAULT_AGENT),
-        "how_to_play": game.wording.how_to_play,
         "defaults": _without_none(whole(game, game.options().as_dict())),
         "players": {"low": specs["players"].low, "high": specs["players"].high},
         "options": [_field(game, name, specs[name]) for name in offered],

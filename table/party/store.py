@@ -135,10 +135,6 @@ class Store:
                 damaged[f"{_DAMAGED}{row.rowid}"] = row.title()
         return games, damaged
 
-    def unfinished(self) -> dict[str, About]:
-        """Each unfinished game's `about`, by its id, the most recently played first."""
-        return unfinished_among(self.contents()[0])
-
     def finished(self) -> Iterator[tuple[float, bytes]]:
         """When each game that was played to its end finished, and its record."""
         for row, about in self._rows():

@@ -1,19 +1,12 @@
 """Whom the card table speaks to, and what they may see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from cardnight.envs.engine.events import EVERYONE, MOST_SEATS
-from cardnight.envs.records import GameRecord, Seat, people_among
+from cardnight.envs.records import GameRecord
 
 NOBODY = MOST_SEATS  # No table has this seat, so an onlooker there sees only face-up cards.
-
-
-def person_among(seats: Sequence[Seat], players: int) -> int | None:
-    """The seat of the only person, or `None` if there are no people or several."""
-    people = people_among(seats, players)
-    return people[0] if len(people) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -29,7 +22,7 @@ class Onlooker:
     @classmethod
     def of(cls, record: GameRecord, seat: int | None = None, open_hands: bool = False) -> Self:
         """`seat` defaults to the only person's. In a game with no people, all hands are open."""
-        me = person_among(record.seats, record.rules.options.players) if seat is None else seat
+        me = record.people[0] if seat is None and len(record.people) == 1 else seat
         names = tuple(each.name for each in record.seats)
         is_open, is_only = open_hands or not record.people, record.people == [me]
         return cls(names, None if me == NOBODY else me, is_open, is_only)

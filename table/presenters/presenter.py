@@ -177,8 +177,6 @@ class Presenter(ABC):
                 if "cards" in each or each["kind"] == "deal":
                     each["after"] = self._placed(state, eyes) | each.get("after", {})
                     each["beats"] = self.beats.get(each["kind"], _BEATS)
-                if each["kind"] == "deal":
-                    each["hands"] = each["after"]["hands"]
             told += news
         return told
 

@@ -53,9 +53,7 @@ def play_in_terminal(
     try:
         if plan.replay:
             return replay(organiser.replay(plan.replay, plan.coach), screen, PACES[pace])
-        party = resumed or Party(
-            new_id(), organiser.new_game(plan.rules, plan.lineup, plan.name, None, plan.people)
-        )
+        party = resumed or Party(new_id(), organiser.new_game(plan.rules, plan.lineup, plan.people))
         while True:
             terminal = _Terminal(party, screen, terminal.pace if terminal else pace, store)
             terminal.play()
@@ -82,7 +80,7 @@ class _Terminal:
         self.game, self.screen, self.pace = party.game, screen, pace
         self._party, self._store = party, store
         self._seat = party.shown_to(HOST)  # Whose cards may be on the screen.
-        self._told = -1 if self.game.opening else self.game.version
+        self._told = self.game.version if self.game.is_resumed else -1
 
     def play(self) -> None:
         """Play one game. Returns if the people want another, and raises `_Leaving` if not."""
@@ -92,7 +90,7 @@ class _Terminal:
             self.screen.say(line, "dim")
         if game.people:
             self.screen.say("Type help to see what you can type.", "dim")
-        if not game.opening:
+        if game.is_resumed:
             self._recall()
         self._tell()
         while True:

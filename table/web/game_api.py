@@ -26,7 +26,6 @@ from cardnight.table.web.room import GONE, Room
 from cardnight.validation import one_of, whole_number
 
 MAX_SCREENS = 50
-_ASK = "ask"  # As the `seat` of a catch: ask who made it, if several at the screen could have.
 _NO_SEAT = "This device has no seat in that game now. You can take any seat that is free."
 _SEND_SECONDS = 30  # A screen that reads nothing for this long is dropped, and must reconnect.
 
@@ -113,9 +112,6 @@ class GameApi:
     async def review(self, request: Request) -> Response:
         review = await self._review(request)
         frame = await run_sync(review.frame, request.path_params["step"])
-        # The page passes `so_far`, and fetches further marks later. Other clients wait for all.
-        if "so_far" not in request.query_params:
-            await run_sync(lambda: review.marks, limiter=thinkers())
         return JSONResponse(frame | {"steps": review.steps} | await run_sync(_findings, review))
 
     async def more_marks(self, request: Request) -> Response:
@@ -214,8 +210,7 @@ class GameApi:
     async def record(self, request: Request) -> Response:
         require_host(request)  # With `--seed`, one game's seed reveals the next game's cards.
         async with self._game(request) as opened:
-            is_asked_for = "unfinished" in request.query_params and opened.can_save
-            if opened.game.waiting is not Waiting.NOTHING and not is_asked_for:
+            if not opened.can_save:
                 raise HTTPException(409, "A record tells every card. Finish or leave the game.")
             return _record(opened.game)
 
@@ -253,12 +248,12 @@ async def _make_move(opened: OpenGame, visitor: str, move: Any, seat: Any) -> li
         if visitor != HOST:
             raise IllegalMoveError("Only the host's screen has a curtain.")
         await opened.change(opened.hide_cards)
-    elif (move, seat) == ("catch", _ASK) and await opened.change(
+    elif (move, seat) == ("catch", None) and await opened.change(
         lambda: opened.claim_catch(visitor)
     ):
         return []
     else:
-        catcher = None if seat in (None, _ASK) else whole_number("seat", seat, low=0)
+        catcher = None if seat is None else whole_number("seat", seat, low=0)
         events = await opened.change(lambda: opened.play(visitor, move, catcher))
         if game.version == version:
             return events

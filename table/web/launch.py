@@ -25,7 +25,7 @@ from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK, is_every_address, is_loopback
 from cardnight.table.web.invitations import Keys, invitations
 from cardnight.table.web.lobby_api import WARM_UP
-from cardnight.table.web.network import reachable_urls, url_of
+from cardnight.table.web.network import url_of
 from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 from cardnight.validation import whole_number
@@ -78,18 +78,15 @@ def _own_url(address: str, port: int) -> str:
     return url_of(address, port)
 
 
-def _directions(address: str, port: int, keys: Keys | None) -> list[str]:
+def needs_keys(address: str, lan: bool) -> bool:
+    """With no keys every visitor is the host, which is safe only on this machine."""
+    return lan or not is_loopback(address)
+
+
+def _directions(address: str, port: int, keys: Keys) -> list[str]:
     """The lines to print on how other devices can join."""
-    if keys is None and is_loopback(address):
-        return []
-    links = invitations(address, port, keys) if keys else reachable_urls(address, port)
-    lines = [f"Other devices can join at {link}" for link in links]
-    if keys:
-        warning = "Keep the first address to yourself: it makes a browser the host."
-    else:
-        warning = (
-            "Anyone who can reach this machine on that port can play. --lan lets in only guests."
-        )
+    lines = [f"Other devices can join at {link}" for link in invitations(address, port, keys)]
+    warning = "Keep the first address to yourself: it makes a browser the host."
     return [*(lines or ["This machine is on no network, so no other device can join."]), warning]
 
 
@@ -106,7 +103,7 @@ def serve(
     listener, room, keys = listen(address, port), Room(store=store), None
     port = listener.getsockname()[1]
     url = _own_url(address, port)
-    if plan.lan:
+    if needs_keys(address, plan.lan):
         keys = Keys(*(store.secret(name) if store else new_id() for name in ("host", "invitation")))
         url += f"?key={keys.host}"
     if resumed:
@@ -123,7 +120,7 @@ def serve(
     warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True, name=WARM_UP)
     with contextlib.suppress(KeyboardInterrupt):
         print(f"The card table is at {url} (Ctrl-C closes it)", flush=True)
-        for line in _directions(address, port, keys):
+        for line in _directions(address, port, keys) if keys else ():
             print(line, flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

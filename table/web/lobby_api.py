@@ -14,7 +14,7 @@ from cardnight.envs.language.vocabulary import CARD_WORDS
 from cardnight.envs.records import MAX_RECORD_BYTES, GameRecord, read_record, rules_in
 from cardnight.errors import InputError
 from cardnight.table.party.listing import games_for, in_progress, party_for
-from cardnight.table.party.organiser import DEFAULT_NAME, Organiser, seats_for
+from cardnight.table.party.organiser import Organiser, seats_for
 from cardnight.table.party.party import HOST, Party, new_id
 from cardnight.table.party.plan import PACES, Plan, start_screen
 from cardnight.table.presenters import PRESENTERS
@@ -56,7 +56,7 @@ class LobbyApi:
         require_host(request)
         screen = await run_sync(self._start_screen, request.query_params.get("party"))
         network = {"lan": self._keys is not None, "links": self._links(request)}
-        return JSONResponse(screen | network | {"cards": CARD_WORDS})
+        return JSONResponse(screen | network)
 
     def _start_screen(self, party: str | None) -> Shown:
         organiser, plan, games = self._organiser, self._plan, self._room.contents()[0]
@@ -104,7 +104,7 @@ class LobbyApi:
         rules, lineup = rules_in(fields), fields.get("lineup")
         if not isinstance(lineup, list):
             raise InputError("lineup must be a list: an agent for each seat, or null for a person")
-        name, people = fields.get("name", DEFAULT_NAME), fields.get("people", [])
+        people = fields.get("people", [])
         if not isinstance(people, list) or not all(isinstance(each, dict) for each in people):
             raise InputError("people must be a list, with an object for each null in the lineup")
         elsewhere = [flag("elsewhere", person.get("elsewhere", False)) for person in people]
@@ -112,15 +112,13 @@ class LobbyApi:
             raise InputError("to seat someone on another device, start the table with --lan")
         pace = one_of("pace", fields["pace"], list(PACES)) if "pace" in fields else self._plan.pace
         names = [person.get("name", "") for person in people]
-        game = await run_sync(self._organiser.new_game, rules, lineup, name, None, names)
-        options, seats = rules.options.as_dict(), zip(game.people, elsewhere, strict=False)
-        name = game.seats[game.people[0]].name if game.people else DEFAULT_NAME
-        setup = {"game": rules.game.name, "options": options, "lineup": lineup, "name": name}
+        game = await run_sync(self._organiser.new_game, rules, lineup, names)
+        seats = zip(game.people, elsewhere, strict=False)
         devices = {seat: None for seat, is_elsewhere in seats if is_elsewhere}
         if (key := fields.get("party")) is None:
-            opened = await run_sync(lambda: self._room.add(game, setup, pace=pace, devices=devices))
+            opened = await run_sync(lambda: self._room.add(game, pace=pace, devices=devices))
         else:
-            party = Party(new_id(), game, setup, pace=pace, devices=devices)
+            party = Party(new_id(), game, pace=pace, devices=devices)
             opened = await self._room.move_party(
                 str(key), lambda _, about: party.come_from(about, self._organiser, as_seated=True)
             )

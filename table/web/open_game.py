@@ -112,8 +112,6 @@ class OpenGame(Party):
             "id": self.id,
             "title": game.rules.game.title,
             "seats": self._seats(),
-            "rules": game.rules_in_words(),
-            "setup": self.setup if is_host else None,
             "replay": game.is_replay,
             "finished": game.finished,
             "finished_rounds": game.finished_rounds,

@@ -19,7 +19,6 @@ from cardnight.table.party.store import (
     as_ended,
 )
 from cardnight.table.party.store_file import StoreError
-from cardnight.table.presenters.presenter import Shown
 from cardnight.table.web.open_game import OpenGame
 
 MAX_OPEN_GAMES = 100
@@ -44,9 +43,9 @@ class Room:
         self._lock = threading.RLock()
         self._moving = WeakValueDictionary[str, asyncio.Lock]()
 
-    def add(self, game: TableGame, setup: Shown | None = None, **seating: Any) -> OpenGame:
+    def add(self, game: TableGame, **seating: Any) -> OpenGame:
         """Start a new party at this game."""
-        opened = self.open(Party(new_id(), game, setup, **seating))
+        opened = self.open(Party(new_id(), game, **seating))
         opened.keep()
         return opened
 

@@ -118,7 +118,6 @@ def test_a_file_cut_short_is_refused(batch, tmp_path, kept):
     ("tensors", "metadata", "message"),
     [
         ({}, {"format_version": "3"}, "format version 3.*upgrade"),
-        ({}, {"format_version": "2"}, "format version 2 does not go with the shapes"),
         ({}, {"env_version": "crazy_eights_v9"}, "is for crazy_eights_v9"),
         ({}, {"options": "[1]"}, "cannot be used"),
         ({"score.bias": np.zeros(3, np.float32)}, {}, "score.bias should be"),

@@ -166,7 +166,7 @@ def test_anything_but_the_whole_deck_is_refused(api):
 
 @pytest.mark.parametrize("api", ENVS)
 def test_an_unknown_reset_option_is_not_passed_over_in_silence(api):
-    with pytest.warns(UserWarning, match="no option .'dek'."):
+    with pytest.raises(InputError, match="unknown reset option 'dek'"):
         in_play(api).reset(options={"dek": CARDS})
 
 

@@ -1,5 +1,8 @@
 """PettingZoo's and Gymnasium's own checkers, and the registries."""
 
+import subprocess
+import sys
+
 import gymnasium
 import pettingzoo
 import pytest
@@ -11,7 +14,6 @@ from cardnight.envs.one_seat import OneSeatVectorEnv
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*That forfeits the game",  # The checkers sample without the mask.
-    "ignore:reset.. has no option",
     "ignore:Observation (is not a NumPy array|space for each agent probably)",
 )
 
@@ -64,3 +66,14 @@ def test_the_vector_env_is_native_and_works_under_gymnasiums_wrappers(game):
         assert observations in env.observation_space
         observations, *_, infos = env.step(infos["action_mask"].argmax(axis=1))
     assert all(0 < abs(total) <= 1 for total in env.return_queue)
+
+
+@each_game
+def test_importing_the_package_registers_the_ids_and_loads_no_game(game):
+    program = f"""
+import sys, cardnight, gymnasium, pettingzoo
+assert not {{"numba", "cardnight.envs"}} & sys.modules.keys()
+assert gymnasium.make({game.GAME.gymnasium_id!r}).unwrapped.game.name == {game.GAME.name!r}
+assert pettingzoo.make("aec", "cardnight/{game.GAME.env_name}").game.name == {game.GAME.name!r}
+"""
+    subprocess.run([sys.executable, "-P", "-c", program], check=True)

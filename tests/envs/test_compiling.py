@@ -91,7 +91,7 @@ def probe(tmp_path):
     """Runs a kernel in a copy of the package."""
     source, package = Path(cardnight.__file__).parent, tmp_path / "cardnight"
     shutil.copytree(source / "envs", package / "envs", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("__init__.py", "aliases.py", "errors.py", "validation.py"):
+    for name in ("__init__.py", "errors.py", "migration.py", "pickling.py", "validation.py"):
         shutil.copy(source / name, package)
     for name, code in USERS_FILES.items():
         (tmp_path / name).write_text(code)
@@ -223,8 +223,6 @@ def test_each_block_does_compiled_what_it_says_in_numpy():
 
     def use_all(numbers, floats, seat, players, items):
         source, to = numbers[0], floats[0]
-        blocks.prefetch(numbers, 5)
-        blocks.copy_rotated(to.rows, source.rows, seat, players)
         blocks.copy(to.run, source.run, 50)
         blocks.copy_fields(to, source, "a", 2)
         blocks.mark(to.marks, items, 14)

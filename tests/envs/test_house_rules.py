@@ -99,7 +99,7 @@ def test_a_blocked_round_goes_to_the_fewest_points_or_else_to_the_dealer(mine, t
     ("typed", "plain"),
     [
         ({"powers": {"q": "Skip", 10: "draw5"}}, {"powers": {"T": "draw 5", "Q": "skip"}}),
-        ({"powers": "q=Skip, 10s = Draw 5"}, {"powers": {"Q": "skip", "TS": "draw 5"}}),
+        ({"powers": "q=Skip, 10S = Draw 5"}, {"powers": {"Q": "skip", "TS": "draw 5"}}),
         (
             {"powers": {"Queens": "play again", "Q♠": " DRAW-3"}},
             {"powers": {"Q": "again", "QS": "draw 3"}},

@@ -22,7 +22,7 @@ def test_rules_that_pay_within_a_round_are_stopped():
         table.rewards[0] = 1
 
     game = crazy_eights_v0.GAME
-    loops = kernels.build_kernels("paying", game.actions, game.start, step, game.observe)
+    loops = kernels.build_kernels("paying", game.actions, game.start, step, game.observe, 1, 1)
     structs = game.new_table(game.options())
     structs["legal"] = 1
     with pytest.raises(RuntimeError, match="paid a reward before the round's end"):

@@ -11,6 +11,7 @@ from pettingzoo.test import api_test, parallel_api_test
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.crazy_eights.rules import cards_that_fit
+from cardnight.envs.crazy_eights.table import wild_cards
 from cardnight.errors import InputError
 
 
@@ -88,7 +89,11 @@ def test_the_libraries_checks_pass_with_no_illegal_move(game):
 
 def test_the_longest_menu_fills_the_action_space():
     """A hand may hold every card that fits, and a draw may be free."""
-    fitting = (cards_that_fit(suit, top).bit_count() for suit in range(4) for top in range(53))
+    fitting = (
+        cards_that_fit(suit, top, wild_cards(7)).bit_count()
+        for suit in range(4)
+        for top in range(53)
+    )
     assert gymnasium.make("cardnight/CrazyEights-v0", menu=True).action_space.n == max(fitting) + 1
 
 

@@ -112,3 +112,19 @@ def test_lost_games_are_saved_and_reviewed_by_the_named_coach(tmp_path, monkeypa
 def test_flags_that_would_be_ignored_are_refused():
     assert "need --save-games" in refusal("evaluate", "--save-lost")
     assert "games to save" in refusal("evaluate", "--save-games", "a", "--save-count", 0)
+
+
+def test_a_game_that_is_too_long_to_save_is_left_out_after_the_results(monkeypatch, tmp_path):
+    games = Contest(crazy_eights_v0.env(), 6, keep=Keep(6)).versus("greedy", "random").games
+    limit = sorted(len(game.moves) for game in games)[3]
+    monkeypatch.setattr("cardnight.evaluation.saved_games.MAX_MOVES", limit)
+    words = "greedy", "--vs", "random", "--games", 6, "--csv", "a.csv", "--save-games"
+    short = [game for game in games if len(game.moves) <= limit]
+    assert f"Left out {6 - len(short)}, since" in succeed("evaluate", *words, "games")
+    saved = [load_record(path) for path in sorted(tmp_path.glob("games/*"))]
+    assert saved == short
+    assert all(game.played().structs["won"].any() for game in saved)
+    (tmp_path / "a.csv").unlink()
+    monkeypatch.setattr("cardnight.evaluation.command.save_games", lambda *_: tmp_path.mkdir())
+    refusal("evaluate", *words, "others")
+    assert (tmp_path / "a.csv").is_file()

@@ -22,10 +22,9 @@ def test_a_learner_makes_an_update(name, steps, empty_folder):
     assert_it_updates(name, steps)
 
 
-def test_the_bot_beats_random(monkeypatch):
-    monkeypatch.syspath_prepend(EXAMPLES)
+def test_the_bot_beats_random():
     contest = Contest(crazy_eights_v0.env(), games=1000)
-    assert contest.versus("my_bot:Thrifty", ["random"]).results[0].win_rate.low > 0.55
+    assert contest.versus(EXAMPLES / "my_bot.py", "random").results[0].win_rate.low > 0.55
 
 
 def test_the_bot_is_legal_under_every_rule(monkeypatch):

@@ -36,7 +36,8 @@ def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You", pe
     """The person sits at `seat`, or nowhere if that is None. Or several sit at `people`."""
     seats = people or [seat]
     lineup = [None if each in seats else agent for each in range(rules.options.players)]
-    return Organiser(seed, NO_RUNS).new_game(rules, lineup, name, deck, NAMES[: len(people)])
+    names = NAMES[: len(people)] or [name] * lineup.count(None)
+    return Organiser(seed, NO_RUNS).new_game(rules, lineup, names, deck)
 
 
 def at_table(deal, agent="heuristic", people=()):
@@ -98,7 +99,7 @@ def assert_no_secret_in(tables, record, seats):
         if not view["result"]:
             others = [hand for seat, hand in enumerate(view["hands"]) if seat != me]
             assert {card for hand in others for card in hand} <= {None}
-            rest = table | {"events": [], "rules": [], "view": view | {"log": [], "old_maid": 0}}
+            rest = table | {"events": [], "view": view | {"log": [], "old_maid": 0}}
             known = {card for number, card in so_far if number == view["round"]}
             assert cards_named(rest) - known == set()
             checked += 1

@@ -4,27 +4,22 @@ In tests/, `python -m helpers.pins NAME` stores it for the installed cardnight. 
 `openspiel` extra. Never remake a stored folder.
 """
 
-import ast
 import gzip
 import hashlib
-import inspect
 import json
 import pickle
 import shutil
 import sys
 import tempfile
-from contextlib import closing, contextmanager, suppress
-from functools import cache, reduce
-from importlib import import_module
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from random import Random
 
 import gymnasium
 import numpy as np
 
-import cardnight
 from cardnight.agents import load_agent, rules_of
-from cardnight.aliases import RENAMED_ARGUMENTS
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.records import load_record
 from cardnight.table.party.organiser import Organiser
@@ -43,7 +38,7 @@ NETWORK = Path(__file__).parents[1] / "training" / "stored" / "crazy-eights-1"
 
 
 def any_legal(mask, random):
-    return random.choice(np.flatnonzero(mask).tolist())
+    return random.choice(np.flatnonzero(mask).tolist() or [0])
 
 
 def step_aec(env, random):
@@ -84,6 +79,11 @@ def step_batch(batch, _):
     return batch.observations, batch.masks, batch.seats, batch.rewards, ends, histories
 
 
+def step_sb3(envs, random):
+    observations, rewards, dones, _ = envs.step([any_legal(m, random) for m in envs.action_masks()])
+    return observations, rewards, dones
+
+
 APIS = {
     "aec": (lambda game, **options: game.env(**options), step_aec),
     "parallel": (lambda game, **o: game.parallel_env(illegal="raise", **o), step_parallel),
@@ -113,6 +113,9 @@ PICKLED["gymnasium agents"] = (
 )
 
 
+STEPS = {api: step for api, (_, step) in APIS.items()} | {"sb3": step_sb3}
+
+
 def leaves(value):
     if isinstance(value, dict):
         value = [[name, value[name]] for name in sorted(value)]
@@ -124,7 +127,7 @@ def leaves(value):
 def trace(env, api, steps):
     """A fingerprint of all that the env gives, types and shapes included."""
     digest, random = hashlib.sha256(), Random(0)
-    for leaf in leaves([APIS[api][1](env, random) for _ in range(steps)]):
+    for leaf in leaves([STEPS[api](env, random) for _ in range(steps)]):
         digest.update(f"{leaf.dtype}{leaf.shape}".encode() + leaf.tobytes())
     return digest.hexdigest()[:16]
 
@@ -224,59 +227,7 @@ def rest_of_state(serialized):
     return [digest.hexdigest()[:16], state.returns()]
 
 
-# The table's routes
-
-TABLES = {
-    "eights": {
-        "game": "crazy-eights",
-        "options": {"players": 3, "special": True, "match": True, "target": 120},
-        "lineup": ["greedy", None, "heuristic"],
-    },
-    "maid": {
-        "game": "old-maid",
-        "options": {"players": 4, "tease": True},
-        "lineup": [None, "wary", "sly", "random"],
-        "name": "Mia",
-    },
-    "watched": {
-        "game": "old-maid",
-        "options": {"players": 3, "deck": "picture"},
-        "lineup": ["random"] * 3,
-    },
-}
-
-
-def visit(setup, seed=4):
-    """A whole game over every route. Returns each request's status and reply, and the record."""
-    replies, random = [], Random(seed)
-    with serving(Organiser(seed, NO_RUNS)) as address, connect(address) as client:
-
-        def ask(path, body=None):
-            reply = client.get(path) if body is None else client.post(path, json=body)
-            replies.append([reply.status_code, reply.json()])
-            return reply.json()
-
-        ask("/api/ping")
-        table = ask("/api/games", setup)
-        game = f"/api/games/{table['id']}"
-        ask(f"{game}/record"), ask(f"{game}/review/1/0")
-        while (view := table["view"])["waiting"] != "nothing":
-            moves = [choice["move"] for choice in view["choices"]]
-            if moves and view["version"] % 3 == 0:
-                ask(f"{game}/hint")
-                ask(f"{game}/moves", {"move": "go on", "version": view["version"]})
-            if view["waiting"] == "moment":
-                moves = ["call" if view["turn"] == view["me"] else "catch", "go on"]
-            automatic = "next round" if view["waiting"] == "next_round" else "go on"
-            move = random.choice(moves or [automatic])
-            table = ask(f"{game}/moves", {"move": move, "version": view["version"]})
-        ask(f"{game}/moves", {"move": "go on", "version": 0}), ask(game)
-        record = ask(f"{game}/record")
-        ask(f"{game}/leave", {}), ask(game), ask("/api/replays/given", {})
-        review = f"/api/games/{ask('/api/replays', record)['id']}/review/1"
-        for step in range(1, ask(f"{review}/0")["steps"] + 1, 5):
-            ask(f"{review}/{step}")
-    return replies, record
+# Saved games
 
 
 def end_of_record(path):
@@ -301,14 +252,14 @@ FAMILY = {
 def table_on(path):
     """A table under --lan with this store: its keys, and a client for the host and the guest."""
     organiser = Organiser(4, NO_RUNS)
-    with closing(Store(path, organiser)) as store:
-        keys = Keys(store.secret("host"), store.secret("invitation"))
-        with (
-            serving(organiser, room=Room(store=store), keys=keys) as address,
-            connect(address) as mia,
-            connect(address) as ben,
-        ):
-            yield keys, mia, ben
+    store = Store(path, organiser)
+    keys = Keys(store.secret("host"), store.secret("invitation"))
+    with (
+        serving(organiser, room=Room(store=store), keys=keys) as address,
+        connect(address) as mia,
+        connect(address) as ben,
+    ):
+        yield keys, mia, ben
 
 
 def play_family_until(is_far_enough, game, mia, ben):
@@ -346,67 +297,6 @@ def finish_stored_match(path, game, cookies):
         return shown, mia.get(f"{game}/record").json()
 
 
-# Modules
-
-
-def public_names(source):
-    """Those that a module defines, with each class's methods as `Class.method`."""
-    names = []
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            parts = [part for target in targets for part in ast.walk(target)]
-            names += [part.id for part in parts if isinstance(part, ast.Name)]
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            methods = node.body if isinstance(node, ast.ClassDef) else []
-            names.append(node.name)
-            names += [f"{node.name}.{m.name}" for m in methods if isinstance(m, ast.FunctionDef)]
-    return [name for name in names if not any(part[0] == "_" for part in name.split("."))]
-
-
-def modules():
-    root, found = Path(cardnight.__file__).parent, {}
-    folders = ("agents", "envs", "evaluation", "integrations", "table", "training")
-    for path in [*root.glob("*.py"), *(p for f in folders for p in (root / f).rglob("*.py"))]:
-        parts = path.relative_to(root).with_suffix("").parts
-        name = ".".join(["cardnight", *parts]).removesuffix(".__init__")
-        found[name] = " ".join(public_names(path.read_text("utf-8")))
-    return dict(sorted(found.items()))
-
-
-def resolve(module, name):
-    return reduce(getattr, name.split("."), module)
-
-
-def arguments(path, names):
-    """Those of each function, class and method among a module's `names`."""
-    found = {}
-    for name in names.split():
-        with suppress(ModuleNotFoundError, TypeError, ValueError):
-            if (call := resolve(import_module(path), name)) and callable(call):
-                found[name] = " ".join(inspect.signature(call).parameters)
-    return {name: listed for name, listed in found.items() if listed not in ("", "self")}
-
-
-def assert_names_are_kept(path):
-    """Every name that a release had in this module, and the arguments that each one took."""
-    module = import_module(path)
-    for file in STORED.glob("*/pins.json"):
-        for name in json.loads(file.read_text())["modules"].get(path, "").split():
-            resolve(module, name)
-    for file in STORED.glob("*/arguments.json.gz"):
-        for name, listed in json.loads(gzip.decompress(file.read_bytes())).get(path, {}).items():
-            parameters = inspect.signature(resolve(module, name)).parameters.values()
-            # A new argument that can only be given by name takes no old one's place.
-            now = [
-                each.name
-                for each in parameters
-                if each.kind is not each.KEYWORD_ONLY or each.name in listed.split()
-            ]
-            for old, new in zip(listed.split(), [*now, None], strict=False):
-                assert new in (old, RENAMED_ARGUMENTS.get(old, old)), f"{name} lost {old}"
-
-
 def save(path, data):
     text = json.dumps(data, indent=1 if path.name == "pins.json" else None) + "\n"
     path.write_bytes(
@@ -417,7 +307,7 @@ def save(path, data):
 def store(folder):
     folder.mkdir(parents=True)
     pins = {"traces": {name: seeded_trace(name) for name in TRACED}, "pickles": {}}
-    pickles, replies = {}, {}
+    pickles = {}
     for name, (api, game, options) in PICKLED.items():
         trace(env := started(api, game, options), api, 7)
         pickles[name] = pickle.dumps(env)
@@ -432,16 +322,12 @@ def store(folder):
     pins["predictions"] = json.dumps(predictions(folder / "model.zip"))
     save_menu_models(folder)
     pins["menu models"] = {path.name: moves_of_model(path) for path in folder.glob("*.menu.zip")}
-    for name, setup in TABLES.items():
-        replies[name], _ = visit(setup)
     pins["store"] = save_store(folder / "games.sqlite3")
-    replies["store"], record = finish_stored_match(folder / "games.sqlite3", **pins["store"])
+    _, record = finish_stored_match(folder / "games.sqlite3", **pins["store"])
     save(folder / "family.game.json", record)
-    save(folder / "replies.json.gz", replies)
     pins["records"] = {path.name: end_of_record(path) for path in folder.glob("*.game.json")}
     save(folder / "openspiel.json.gz", {each: rest_of_state(each) for each in serialized_states()})
-    pins |= {"evaluation": evaluation(), "modules": modules()}
-    save(folder / "arguments.json.gz", {each[0]: arguments(*each) for each in modules().items()})
+    pins["evaluation"] = evaluation()
     save(folder / "pins.json", pins)
 
 

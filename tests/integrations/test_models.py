@@ -98,11 +98,36 @@ def test_a_model_that_reads_the_history_is_given_it():
     assert wins("sb3:model.zip") == wins(model)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [{"net_arch": [8]}, {"activation_fn": torch.nn.Tanh}, {"ortho_init": False}, {"hide": ["x"]}],
+    ids=lambda arguments: next(iter(arguments)),
+)
+def test_move_policy_refuses_what_it_cannot_heed(arguments):
+    (name,) = arguments
+    with pytest.raises(InputError, match="unknown feature 'x'" if name == "hide" else name):
+        MaskablePPO(MovePolicy, make_vec_env(EIGHTS), policy_kwargs=arguments)
+
+
+def test_move_policy_heeds_the_optimiser_and_can_be_saved_alone():
+    arguments = {"optimizer_class": torch.optim.SGD, "optimizer_kwargs": {"momentum": 0.5}}
+    model = PPO(MovePolicy, make_vec_env(EIGHTS, 4, menu=True), policy_kwargs=arguments, **SMALL)
+    model.learn(64).policy.save("policy.pth")
+    for policy in model.policy, MovePolicy.load("policy.pth"):
+        assert type(policy.optimizer) is torch.optim.SGD
+        assert policy.optimizer.defaults["momentum"] == 0.5
+
+
+def test_training_without_masks_is_stopped():
+    with pytest.raises(InputError, match=r"masks.*menu=True"), pytest.warns(UserWarning):
+        PPO("MlpPolicy", gymnasium.make(EIGHTS), seed=0).learn(2048)
+
+
 def test_a_model_in_training_is_its_own_opponent():
     model = MaskablePPO("MlpPolicy", make_vec_env(EIGHTS, 16, menu=True), 0.01, **SMALL)
     envs = make_vec_env(EIGHTS, 16, seed=0, menu=True, opponents=model, illegal="raise")
     model.set_env(envs)
-    (opponent,), batch = envs._opponents.agents(None), crazy_eights_v0.batch(200, seed=0)
+    (opponent,), batch = envs._seats.seating.agents, crazy_eights_v0.batch(200, seed=0)
     before = opponent.act_batch(batch.observations, batch.masks)
     model.learn(1024).save("model.zip")
     after = opponent.act_batch(batch.observations, batch.masks)

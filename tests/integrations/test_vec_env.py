@@ -102,7 +102,7 @@ def test_a_seed_fixes_a_whole_training():
 
 
 def hands(envs):
-    return [envs._describe(table)["hands"] for table in range(envs.num_envs)]
+    return [envs._seats.tables.describe(table)["hands"] for table in range(envs.num_envs)]
 
 
 def test_a_reset_by_index_deals_those_tables_alone():

@@ -11,9 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from helpers.card_table import NO_RUNS, connect, eights, move
+from starlette.testclient import TestClient
 
 from cardnight import commandline
 from cardnight.agents import agent_names
@@ -26,6 +28,7 @@ from cardnight.table import command
 from cardnight.table.party.organiser import Organiser
 from cardnight.table.party.plan import Plan, start_screen
 from cardnight.table.web import launch
+from cardnight.table.web.invitations import Keys
 
 PLAY = str(Path(__file__).parents[2] / "play.py")
 
@@ -156,17 +159,32 @@ def test_the_addresses_for_other_devices_come_from_the_interfaces(monkeypatch):
     monkeypatch.setattr("psutil.net_if_addrs", lambda: addresses)
     stats = {name: SimpleNamespace(isup=name != "eth0") for name in found}
     monkeypatch.setattr("psutil.net_if_stats", lambda: stats)
-    *joining, warning = launch._directions("0.0.0.0", 8808, None)
+    *joining, warning = launch._directions("0.0.0.0", 8808, keys := Keys("secret", "open"))
     assert [line.split()[-1] for line in joining] == [
-        "http://192.168.1.20:8808/",
-        "http://172.17.0.1:8808/",
+        "http://192.168.1.20:8808/?invitation=open",
+        "http://172.17.0.1:8808/?invitation=open",
     ]
-    assert (warning[:20], launch._directions("127.0.0.1", 8808, None)) == (
-        "Anyone who can reach",
-        [],
-    )
+    assert warning.startswith("Keep the first address to yourself")
     stats.clear()
-    assert "on no network" in launch._directions("0.0.0.0", 8808, None)[0]
+    assert "on no network" in launch._directions("0.0.0.0", 8808, keys)[0]
+
+
+@pytest.mark.parametrize(("address", "status"), [("0.0.0.0", 403), ("localhost", 200)])
+def test_beyond_loopback_a_visitor_needs_a_key(address, status, monkeypatch, capsys):
+    def visit(server, listeners):
+        listeners[0].close()
+        client = TestClient(server.config.app, "http://127.0.0.1")
+        assert client.get("/api/lobby").status_code == status
+        client.get(
+            re.search(r"http://\S+", capsys.readouterr().out)[0].replace("localhost", "127.0.0.1")
+        )
+        visited.append(client.get("/api/lobby").json()["host"])
+
+    visited = []
+    monkeypatch.setattr(launch._Server, "run", visit)
+    monkeypatch.setattr(launch, "threading", Mock(**{"Thread().is_alive.return_value": False}))
+    command.play(parsed("--host", address, "--port", "0", "--no-browser"))
+    assert visited == [True]
 
 
 def test_before_installing_it_says_how_to(tmp_path):

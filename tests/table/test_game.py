@@ -5,8 +5,8 @@ from helpers.card_table import at_table, cards_named, eights, maid, new_game, ne
 from helpers.deals import CrazyEights
 
 from cardnight.errors import AgentError, IllegalMoveError, InputError
-from cardnight.table import turns as game_module
 from cardnight.table.board import Board
+from cardnight.table.game import table_game as game_module
 from cardnight.table.game.table_game import Waiting
 from cardnight.table.presenters.onlooker import Onlooker
 
@@ -36,7 +36,7 @@ def alongside_env(game, seed):
     """Each move's events, with the env's own table before and after it."""
     env, made = game.rules.env(illegal="raise"), 0
     env.reset(seed=seed)
-    yield game.opening, env.describe(), env.describe()
+    yield game.events_since(-1), env.describe(), env.describe()
     while game.waiting is not Waiting.NOTHING:
         before, events = env.describe(), next_move(game)
         for action in game.record().moves[made:]:
@@ -75,7 +75,7 @@ def test_the_events_account_for_every_card(rules):
     for events, before, _ in alongside_env(game, 5):
         for event in events:
             if event["kind"] == "deal":
-                sizes = [len(hand) for hand in event["hands"]]
+                sizes = [len(hand) for hand in event["after"]["hands"]]
             source = before["offerer"] if event.get("source") == "fan" else event.get("source")
             for place, sign in ((source, -1), (event.get("target"), 1)):
                 if isinstance(place, int):
@@ -106,9 +106,9 @@ def test_one_step_can_be_told_to_each_onlooker():
 
 def test_old_maid_deals_whole_hands_and_lays_down_true_pairs():
     game = new_game(maid(), "random", seed=2, seat=None)
-    dealt = game.opening[0]["hands"]
+    dealt = game.events_since(-1)[0]["after"]["hands"]
     assert [len(hand) for hand in dealt] == [13, 13, 13, 12]
-    for event in (each for each in game.opening if each["kind"] == "pairs"):
+    for event in (each for each in game.events_since(-1) if each["kind"] == "pairs"):
         cards, seat = event["cards"], event["seat"]
         assert [card[0] for card in cards[::2]] == [card[0] for card in cards[1::2]]
         assert sorted(cards + game.view()["hands"][seat]) == sorted(dealt[seat])

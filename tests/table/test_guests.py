@@ -89,7 +89,6 @@ def test_a_guest_is_served_only_the_page_and_their_own_game(lan, path):
     assert served(lan.guest()) == anyone
     own_game = {"GAME", "GAME/glance", "GAME/events", "GAME/moves", "GAME/hint", "GAME/rules"}
     assert served(lan.ben) == anyone | own_game
-    assert lan.ben.get(path).json()["setup"] is None
 
 
 def test_a_credential_shows_and_moves_one_seat(lan, path):

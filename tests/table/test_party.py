@@ -184,7 +184,7 @@ def test_an_early_call_counts_after_a_restart(night):
 def test_three_at_one_screen_are_asked_who_made_the_catch(night):
     move(night.host, path := one_card_soon(night), "3H")
     assert move(night.host, path, "go on")["view"]["hands"][0] == [None]
-    assert move(night.host, path, "catch", seat="ask")["catchers"] == [1, 2]
+    assert move(night.host, path, "catch")["catchers"] == [1, 2]
     night.restart()
     assert night.room.find(path.rpartition("/")[2])._seconds_to_wait(0) is None
     assert "error" in move(night.host, path, "catch", seat=0)

@@ -169,9 +169,9 @@ def test_a_version_1_record_is_played_on_from_where_it_stops():
         Organiser(0, NO_RUNS).resume(game.record())
 
 
-def test_only_a_record_with_several_people_needs_version_2():
+def test_every_record_is_saved_in_the_newest_version():
     records = (new_game(eights(), people=people).record() for people in ((0,), (0, 1)))
-    assert [json.loads(record.to_json())["version"] for record in records] == [1, 2]
+    assert [json.loads(record.to_json())["version"] for record in records] == [2, 2]
 
 
 def test_the_agent_in_a_record_is_only_a_label():

@@ -13,9 +13,8 @@ from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.records import MAX_RECORD_BYTES, read_record
 from cardnight.table.party.organiser import Organiser
-from cardnight.table.web.guards import OwnPagesOnly
+from cardnight.table.web.guards import MAX_BODY_BYTES, OwnPagesOnly
 from cardnight.table.web.room import IDLE_SECONDS, Room
-from cardnight.table.web.server import MAX_BODY_BYTES
 
 SEED = 918_273_645
 TWO = {"game": "crazy-eights", "options": {}, "lineup": [None, "heuristic"]}
@@ -124,12 +123,12 @@ def test_the_page_may_choose_only_listed_agents(client, runs):
         ({"lineup": [None, None], "people": [{"name": "Mia"}] * 2}, "two people are called Mia"),
         ({"people": [{"name": "Mia", "elsewhere": True}]}, "start the table with --lan"),
         ({"pace": "warp"}, "unknown pace"),
-        ({"name": "e" + "\u0301" * 500}, "1 to 20 characters"),
-        ({"name": "\u200d"}, "1 to 20 characters"),
-        ({"name": "a\u202eb"}, "printable"),
-        ({"name": "x" * 21}, "1 to 20 characters"),
-        ({"name": ["x"]}, "must be text"),
-        ({"name": "a\nb"}, "printable"),
+        ({"people": [{"name": "e" + "\u0301" * 500}]}, "1 to 20 characters"),
+        ({"people": [{"name": "\u200d"}]}, "1 to 20 characters"),
+        ({"people": [{"name": "a\u202eb"}]}, "printable"),
+        ({"people": [{"name": "x" * 21}]}, "1 to 20 characters"),
+        ({"people": [{"name": ["x"]}]}, "must be text"),
+        ({"people": [{"name": "a\nb"}]}, "printable"),
     ],
 )
 def test_a_wrong_request_is_told_why(client, changes, message):
@@ -262,7 +261,7 @@ def test_an_unfinished_game_is_saved_only_if_it_is_one_persons(client):
         table = start(client, lineup=lineup)
         path = f"/api/games/{table['id']}/record"
         assert table["can_save"] == (status == 200)
-        assert [client.get(path + ask).status_code for ask in ("", "?unfinished")] == [409, status]
+        assert client.get(path).status_code == status
 
 
 def test_the_start_screen_is_told_the_levels_the_target_and_what_is_wrong_with_a_name(client):

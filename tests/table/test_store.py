@@ -24,7 +24,7 @@ from cardnight.envs import replay
 from cardnight.table.party import store as store_module
 from cardnight.table.party.organiser import Organiser
 from cardnight.table.party.party import Party, new_id
-from cardnight.table.party.store import OvertakenError, Store
+from cardnight.table.party.store import OvertakenError, Store, unfinished_among
 from cardnight.table.web.room import Room
 
 TWO = {"game": "crazy-eights", "lineup": [None, "heuristic"]}
@@ -68,7 +68,7 @@ def test_a_game_comes_back_as_each_person_saw_it(opened, rules):
             assert back.game.finished_rounds == game.finished_rounds
         was_between_rounds = game.turn is None
     assert game.finished_rounds > 1 or rules.game.name == "old-maid"
-    assert (opened().unfinished(), opened().load("no such game")) == ({}, None)
+    assert (unfinished_among(opened().contents()[0]), opened().load("no such game")) == ({}, None)
 
 
 def test_a_stand_in_and_the_secrets_come_back(opened):
@@ -138,7 +138,7 @@ def test_at_the_limit_only_finished_and_long_forgotten_games_make_way(opened, mo
     kept(store, new_game(eights()))
     assert store.load(old.id) is None
     assert "3 unfinished games, the limit" in kept(store, new_game(eights())).unsaved
-    assert recent.id in store.unfinished()
+    assert recent.id in unfinished_among(store.contents()[0])
 
 
 def sql(path, script):
@@ -256,7 +256,10 @@ def test_two_tables_both_go_on_storing_when_their_file_is_deleted(opened, path):
     path.unlink()
     for store, party in zip(stores, parties, strict=True):
         store.keep(party)
-    assert ({*opened().unfinished()}, opened().secret("host")) == ({p.id for p in parties}, key)
+    assert ({*unfinished_among(opened().contents()[0])}, opened().secret("host")) == (
+        {p.id for p in parties},
+        key,
+    )
 
 
 @pytest.fixture

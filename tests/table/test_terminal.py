@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -179,6 +180,8 @@ def test_a_round_in_a_real_terminal(flags, way_out):
         env=colours | {"TERM": "xterm-256color"},
         encoding="utf-8",
         timeout=COMPILE_SECONDS,
+        # A shell's background job ignores Ctrl-C, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     child.delaybeforesend, child.logfile_read = None, io.StringIO()
     prompt = "\x1b[1;36m> "

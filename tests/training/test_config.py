@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from cardnight.envs.mix import all_of
 from cardnight.errors import InputError
 from cardnight.training import sweep
-from cardnight.training.config import Config, read_toml
+from cardnight.training.config import Config, read_config
 
 ROOT = Path(__file__).parents[2]
 TEXT = '# Für später\nplayers = 4\nspecial = ["skip"]\nminutes = 2\n[[mix]]\nplayers = 3\n'
@@ -14,8 +15,8 @@ TEXT = '# Für später\nplayers = 4\nspecial = ["skip"]\nminutes = 2\n[[mix]]\np
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_config_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     (tmp_path / "a.toml").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
-    config = Config.of(read_toml(tmp_path / "a.toml"))
-    assert [(each.players, each.special) for each in config.rule_sets] == [
+    config = Config.of(read_config(tmp_path / "a.toml"))
+    assert [(each.players, each.special) for each in all_of(config.rules)] == [
         (4, ("skip",)),
         (3, ("skip",)),
     ]
@@ -26,7 +27,10 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, encoding, line_e
     ("text", "message"),
     [
         ("entropi = 1", "unknown key 'entropi'. Did you mean 'entropy'"),
-        ("hand-size = 5", "Did you mean 'hand_size'"),
+        ("hand-size = 5\nhand_size = 6", "one key twice"),
+        ("# steps = 5", "is empty: it sets no option"),
+        ("rules = 'mao'", "unknown rule set 'mao'"),
+        ("rules = 3", "unknown rule set 3"),
         ("players = '4'", "whole number from 2 to 8, not '4'"),
         ("match = 'yes'", "true or false"),
         ("tease = true", "option of Old Maid"),
@@ -42,7 +46,7 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, encoding, line_e
 def test_a_wrong_config_is_refused(tmp_path, text, message):
     (tmp_path / "a.toml").write_text(f"{text}\n")
     with pytest.raises(InputError, match=message):
-        sweep.plan(read_toml(tmp_path / "a.toml"))
+        sweep.plan(read_config(tmp_path / "a.toml"))
 
 
 def test_flags_win():
@@ -70,9 +74,30 @@ def test_an_option_goes_with_what_it_needs(values, change):
     wanted = Config.of({"game": values.get("game", "crazy-eights"), **change}).rules.options
     (flagged,) = sweep.plan(sweep.with_flags(values, change))
     assert flagged.config.rules.options == wanted
-    assert Config.of(values | {"mix": [change]}).rule_sets[1] == wanted
+    assert all_of(Config.of(values | {"mix": [change]}).rules)[1] == wanted
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.toml")), ids=lambda path: path.name)
 def test_the_committed_configs_are_valid(path):
-    assert all(run.config.settings.steps for run in sweep.plan(read_toml(path)))
+    assert all(run.config.settings.steps for run in sweep.plan(read_config(path)))
+
+
+def options_of(values, **flags):
+    return [
+        run.config.rules.options.changed() for run in sweep.plan(sweep.with_flags(values, flags))
+    ]
+
+
+def test_a_config_and_a_grid_take_a_rule_set_and_other_keys_lie_over_it(tmp_path):
+    (tmp_path / "a.toml").write_text('Rules = "Queens Skip"\nhand-size = 4\npowers = "K=+3 A=none"')
+    values = read_config(tmp_path / "a.toml")
+    powers = {"A": "none", "2": "draw 2", "Q": "skip", "K": "draw 3"}
+    assert options_of(values) == [{"hand_size": 4, "powers": powers}]
+    assert options_of(values, rules="tiny") == options_of({"rules": "tiny"})
+    grid = {"players": 3, "grid": {"rules": ["mau-mau", "queens-skip"]}}
+    assert [
+        (each["players"], each["powers"]) for each in options_of(grid, more_powers="K=skip")
+    ] == [
+        (3, {"7": "draw 2", "8": "skip", "K": "skip"}),
+        (3, {"A": "reverse", "2": "draw 2", "Q": "skip", "K": "skip"}),
+    ]

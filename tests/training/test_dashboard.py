@@ -42,10 +42,10 @@ def test_the_curve_grows_and_drops_the_steps_that_a_run_goes_back_on(
 ):
     update = Learner.update
 
-    def watched(learner, rate):
+    def watched(learner, rate, *more):
         steps = learner.model.num_timesteps
         wait_for([*range(0, steps + 1, 512)])
-        return sys.exit(9) if steps == 1024 else update(learner, rate)
+        return sys.exit(9) if steps == 1024 else update(learner, rate, *more)
 
     with tensorboard(tmp_path, fast) as wait_for:
         with monkeypatch.context() as patch:

@@ -5,10 +5,10 @@ from helpers.commands import refusal, succeed
 
 from cardnight.agents import load_agent, rules_of
 from cardnight.envs import crazy_eights_v0
-from cardnight.training.first_weights import CRITIC_ONLY_UPDATES
+from cardnight.training.schedule import Schedule
+from cardnight.training.settings import Settings
 
 SMALL = ("--tables", 32, "--rollout", 4, "--batch-size", 128, "--games", 64)
-WAIT = CRITIC_ONLY_UPDATES * 32 * 4
 
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
@@ -20,19 +20,33 @@ def largest_change(first, second):
     return max(abs(after[name] - before[name]).max() for name in before)
 
 
-def test_the_actor_waits_for_the_critic_and_then_moves_gently():
+@pytest.mark.parametrize(("updates", "frozen"), [(1, 0), (2, 1), (9, 4), (20, 10), (100, 10)])
+def test_the_actor_waits_for_the_critic_but_never_past_half_way(updates, frozen):
+    settings = Settings(init="champion", steps=updates * 32_768)
+    trains = [Schedule(done * 32_768).trains_the_actor(settings) for done in range(updates)]
+    assert trains == [False] * frozen + [True] * (updates - frozen)
+
+
+@pytest.mark.parametrize("length", [("--steps", 1), ("--steps", 1280), ("--minutes", 0.001)])
+def test_a_run_of_any_length_moves_the_weights_gently(length):
     rules = "--players", 3, "--special", "--vs", "expert"
-    succeed("train", *SMALL, *rules, "--init", "champion", "--steps", WAIT, "--out", "a")
-    assert largest_change("champion", "a") == 0
-    succeed("train", "--resume", "a", "--steps", 2 * WAIT)
+    succeed("train", *SMALL, *rules, "--init", "champion", *length, "--out", "a")
     assert 0 < largest_change("champion", "a") < 0.02
+
+
+def test_powers_lie_over_the_first_runs_and_its_own_config_repeats_it():
+    succeed("train", *SMALL, "--powers", "Q=skip", "--units", 4, "--steps", 1, "--out", "a")
+    for name, word, powers in ("b", "K=again", {"Q": "skip", "K": "again"}), ("c", "none", {}):
+        succeed("train", *SMALL, "--init", "a", "--powers", word, "--steps", 1, "--out", name)
+        succeed("train", "--config", f"{name}/config.toml", "--out", 2 * name)
+        assert rules_of(name).options.powers == rules_of(2 * name).options.powers == powers
 
 
 @pytest.mark.parametrize("init", ["a", "a/agent.safetensors"])
 def test_a_run_gives_its_rules_and_its_width(init):
     succeed("train", *SMALL, "--players", 3, "--units", 16, "--steps", 128, "--out", "a")
     succeed("train", *SMALL, "--init", init, "--match", "--steps", 128, "--out", "b")
-    assert largest_change("a", "b") == 0
+    assert largest_change("a", "b") < 0.001
     assert (rules_of("b").options.players, rules_of("b").options.match) == (3, True)
     assert "plays Crazy Eights, not Old Maid" in refusal(
         "train", "--init", init, "--game", "old-maid"

@@ -32,10 +32,10 @@ def files_in(folder):
 def test_a_signal_saves_the_run(tmp_path, monkeypatch, number):
     update = Learner.update
 
-    def interrupted(learner, rate):
+    def interrupted(learner, rate, *more):
         if learner.model.num_timesteps == 1024:
             signal.raise_signal(number)
-        return update(learner, rate)
+        return update(learner, rate, *more)
 
     monkeypatch.setattr(Learner, "update", interrupted)
     stopped = run("train", *TINY, "--steps", 2560, "--out", "a")
@@ -138,8 +138,8 @@ def test_damaged_weights_are_refused_and_then_mended_from_the_checkpoint():
 def test_a_run_that_diverges_says_so_and_keeps_its_last_good_checkpoint(monkeypatch, ruin):
     update = Learner.update
 
-    def too_fast(learner, rate):
-        return update(learner, ruin if learner.model.num_timesteps == 1024 else rate)
+    def too_fast(learner, rate, *more):
+        return update(learner, ruin if learner.model.num_timesteps == 1024 else rate, *more)
 
     with monkeypatch.context() as patch:
         patch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)

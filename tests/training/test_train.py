@@ -193,7 +193,7 @@ def test_an_existing_folder_is_never_overwritten(trained):
         ("--device tpu", "Choose from: auto"),
         ("--self-play 0.7 --past-play 0.7", "at most 1"),
         ("--batch-size 1000", "must divide"),
-        ("--hide nothing", "unknown Crazy Eights feature"),
+        ("--hide nothing", "unknown feature"),
         ("--game old-maid --critic-sees-hands", "not available"),
         ("--game old-maid --special", "option of Crazy Eights"),
         ("--config none.toml", "no config file"),

@@ -13,6 +13,7 @@ import pytest
 from helpers import pins
 from helpers.commands import scores
 from helpers.examples import EXAMPLES
+from helpers.pickles import private_names_in
 from open_spiel.python import observation, policy, rl_environment
 from open_spiel.python.algorithms import ismcts, mcts
 from open_spiel.python.bots.policy import PolicyBot
@@ -106,12 +107,26 @@ def test_any_bot_is_an_agent():
     assert rate.low < 1 / 3 < rate.high
 
 
-def test_a_released_state_plays_on_as_it_did_and_the_names_are_kept():
-    stored = pins.STORED / "0a863b2" / "openspiel.json.gz"
-    recorded = json.loads(gzip.decompress(stored.read_bytes()))
+@pytest.mark.parametrize("release", ["0a863b2", "9a1ba82"])
+def test_a_released_state_plays_on_as_it_did(release):
+    recorded = json.loads(
+        gzip.decompress((pins.STORED / release / "openspiel.json.gz").read_bytes())
+    )
     assert len(recorded) == 2
     assert [*map(pins.rest_of_state, recorded)] == [*recorded.values()]
-    pins.assert_names_are_kept(openspiel.__name__)
+
+
+@pytest.mark.parametrize("options", [{}, crazy_eights_v0.RULE_SETS["mau-mau"]])
+def test_the_game_of_an_env_is_serialized_by_public_names(options):
+    game = openspiel.load_game(crazy_eights_v0.env(**options))
+    pyspiel.random_sim_test(game, 1, True, False)
+    state = next(states(game, None))
+    assert private_names_in(pickle.dumps([game, vars(state)])) == set()
+
+
+def test_a_mix_is_refused():
+    with pytest.raises(InputError, match="mix of 2"):
+        openspiel.load_game(crazy_eights_v0.batch(2, mix=[{"wild": "J"}]))
 
 
 @pytest.mark.parametrize("name", crazy_eights_v0.RULE_SETS)

@@ -153,8 +153,8 @@ export class Playing {
     this.felt.refuse(refusal, element);
   }
 
-  /** @param {string} move @param {Element} [element] @param {number | "ask"} [seat] */
-  async #move(move, element, seat = move === "catch" ? "ask" : undefined) {
+  /** @param {string} move @param {Element} [element] @param {number} [seat] */
+  async #move(move, element, seat) {
     const { question, missed } = answering();
     if (question === undefined) return missed(); // The cards were still being dealt.
     const runsOn = this.felt.game.runsOn || move === "go on";

@@ -126,7 +126,7 @@ export class Reviewing {
   /** Fetch a frame. If the server has no such frame, say so, and ask for the first one instead. */
   async #frame(round, step) {
     try {
-      return await get(`games/${this.table.id}/review/${round}/${step}?so_far`);
+      return await get(`games/${this.table.id}/review/${round}/${step}`);
     } catch (error) {
       if (!(error instanceof Refusal) || (round === 1 && step === 0)) throw error;
       this.#wanted = { round: 1, step: 0 };

@@ -45,7 +45,7 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
  *   (path: `setup${string}`): Promise<Setup>,
  *   (path: `games/${string}/rules`): Promise<RuleBook>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
- *   (path: `games/${string}/review/${number}/${number}?so_far`): Promise<Frame>,
+ *   (path: `games/${string}/review/${number}/${number}`): Promise<Frame>,
  *   (path: `games/${string}/review/${number}/marks`): Promise<Findings>,
  *   (path: `games/${string}`): Promise<Table>,
  * }}
@@ -65,7 +65,7 @@ export const checkNames = (names) => parsed("names", posting({ names }));
 
 // A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */
-export const recordOf = (id) => request(`games/${id}/record?unfinished`);
+export const recordOf = (id) => request(`games/${id}/record`);
 /** @param {string} id */
 export const leave = (id) => request(`games/${id}/leave`, posting({}));
 

@@ -106,7 +106,7 @@ export class Following {
    * Send a move, in answer to the version `question`. The server refuses it if the game has moved
    * on since. With `runsOn`, this screen's own moves in a row do not count as that.
    * @param {string} move
-   * @param {{question?: number, runsOn?: boolean, seat?: number | "ask"}} how `seat` made a catch.
+   * @param {{question?: number, runsOn?: boolean, seat?: number}} how `seat` made a catch.
    */
   send(move, { question = 0, runsOn = false, seat } = {}) {
     const { id } = this.latest;
