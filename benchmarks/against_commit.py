@@ -71,7 +71,7 @@ def compare(folders: list[Path], turns: int) -> None:
         for tables, history in ROWS:
             pairs = [
                 (
-                    then.submit(speed, game, tables, 0).result(),
+                    then.submit(speed, game, tables, history).result(),
                     now.submit(speed, game, tables, history).result(),
                 )
                 for _ in range(turns)
@@ -79,7 +79,7 @@ def compare(folders: list[Path], turns: int) -> None:
             old, new = map(statistics.median, zip(*pairs, strict=True))
             ratio = statistics.median(after / before for before, after in pairs)
             api = f"`batch` of {tables:,}" if tables else "AEC"
-            api += f", now with `history={history}`" if history else ""
+            api += f" with `history={history}`" if history else ""
             print(f"| {game} | {api} | {old:,.0f} | {new:,.0f} | {ratio:.2f} |", flush=True)
 
 

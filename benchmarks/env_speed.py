@@ -21,6 +21,7 @@ TABLE_COUNTS = (1_000, 3_000, 10_000, 30_000, 100_000)
 SETTINGS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("crazy-eights", {"players": 2}),
     ("crazy-eights", {"players": 4}),
+    ("crazy-eights", {"players": 4, "history": 32}),
     ("crazy-eights", {"players": 4, "special": True}),
     ("crazy-eights", {"players": 8, "special": True, "match": True}),
     ("old-maid", {"players": 4}),

@@ -13,7 +13,7 @@ from cardnight.evaluation import Contest
 from cardnight.integrations.sb3 import make_vec_env
 
 # The part before the colon is imported first, which registers the id in a new process too.
-GAME = "cardnight.envs:cardnight/CrazyEights-v0"
+GAME = "cardnight:cardnight/CrazyEights-v0"
 # A step with one legal move teaches nothing, so the env plays it.
 TABLE: dict[str, Any] = {"menu": True, "skip_forced": True, "opponents": "heuristic"}
 

@@ -76,7 +76,7 @@ for _ in range(args.steps // STEPS_PER_UPDATE):
         for rows in torch.split(torch.randperm(len(moves)), 250):
             losses = ppo(moves[rows])
             optimizer.zero_grad()
-            (losses["loss_objective"] + losses["loss_critic"]).backward()
+            (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
             optimizer.step()
 
 

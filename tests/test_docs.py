@@ -10,7 +10,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 FENCED = re.compile(
     r"^(?P<indent> *)(?P<fence>`{3,})(?P<language>\w*)[^\n]*\n(?P<code>.*?)^ *(?P=fence) *$",
@@ -19,7 +19,7 @@ FENCED = re.compile(
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]: +(\S+)|(?:src|href)=\"([^\"]+)\"", re.M)
 
 WITHOUT_PYTHON = {
-    *("architecture", "benchmarks", "formats", "installing"),
+    *("CHANGELOG", "architecture", "benchmarks", "formats", "installing"),
     *("playing", "reference", "results", "training"),
 }
 

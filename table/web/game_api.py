@@ -210,7 +210,8 @@ class GameApi:
     async def record(self, request: Request) -> Response:
         require_host(request)  # With `--seed`, one game's seed reveals the next game's cards.
         async with self._game(request) as opened:
-            if not opened.can_save:
+            is_asked_for = "unfinished" in request.query_params and opened.can_save
+            if opened.game.waiting is not Waiting.NOTHING and not is_asked_for:
                 raise HTTPException(409, "A record tells every card. Finish or leave the game.")
             return _record(opened.game)
 

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import Mock
 
 import pytest
 from helpers.card_table import NO_RUNS, connect, eights, move
@@ -182,7 +181,7 @@ def test_beyond_loopback_a_visitor_needs_a_key(address, status, monkeypatch, cap
 
     visited = []
     monkeypatch.setattr(launch._Server, "run", visit)
-    monkeypatch.setattr(launch, "threading", Mock(**{"Thread().is_alive.return_value": False}))
+    monkeypatch.setattr(launch, "_warm_up", lambda _: None)
     command.play(parsed("--host", address, "--port", "0", "--no-browser"))
     assert visited == [True]
 

@@ -148,7 +148,7 @@ def test_a_wrong_request_is_told_why(client, changes, message):
     ids=["joined", "flag and new", "decomposed", "spaces"],
 )
 def test_a_name_is_counted_as_it_is_read(client, typed, seated):
-    table = start(client, name=typed)
+    table = start(client, people=[{"name": typed}])
     record = read_record(client.post(f"/api/games/{table['id']}/leave").content)
     assert table["seats"][0]["name"] == record.seats[0].name == seated
 
@@ -261,7 +261,7 @@ def test_an_unfinished_game_is_saved_only_if_it_is_one_persons(client):
         table = start(client, lineup=lineup)
         path = f"/api/games/{table['id']}/record"
         assert table["can_save"] == (status == 200)
-        assert client.get(path).status_code == status
+        assert [client.get(path + ask).status_code for ask in ("", "?unfinished")] == [409, status]
 
 
 def test_the_start_screen_is_told_the_levels_the_target_and_what_is_wrong_with_a_name(client):

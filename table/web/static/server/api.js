@@ -65,7 +65,7 @@ export const checkNames = (names) => parsed("names", posting({ names }));
 
 // A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */
-export const recordOf = (id) => request(`games/${id}/record`);
+export const recordOf = (id) => request(`games/${id}/record?unfinished`);
 /** @param {string} id */
 export const leave = (id) => request(`games/${id}/leave`, posting({}));
 
