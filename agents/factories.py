@@ -34,8 +34,6 @@ _USUAL_FACTORY = "make"
 _OF_AN_AGENT = {"act", "obs", "observation"}
 _ADVICE = ". It was called with the env. If it is the agent itself, name it act"
 _BY_PLACE = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
-
 InFile = namedtuple("InFile", "path source attribute argument")  # Pickles of 0.2.0 name this.
 
 
@@ -49,7 +47,7 @@ def file_named(name: str) -> str | None:
 def find_factory(name: str) -> Place:
     _look_in_working_folder()
     if file := file_named(name):
-        if not (path := typed_path(file).resolve()).is_file():
+        if not (path := Path(os.path.normpath(typed_path(file).absolute()))).is_file():
             raise InputError(f"there is no Python file at {file}")
         attribute, *argument = name.removeprefix(file).split(":", 2)[1:] or [_USUAL_FACTORY]
         return str(path), path.read_bytes(), attribute, argument
@@ -59,9 +57,9 @@ def find_factory(name: str) -> Place:
 
 def for_a_pickle(factory: Factory) -> Factory:
     """A factory's place or, if another process may be unable to import it, the factory itself."""
-    if callable(factory) or factory[0] not in {"__main__", *list_registry_pickle_by_value()}:
-        return factory if callable(factory) else (*factory,)
-    return getattr(sys.modules[factory[0]], factory[2])  # type: ignore[no-any-return]
+    if not callable(factory) and factory[0] in {"__main__", *list_registry_pickle_by_value()}:
+        factory = getattr(sys.modules[factory[0]], factory[2])
+    return factory
 
 
 def modules_of(factory: Factory | None, loading: bool = False) -> AbstractContextManager[None]:
@@ -103,17 +101,15 @@ def call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) ->
 
     A function named `act`, or of an `observation`, is the agent itself, and is not called.
     """
-    argument = name.split(":", 2)[2:]
-    make = factory if callable(factory) else _imported(name, *factory[:3])
-    argument = argument if callable(factory) else factory[3]
+    if callable(factory):
+        make, argument = factory, name.split(":", 2)[2:]
+    else:
+        make, argument = _imported(name, *factory[:3]), factory[3]
     try:
         signature, given = inspect.signature(make), dict[str, Any]()
         first = next(iter(signature.parameters), "env")
-        if (
-            first != "env"
-            and {first, getattr(make, "__name__", "")} & _OF_AN_AGENT
-            and not argument
-        ):
+        is_the_agent = first != "env" and {first, getattr(make, "__name__", "")} & _OF_AN_AGENT
+        if is_the_agent and not argument:
             return make
         others = [
             each

@@ -98,7 +98,8 @@ def _unflagged(values: Values, flags: Values) -> Values:
     """The values that no flag replaces. `--rules` replaces every rule."""
     replaced = {*flags, *({"seed", "seeds"} if flags.keys() & {"seed", "seeds"} else ())}
     if "rules" in flags:
-        replaced |= {name for game in GAMES.values() for name in whole(game, {})}
+        rule_set = rule_set_of(flags["rules"])
+        replaced |= {name for game in GAMES.values() for name in whole(game, rule_set)}
     return {name: each for name, each in overridden(values, flags).items() if name not in replaced}
 
 

@@ -101,3 +101,9 @@ def test_a_config_and_a_grid_take_a_rule_set_and_other_keys_lie_over_it(tmp_path
         (3, {"7": "draw 2", "8": "skip", "K": "skip"}),
         (3, {"A": "reverse", "2": "draw 2", "Q": "skip", "K": "skip"}),
     ]
+
+
+def test_a_file_of_rules_as_a_flag_wins_over_the_config(tmp_path):
+    (tmp_path / "ours.toml").write_text("players = 3")
+    values = {"players": 4, "match": True, "wild": "J"}
+    assert options_of(values, rules=str(tmp_path / "ours.toml")) == [{"players": 3, "match": True}]
