@@ -194,6 +194,9 @@ class CardEnv(Restorable, EverySeat, AECEnv):  # type: ignore[misc]
         self._settle(skipper.earned[0])
         return int(table["seat"])
 
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo 1.27's checker asks for this method."""
+
     def _settle(self, rewards: Array) -> None:
         status = self._tables.structs["status"].item()
         self.rewards = dict(zip(self.agents, rewards.tolist(), strict=False))

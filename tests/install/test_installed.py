@@ -159,6 +159,18 @@ def test_a_run_can_be_trained_scored_and_played_against(user, game):
     assert "leave the table" in printed
 
 
+def test_the_libraries_check_an_env_open_a_stored_one_and_have_a_dashboard(user, checkout):
+    """Each of these fails with a library that is too old, although the commands still run."""
+    stored = checkout / "tests/release/stored/9a1ba82/envs.pickle.gz"
+    code = f"""
+import gzip, pickle, pettingzoo.test, tensorboard.default
+from cardnight.envs import old_maid_v0
+pettingzoo.test.api_test(old_maid_v0.env(), num_cycles=5)
+print(len([*map(pickle.loads, pickle.load(gzip.open({str(stored)!r})).values())]))
+"""
+    assert int(user.run("python", "-c", code)[0].split()[-1]) > 0
+
+
 def test_the_shipped_champion_beats_random(user):
     assert user.score("champion")["ci95"][0] > 0.55
 
