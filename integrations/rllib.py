@@ -27,7 +27,7 @@ class RLlibEnv(OverAec, MultiAgentEnv):  # type: ignore[misc]
     `config` is a dict of `game` (a name) and any arguments of the PettingZoo env. Only the seat to
     act gets an observation, except in the last step, which ends the episode for all seats at once.
 
-    >>> env = RLlibEnv({"game": "old-maid", "players": 3, "render_mode": "ansi"})
+    >>> env = RLlibEnv({"game": "crazy-eights", "players": 3, "render_mode": "ansi"})
     >>> observations, infos = env.reset(seed=0)
     """
 

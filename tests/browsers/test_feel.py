@@ -67,6 +67,19 @@ def test_your_turn_sounds_until_it_is_muted_which_is_remembered(phone, sit):
     assert heard.json_value() == {"sounds": 0, "buzzes": 1}
 
 
+def test_your_turn_sounds_when_the_move_and_its_reply_come_together(phone, sit):
+    sit(phone, hearts()), settled(phone)
+    heard = phone.evaluate_handle(LISTEN)
+    phone.evaluate("""async () => {
+        const { YourTurn } = await import(document.querySelector("script[type=module]").src
+            .replace("main.js", "screens/your-turn.js"));
+        const [call, view] = [new YourTurn(), { waiting: "person", turn: 0 }];
+        for (const movers of [[], [0], [0, 1]])
+            call.show({ view, curtain: null, here: [0], events: movers.map((seat) => ({ seat })) });
+    }""")
+    assert heard.json_value()["buzzes"] == 2  # Not for a seat's own moves in a row.
+
+
 def test_a_hidden_tab_is_called_when_its_turn_comes(desktop, sit):
     game = sit(desktop, hearts())
     set_pace(desktop, "slow"), take_a_step(desktop)

@@ -1,4 +1,4 @@
-from importlib import import_module
+import pickle
 
 import numpy as np
 import pytest
@@ -147,9 +147,9 @@ def test_on_the_menu_rllibs_own_check_makes_no_illegal_move(table):
     assert seen["observations"].shape == (env.game.menu.size,)
 
 
-def test_the_env_is_documented_and_keeps_its_released_path():
+def test_the_env_is_documented_and_found_by_the_name_in_a_stored_config():
     test_docstrings.test_a_public_call_is_documented(RLlibEnv)
-    assert import_module("cardnight.rllib").RLlibEnv is RLlibEnv
+    assert pickle.loads(b"ccardnight.rllib\nRLlibEnv\n.") is RLlibEnv
     pins.assert_names_are_kept("cardnight.integrations.rllib")
 
 

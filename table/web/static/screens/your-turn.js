@@ -21,7 +21,9 @@ export class YourTurn {
     const seat = isDue ? view.turn : null;
     const whose = seat !== null && here.length > 1 ? `${seats[seat].name}'s` : "Your";
     showTitle(table, seat === null ? "" : `${whose} turn`);
-    if (seat !== null && seat !== this.#called) {
+    // This seat's last move and the others' replies may come in one message.
+    const othersMoved = table.events.some((event) => (event.seat ?? seat) !== seat);
+    if (seat !== null && (seat !== this.#called || othersMoved)) {
       playSound("turn");
       if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MS);
     }
