@@ -56,7 +56,7 @@ class RLlibEnv(OverAec, MultiAgentEnv):  # type: ignore[misc]
     def step(self, action_dict: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         """Take the action in `action_dict`, a dict by agent, for the seat to act.
 
-        >>> results = env.step(dict.fromkeys(observations, 0))
+        >>> results = env.step({who: observations[who]["action_mask"].argmax() for who in infos})
         """
         self._pass_on(action_dict)
         env = self._env

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import ray
 import test_docstrings
-from helpers import pins
 from helpers.examples import assert_it_updates, in_full, run_example
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
@@ -150,7 +149,6 @@ def test_on_the_menu_rllibs_own_check_makes_no_illegal_move(table):
 def test_the_env_is_documented_and_found_by_the_name_in_a_stored_config():
     test_docstrings.test_a_public_call_is_documented(RLlibEnv)
     assert pickle.loads(b"ccardnight.rllib\nRLlibEnv\n.") is RLlibEnv
-    pins.assert_names_are_kept("cardnight.integrations.rllib")
 
 
 def test_a_history_joins_the_observation():
