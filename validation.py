@@ -52,7 +52,8 @@ def meant(value: object, choices: Collection[str]) -> str | None:
     """The one among `choices` that `value` names, however it is spelt."""
     if not isinstance(value, str) or value in choices:
         return value if isinstance(value, str) else None
-    found = [choice for choice in choices if plain_name(choice) == plain_name(value)]
+    typed = plain_name(value)
+    found = [choice for choice in choices if plain_name(choice) == typed]
     return found[0] if len(found) == 1 else None
 
 

@@ -10,6 +10,5 @@ def label_of(name: str, parts: int = 1) -> str:
     """An agent's name, or the last `parts` of its path, as short printable text."""
     path = Path(name).absolute()
     path = path.parent if path.name == WEIGHTS_FILE else path  # All runs use this file name.
-    return (
-        UNPRINTABLE.sub("?", "/".join(path.parts[1:][-parts:])[:MAX_AGENT_LENGTH]).strip() or "run"
-    )
+    label = "/".join(path.parts[1:][-parts:])[:MAX_AGENT_LENGTH]
+    return UNPRINTABLE.sub("?", label).strip() or "run"

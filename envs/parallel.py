@@ -28,10 +28,11 @@ class OverAec(EverySeat):
 
     @property
     def _is_over(self) -> bool:
-        return any([*self._env.terminations.values(), *self._env.truncations.values()])
+        env = self._env  # All the seats end together, so any one of them tells.
+        return bool(env.terminations["player_0"] or env.truncations["player_0"])
 
     def _pass_on(self, actions: ByAgent) -> None:
-        if not self._dealt_tables() or self._is_over:
+        if self._dealt_tables() is None or self._is_over:
             raise api.not_in_play("step")
         active = self._env.agent_selection
         if not isinstance(actions, Mapping) or active not in actions:
@@ -78,7 +79,9 @@ class ParallelCardEnv(OverAec, ParallelEnv):  # type: ignore[misc]
         >>> results = env.step({"player_0": observations["player_0"]["action_mask"].argmax()})
         """
         self._pass_on(actions)
-        env, self.agents = self._env, [] if self._is_over else self.agents
+        if self._is_over:
+            self.agents = []
+        env = self._env
         ends = dict(env.terminations), dict(env.truncations)
         return self._observations(), dict(env.rewards), *ends, self._infos()
 

@@ -42,9 +42,7 @@ class Tables:
         self, game: Game, options: Sequence[Options], count: int, menu: bool = False
     ) -> None:
         self.game = game
-        self.on_menu = (
-            menu  # Whether the API's observations are menus, and its actions menu indices.
-        )
+        self.on_menu = menu  # If set, the API's observations are menus, and its actions indices.
         self.all = np.arange(whole_number("the number of tables", count, 1, MAX_TABLES))
         self.rule_sets, self.shows_rules = options, options[0].shows_rules
         self.structs = game.converted(game.new_tables(options, count), options, reports=False)

@@ -122,11 +122,10 @@ class LearnerSeats:
             self._forfeit(outcome.illegal.nonzero()[0], tables.moves_for(actions))
         seating.play(tables.all, moves)
         _settle(tables.structs["status"], self.seats, seating.earned, self.ended, *outcome[:3])
-        if (
-            self._referee.in_a_row
-            and ((outcome.terminated | outcome.truncated) > outcome.illegal).any()
-        ):
-            self._referee.in_a_row = 0
+        if self._referee.in_a_row:
+            ended_fairly = (outcome.terminated | outcome.truncated) & ~outcome.illegal
+            if ended_fairly.any():
+                self._referee.in_a_row = 0
         return outcome
 
     def _forfeit(self, indices: Ints, moves: Ints) -> None:

@@ -63,9 +63,8 @@ class Organiser:
 
     def add_agent(self, agent: str, rules: Rules) -> str:
         """List an agent from the command line, which may be any path or module. Returns its key."""
-        if (name := load_agent(agent, rules).name) in agent_names(rules.game) and not is_stored(
-            agent
-        ):
+        name = load_agent(agent, rules).name
+        if name in agent_names(rules.game) and not is_stored(agent):
             return name
         others = [listed for listed in self._known(rules.game).values() if listed.source != agent]
         given = self._given.setdefault(rules.game, {})
