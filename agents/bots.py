@@ -14,6 +14,7 @@ from cardnight.envs.engine.game import Game
 # Takes an observation, two or more legal moves as a bit set, and the bot's generator.
 Rule = Callable[[Floats, int, Array], int]
 RULES: dict[str, Rule] = {}  # Every game's, by name. The roster adds them.
+DRAWS: dict[Rule, int] = {}  # See `CompiledPolicy.draws`. The roster adds these too.
 
 
 class Bot(Agent):
@@ -34,7 +35,7 @@ def _policy_of(rule: Rule) -> CompiledPolicy:
     def decide(observation: Floats, legal: int, rng: Array, _parameters: Floats) -> int:
         return bitset.lowest(legal) if bitset.size(legal) == 1 else rule(observation, legal, rng)
 
-    return CompiledPolicy(address_of(decide, rule.__name__))
+    return CompiledPolicy(address_of(decide, rule.__name__), draws=DRAWS.get(rule))
 
 
 @compiled

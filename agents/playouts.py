@@ -35,7 +35,7 @@ def play_out(agent: Agent, structs: Array, moves: Ints, rng: Array) -> int:
     policy = agent.compiled_policy
     assert policy is not None
     structs["max_steps"] = structs["round_steps"] + _LONGEST_PLAYOUT
-    return _kernel(agent.game)(structs, np.asarray(moves, np.int64), *policy, rng)
+    return _kernel(agent.game)(structs, np.asarray(moves, np.int64), *policy[:2], rng)
 
 
 @cache

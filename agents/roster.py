@@ -71,3 +71,5 @@ ROSTERS = {
     ),
 }
 bots.RULES |= {rule.__name__: rule for roster in ROSTERS.values() for rule in roster.bots}
+bots.DRAWS |= dict.fromkeys([bots.random, baselines.greedy, baselines.heuristic], 1)
+bots.DRAWS |= dict.fromkeys([tells.hopeful, tells.wary, tells.bluffer, tells.sly], 2)

@@ -55,7 +55,7 @@ class CardEnv(Restorable, EverySeat, AECEnv):  # type: ignore[misc]
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
         self.agents: list[str] = []
-        self._start_with(1, illegal, skip_forced, history, menu)
+        self._start_with(1, illegal, skip_forced, history, menu, threads=1)
         self.observation_spaces: dict[str, spaces.Dict] = {}
         self.action_spaces: dict[str, api.Space] = {}
         for agent in self.possible_agents:
@@ -66,7 +66,7 @@ class CardEnv(Restorable, EverySeat, AECEnv):  # type: ignore[misc]
         self._dealt = self._paid = False
 
     def _build(
-        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool, threads: int
     ) -> None:
         self._tables = Tables(self.game, [self.options], tables, menu)
         self._tables.keep_events(history, whole_episode=True)

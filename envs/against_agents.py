@@ -48,6 +48,7 @@ class AgainstAgents(Restorable):
         self,
         game: str,
         tables: int,
+        threads: int,
         /,
         opponents: Any = None,
         render_mode: str | None = None,
@@ -61,7 +62,7 @@ class AgainstAgents(Restorable):
         self.game, self.mix = game_named(game), checked_mix(mix)
         self.options = self.game.options_from(options)
         self.render_mode = api.checked_render_mode(render_mode)
-        self._start_with(tables, illegal, skip_forced, history, menu)
+        self._start_with(tables, illegal, skip_forced, history, menu, threads)
         self._masks: Masks | None = None
         opponents = self.game.default_opponent if opponents is None else opponents
         given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
@@ -77,11 +78,12 @@ class AgainstAgents(Restorable):
         self._seats.seating.agents = [load_agent(each, rules) for each in given]
 
     def _build(
-        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool, threads: int
     ) -> None:
         in_force = rule_sets(self.game, self.options, self.mix, tables)
         self.options = in_force[0]
-        self._seats = LearnerSeats(Tables(self.game, in_force, tables, menu), illegal, skip_forced)
+        dealt = Tables(self.game, in_force, tables, menu, threads)
+        self._seats = LearnerSeats(dealt, illegal, skip_forced)
         if history or self._keeps_whole_history or self.render_mode:
             self._seats.tables.keep_events(history, self._keeps_whole_history)
 

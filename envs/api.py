@@ -35,6 +35,7 @@ _HELP = {
     "tables": "how many tables. They are dealt straight away, so no `reset()` is needed",
     "seed": "fixes every deal",
     "mix": "further rule sets, each as changes to the options. The tables take all in turn",
+    "threads": "the most threads that step the tables. The games are the same with any number",
 }
 
 Space = spaces.Space[Any]

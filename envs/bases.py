@@ -143,12 +143,18 @@ class Restorable(Displayed):
     _state_paths: ClassVar[dict[str, str]]  # By its name in a pickle, where each part of that is.
 
     def _build(
-        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool, threads: int
     ) -> None:
         raise NotImplementedError
 
     def _start_with(
-        self, tables: int, illegal: str | None, skip_forced: bool, history: int, menu: bool
+        self,
+        tables: int,
+        illegal: str | None,
+        skip_forced: bool,
+        history: int,
+        menu: bool,
+        threads: int,
     ) -> None:
         self._arguments: dict[str, Any] = {
             "tables": tables,
@@ -156,6 +162,7 @@ class Restorable(Displayed):
             "skip_forced": flag("skip_forced", skip_forced),
             "history": checked_length(history),
             "menu": flag("menu", menu),
+            "threads": threads,
         }
         self._build(**self._arguments)
 
@@ -166,7 +173,7 @@ class Restorable(Displayed):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(migration.env_state(state))
-        self._build(**self._arguments)
+        self._build(**{"threads": 1} | self._arguments)
         for name, value in vars(self).pop("_stored").items():
             owner, _, attribute = self._state_paths[name].rpartition(".")
             # Some picklers hand arrays back read-only.

@@ -7,6 +7,7 @@ import numpy as np
 
 from cardnight.envs.bases import ManyTables, Restorable
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints
+from cardnight.envs.compiled.threads import LIGHT, by_rows, in_order, spans
 from cardnight.envs.engine.episode import PLAYING, TERMINATED, TRUNCATED
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.seeds import Purpose, generators
@@ -18,8 +19,8 @@ from cardnight.envs.seats.seating import Seating
 class Batch(Restorable, ManyTables):
     """Many tables, stepped together. A table is dealt again as soon as its episode ends.
 
-    `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix`, `skip_forced` and
-    `options`, see `batch()`. `observations`, `masks`, `histories`, `menu_actions` and `seats`
+    `game` is the `Game`. For `tables`, `seed`, `history`, `menu`, `mix`, `skip_forced`, `threads`
+    and `options`, see `batch()`. `observations`, `masks`, `histories`, `menu_actions` and `seats`
     belong to the seat to act at each table. `rewards` (tables × seats), `terminated` and
     `truncated` are the last step's results. Every step makes new arrays, which you may keep.
 
@@ -42,20 +43,22 @@ class Batch(Restorable, ManyTables):
         *,
         mix: Sequence[Mapping[str, Any]] = (),
         skip_forced: bool = False,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         self.game, self.mix = game, checked_mix(mix)
         self.options = game.options_from(options)
-        self._start_with(tables, "raise", skip_forced, history, menu)
+        self._start_with(tables, "raise", skip_forced, history, menu, threads)
         self._seed(seed)
         self.reset()
 
     def _build(
-        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool, threads: int
     ) -> None:
         in_force = rule_sets(self.game, self.options, self.mix, tables)
         self.options, self._players = in_force[0], max(each.players for each in in_force)
-        self._tables, self._finals = (Tables(self.game, in_force, tables, menu) for _ in range(2))
+        self._tables = Tables(self.game, in_force, tables, menu, threads)
+        self._finals = Tables(self.game, in_force, tables, menu)
         if history:
             self._tables.keep_events(history)
             self._finals.listen()
@@ -124,7 +127,11 @@ class Batch(Restorable, ManyTables):
         (8,)
         """
         actions, rng = np.empty(len(self), np.int64), np.array([self._rng], np.uint64)
-        self.game.kernels.pick_moves(self._tables.structs, rng, actions, self._tables.on_menu)
+        tables, pick = self._tables, self.game.kernels.pick_moves
+        parts = spans(len(self), tables.threads, LIGHT)
+        in_order(
+            lambda at, rng: pick(tables.structs[at], rng, actions[at], tables.on_menu), parts, rng
+        )
         self._rng = rng.item()
         return actions
 
@@ -144,7 +151,9 @@ class Batch(Restorable, ManyTables):
         self.masks = np.empty((count, self.game.actions), np.int8)
         self.seats = np.empty(count, np.int64)
         self._clear_results(count)
-        self.game.kernels.step_all(
+        by_rows(
+            tables.threads,
+            self.game.kernels.step_all,
             tables.structs,
             moves,
             self._finals.structs,

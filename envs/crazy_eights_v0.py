@@ -78,6 +78,7 @@ def batch(
     *,
     mix: Sequence[Mapping[str, Any]] = (),
     skip_forced: bool = False,
+    threads: int = 1,
     **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Crazy Eights, stepped in one call.
@@ -85,4 +86,14 @@ def batch(
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 61)
     """
-    return Batch(GAME, tables, seed, history, menu, mix=mix, skip_forced=skip_forced, **options)
+    return Batch(
+        GAME,
+        tables,
+        seed,
+        history,
+        menu,
+        mix=mix,
+        skip_forced=skip_forced,
+        threads=threads,
+        **options,
+    )

@@ -75,6 +75,7 @@ def batch(
     *,
     mix: Sequence[Mapping[str, Any]] = (),
     skip_forced: bool = False,
+    threads: int = 1,
     **options: Unpack[Keywords],
 ) -> Batch:
     """Every seat of many tables of Old Maid, stepped in one call.
@@ -82,4 +83,14 @@ def batch(
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(GAME, tables, seed, history, menu, mix=mix, skip_forced=skip_forced, **options)
+    return Batch(
+        GAME,
+        tables,
+        seed,
+        history,
+        menu,
+        mix=mix,
+        skip_forced=skip_forced,
+        threads=threads,
+        **options,
+    )

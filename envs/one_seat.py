@@ -35,7 +35,7 @@ class OneSeatEnv(OneTable, AgainstAgents, gymnasium.Env[Any, Any]):
     _keeps_whole_history = True
 
     def __init__(self, game: str, **arguments: Any) -> None:
-        self._set_up(game, 1, **arguments)
+        self._set_up(game, 1, 1, **arguments)
         self.observation_space, self.action_space = self._new_spaces()
         self.state_space = self._seats.tables.space(self.game.state)
         self._in_play = False
@@ -104,7 +104,7 @@ class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
     """A vector env in which the learner has one seat at each of `num_envs` tables.
 
     `autoreset_mode` says when a finished table is dealt again: by default, within the same step.
-    For `game` and `arguments`, see `OneSeatEnv`. It also takes `mix`, as `batch` does.
+    For `game` and `arguments`, see `OneSeatEnv`. `threads` and `mix` are as in `batch`.
 
     >>> envs = gymnasium.make_vec("cardnight/CrazyEights-v0", 8, render_mode="ansi")
     >>> observations, infos = envs.reset(seed=0)
@@ -118,6 +118,7 @@ class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
         game: str,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = autoreset_mode,
+        threads: int = 1,
         **arguments: Any,
     ) -> None:
         try:
@@ -126,7 +127,7 @@ class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
             modes = [mode.value for mode in AutoresetMode]
             raise unknown("autoreset_mode", autoreset_mode, modes) from None
         self.metadata = {**_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._set_up(game, num_envs, **arguments)
+        self._set_up(game, num_envs, threads, **arguments)
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = self._new_spaces()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -202,7 +203,7 @@ class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
     def _last_look(self, indices: Ints, info: Info) -> Info:
         seats, observations = self._seats, np.full(self.num_envs, None, object)
         observations[indices] = np.fromiter(rows_of(self._show(indices)[0]), object, len(indices))
-        last = {"action_mask": np.zeros_like(self._masks), "seat": seats.seats.copy()}
+        last = {"action_mask": np.zeros(np.shape(self._masks), np.int8), "seat": seats.seats.copy()}
         final = {"final_obs": observations, "final_info": _with_flags(last, seats.ended) | info}
         return _with_flags(final, seats.ended)
 

@@ -20,7 +20,7 @@ from cardnight.validation import one_of, whole_number
 
 
 class CardVecEnv(AgainstAgents, VecEnv):
-    """A `VecEnv` of `n_envs` tables of the `game` named. `arguments` are as for `make_vec_env`.
+    """A `VecEnv` of `n_envs` tables of a `game`. For `threads` and `arguments`, see `make_vec_env`.
 
     >>> envs = CardVecEnv("crazy-eights", 8)
     >>> observations = envs.reset()
@@ -28,8 +28,8 @@ class CardVecEnv(AgainstAgents, VecEnv):
 
     metadata: Info = {"render_modes": api.RENDER_MODES, "render_fps": api.RENDER_FPS}  # noqa: RUF012
 
-    def __init__(self, game: str, n_envs: int, **arguments: Any) -> None:
-        self._set_up(game, n_envs, **arguments)
+    def __init__(self, game: str, n_envs: int, threads: int = 1, **arguments: Any) -> None:
+        self._set_up(game, n_envs, threads, **arguments)
         super().__init__(n_envs, *self._new_spaces())
         self._seed: int | None = None
         self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, np.int64)
@@ -164,7 +164,7 @@ def make_vec_env(
         env_id: "cardnight/CrazyEights-v0" or "cardnight/OldMaid-v0".
         n_envs: The number of tables.
         seed: Fixes the deals, the seats and the opponents' choices. A model's `seed` overrides it.
-        **arguments: As for `gymnasium.make_vec`: `menu`, `opponents`, `mix`, options and so on.
+        **arguments: As for `gymnasium.make_vec`: `menu`, `opponents`, `threads`, options and so on.
 
     >>> envs = make_vec_env("cardnight/CrazyEights-v0", n_envs=8, seed=0, menu=True)
     """

@@ -33,7 +33,7 @@ class Redealer:
         self, known: Known, told: RoundSoFar, champion: Agent, trust: float, rng: Array
     ) -> None:
         assert champion.compiled_policy
-        self._model, self._rng = (*champion.compiled_policy, trust), rng
+        self._model, self._rng = (*champion.compiled_policy[:2], trust), rng
         self._known, self._table, self._first_swaps = known, known.structs.copy(), _FIRST_SWAPS
         self._buried = told.buried
         dealt = [card for _, card in told.dealt]

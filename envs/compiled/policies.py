@@ -26,11 +26,12 @@ class CompiledPolicy(NamedTuple):
 
     address: int
     parameters: Floats = NO_PARAMETERS
+    draws: int | None = None  # The random numbers that a choice takes, if all take as many.
 
     def choose(self, views: Floats, masks: Masks, rngs: Array) -> Ints:
         """A move for each validated row. `rngs` is one generator, or one for each row."""
         actions = np.empty(len(masks), np.int64)
-        _choose(*self, views, masks, rngs, actions)
+        _choose(self.address, self.parameters, views, masks, rngs, actions)
         return actions
 
 

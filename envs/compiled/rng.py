@@ -24,6 +24,11 @@ def scramble(bits: Array) -> Array:
     return scrambled
 
 
+def skipped(rng: Array, draws: int) -> Array:
+    """The generator as it will be after this many draws."""
+    return rng + np.full(1, draws, np.uint64) * STRIDE
+
+
 @compiled
 def next_bits(rng: Array) -> Array:
     rng[0] += STRIDE

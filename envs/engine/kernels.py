@@ -18,6 +18,7 @@ from cardnight.envs.engine.history import collect, write_history
 from cardnight.errors import AgentError
 
 NO_MOVE = -1  # In place of an action: only play the forced steps.
+ASK = -2  # In place of an action: the policy is to choose it.
 CALLER = -1  # In place of an agent's number: control goes back to whoever called the kernel.
 
 # The results of `step_one`. After PAID, the caller must collect the rewards and the events.
@@ -37,6 +38,7 @@ class Kernels(NamedTuple):
     step_seat: Callable[..., tuple[int, float]]
     step_all: Callable[..., None]
     advance: Callable[..., tuple[int, int]]
+    choose: Callable[..., None]
     first_illegal: Callable[..., int | None]
     pick_moves: Callable[..., None]
     histories: Callable[..., None]
@@ -208,30 +210,42 @@ def build_kernels(
         policy: int,
         parameters: Floats,
         rngs: Array,
+        once: bool,
     ) -> tuple[int, int]:
         """Make the move of each table in `queue`, a ring buffer, and the forced steps after it.
 
-        Each action is overwritten with the agent to move next. But a `policy` makes that move
-        itself (`rngs` is one generator, or one per table), and the table is queued again. Returns
+        Each action is overwritten with the agent to move next. But unless `once` is set, the table
+        is queued again to `ASK` the `policy` (`rngs` is one generator, or one per table). Returns
         `first` and `waiting`: if any wait, collect the events of `queue[first]` and call again.
         """
         view = blocks.scratch(view_size)[: view_size if tables[0].shows_rules else short_view_size]
         while waiting:
-            index = queue[first]
+            index, action = queue[first], actions[first]
             table = tables[index]
-            agent = _play(step, table, actions[first], lineups[index], skip_forced, earned[index])
+            if action == ASK:
+                write_view(table, table.seat, view)
+                action = _choice(table, view, policy, parameters, rngs[min(index, len(rngs) - 1) :])
+            agent = _play(step, table, action, lineups[index], skip_forced, earned[index])
             if is_full(table):
                 actions[first] = NO_MOVE
                 break
-            if policy and agent != CALLER:
-                write_view(table, table.seat, view)
-                action = _choice(table, view, policy, parameters, rngs[min(index, len(rngs) - 1) :])
-                last = _wrapped(first + waiting, len(queue))
-                queue[last], actions[last] = index, action
-            else:
+            if agent == CALLER or once:
                 actions[first], waiting = agent, waiting - 1
+            else:
+                last = _wrapped(first + waiting, len(queue))
+                queue[last], actions[last] = index, ASK
             first = _wrapped(first + 1, len(queue))
         return first, waiting
+
+    def choose(
+        tables: Array, indices: Ints, actions: Ints, policy: int, parameters: Floats, rngs: Array
+    ) -> None:
+        """Ask a policy for the move at each of these tables, but do not make it."""
+        view = blocks.scratch(view_size)[: view_size if tables[0].shows_rules else short_view_size]
+        for row, index in enumerate(indices):
+            table, rng = tables[index], rngs[min(index, len(rngs) - 1) :]
+            write_view(table, table.seat, view)
+            actions[row] = _choice(table, view, policy, parameters, rng)
 
     def first_illegal(tables: Array, indices: Ints, actions: Ints) -> int | None:
         for row in range(len(indices)):
@@ -258,6 +272,7 @@ def build_kernels(
         step_seat=kernel(step_seat, name),
         step_all=kernel(step_all, name),
         advance=kernel(advance, name),
+        choose=kernel(choose, name),
         first_illegal=kernel(first_illegal, name),
         pick_moves=kernel(pick_moves, name),
         histories=kernel(histories, name),

@@ -1,13 +1,14 @@
 """An array of tables of one game. It validates input before the compiled rules get it."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
+from cardnight.envs.compiled.threads import HEAVY, MAX_THREADS, by_rows
 from cardnight.envs.engine import events, history
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.kernels import ILLEGAL
@@ -39,9 +40,14 @@ class Tables:
     _remembered = 0  # How many events are kept for the agents.
 
     def __init__(
-        self, game: Game, options: Sequence[Options], count: int, menu: bool = False
+        self,
+        game: Game,
+        options: Sequence[Options],
+        count: int,
+        menu: bool = False,
+        threads: int = 1,
     ) -> None:
-        self.game = game
+        self.game, self.threads = game, whole_number("threads", threads, 1, MAX_THREADS)
         self.on_menu = menu  # If set, the API's observations are menus, and its actions indices.
         self.all = np.arange(whole_number("the number of tables", count, 1, MAX_TABLES))
         self.rule_sets, self.shows_rules = options, options[0].shows_rules
@@ -91,17 +97,17 @@ class Tables:
     def start(self, indices: Ints) -> None:
         if self._grown:  # Free the extra log space that a long episode needed.
             self.logs, self._grown = history.new_log(1, self._kept), False
-        self.game.kernels.start(self.structs, indices)
+        by_rows(self.threads, partial(self.game.kernels.start, self.structs), indices, least=HEAVY)
 
     def seats_to_act(self, indices: Ints) -> Ints:
         return self.structs["seat"][indices].astype(np.int64)
 
     def observe(self, indices: Ints, seats: Ints, empty: Empty = np.empty) -> tuple[Floats, Masks]:
-        return observe(self.game, self.structs, indices, seats, empty)
+        return observe(self.game, self.structs, indices, seats, empty, self.threads)
 
     def in_api_form(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
         """Turn the results of `observe` into menus, if the API uses menus."""
-        return self.game.menu.offer(views, masks) if self.on_menu else (views, masks)
+        return self.game.menu.offer(views, masks, self.threads) if self.on_menu else (views, masks)
 
     def new_view(self) -> tuple[Floats, Masks]:
         """Uninitialised arrays for one observation and its mask."""
@@ -218,7 +224,9 @@ class Tables:
         ):
             self.logs, self._grown = np.tile(self.logs, 2), True
         rows = np.empty((len(indices), length * history.COLUMNS), np.int32)
-        self.game.kernels.histories(structs, self.logs, indices, seats, rows)
+        threads = self.threads if indices is self.all else 1  # Others may name a table twice.
+        write = partial(self.game.kernels.histories, structs, self.logs)
+        by_rows(threads, write, indices, seats, rows)
         return rows.reshape(len(indices), length, history.COLUMNS)
 
     def whole_history(self, seat: int) -> list[events.Event]:
@@ -259,9 +267,14 @@ def _new_views(
 
 
 def observe(
-    game: Game, structs: Array, indices: Ints, seats: Ints, empty: Empty = np.empty
+    game: Game,
+    structs: Array,
+    indices: Ints,
+    seats: Ints,
+    empty: Empty = np.empty,
+    threads: int = 1,
 ) -> tuple[Floats, Masks]:
     """What each of `seats` sees of its table, and its legal moves, in new arrays."""
     views, masks = _new_views(game, structs, len(indices), empty)
-    game.kernels.observe(structs, indices, seats, views, masks)
+    by_rows(threads, partial(game.kernels.observe, structs), indices, seats, views, masks)
     return views, masks

@@ -9,6 +9,7 @@ import numpy as np
 from cardnight.envs.compiled import bitset, blocks
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import Struct, compiled, kernel
+from cardnight.envs.compiled.threads import HEAVY, by_rows
 from cardnight.envs.layouts.features import Encoded, Features
 from cardnight.envs.layouts.layout import Field, Layout
 
@@ -68,11 +69,11 @@ class Menu(Layout):
     def markdown(self) -> str:
         return f"{self.situation.markdown()}\n\n{self.move.markdown()}"
 
-    def offer(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
+    def offer(self, views: Floats, masks: Masks, threads: int = 1) -> tuple[Floats, Masks]:
         """Turn plain observations and masks, already validated, into menus and their masks."""
         menus = np.empty((len(views), self.size), np.float32)
         marks = np.empty((len(views), self.length), np.int8)
-        self._offer(views, masks, menus, marks)
+        by_rows(threads, self._offer, views, masks, menus, marks, least=HEAVY)
         return menus, marks
 
     def actions_in(self, masks: Masks) -> Ints:

@@ -1,6 +1,7 @@
 """One seat at each of many tables, against agents: the core of every single-agent API."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from cardnight.envs import api
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array, Flags, Floats, Ints, Masks
 from cardnight.envs.compiled.compiling import kernel
+from cardnight.envs.compiled.threads import LIGHT, by_rows
 from cardnight.envs.engine import episode
 from cardnight.envs.engine.kernels import CALLER, NO_MOVE, REFUSED, WAITING
 from cardnight.envs.engine.seeds import Purpose, derive_seed, generators
@@ -97,8 +99,12 @@ class LearnerSeats:
         """Where a game is over and its seat has not been `told`, the mask has the idle action."""
         empty = self._pool.empty if indices is self.tables.all else np.empty
         views, masks = self.tables.observe(indices, self.seats[indices], empty)
-        _offer_idle(self.tables.structs["status"], told, indices, masks, self.game.idle_action)
+        offer = partial(_offer_idle, self.tables.structs["status"], told, self.game.idle_action)
+        self._by_rows(offer, indices, masks)
         return views, masks
+
+    def _by_rows(self, light_kernel: Callable[..., None], *arrays: Array) -> None:
+        by_rows(self.tables.threads, light_kernel, *arrays, least=LIGHT)
 
     def show(self, indices: Ints) -> tuple[Any, Masks]:
         """The seats' observations and masks, in the API's form: with a history, a dict."""
@@ -118,10 +124,13 @@ class LearnerSeats:
         moves, legal = tables.moves_for(actions), tables.structs["legal"]
         self.game.require_in_space(moves, menu=False)
         outcome = Outcome(np.empty(count, np.float32), *np.empty((3, count), bool))
-        if _mark_illegal(legal, self.game.idle_action, self.ended, moves, outcome.illegal):
+        mark = partial(_mark_illegal, self.game.idle_action)
+        self._by_rows(mark, legal, self.ended, moves, outcome.illegal)
+        if outcome.illegal.any():
             self._forfeit(outcome.illegal.nonzero()[0], tables.moves_for(actions))
         seating.play(tables.all, moves)
-        _settle(tables.structs["status"], self.seats, seating.earned, self.ended, *outcome[:3])
+        status = tables.structs["status"]
+        self._by_rows(_settle, status, self.seats, seating.earned, self.ended, *outcome[:3])
         if self._referee.in_a_row:
             ended_fairly = (outcome.terminated | outcome.truncated) & ~outcome.illegal
             if ended_fairly.any():
@@ -207,22 +216,19 @@ def _take_seats(
 
 
 @kernel
-def _offer_idle(status: Ints, told: Flags, indices: Ints, masks: Masks, idle: int) -> None:
+def _offer_idle(status: Ints, told: Flags, idle: int, indices: Ints, masks: Masks) -> None:
     for row, index in enumerate(indices):
         if status[index] != episode.PLAYING and not told[index]:
             masks[row, idle] = 1
 
 
 @kernel
-def _mark_illegal(legal: Ints, idle: int, ended: Flags, moves: Ints, illegal: Flags) -> bool:
-    """Flag the illegal moves, and return whether there are any. Unplayable moves become NO_MOVE."""
-    found = False
+def _mark_illegal(idle: int, legal: Ints, ended: Flags, moves: Ints, illegal: Flags) -> None:
+    """Flag the illegal moves. Unplayable moves become NO_MOVE."""
     for index, move in enumerate(moves):
         playable = bitset.has(legal[index], move)
         illegal[index] = not (playable or ended[index] or (not legal[index] and move == idle))
         moves[index] = move if playable else NO_MOVE
-        found |= illegal[index]
-    return found
 
 
 @kernel

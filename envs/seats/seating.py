@@ -7,7 +7,9 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.policies import NO_PARAMETERS
-from cardnight.envs.engine.kernels import CALLER, NO_MOVE
+from cardnight.envs.compiled.rng import skipped
+from cardnight.envs.compiled.threads import NETWORK, USUAL, in_order, spans, together
+from cardnight.envs.engine.kernels import ASK, CALLER, NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, blamed_on
 
@@ -64,19 +66,48 @@ class Seating:
         self.play(indices, np.full(len(indices), NO_MOVE, np.int64))
 
     def inline(self) -> tuple[int, Floats, Array]:
-        """The policy address, parameters and generators of a sole compiled agent, or `_NOBODY`."""
-        agents = self.agents
-        if len(agents) == 1 and (policy := getattr(agents[0], "compiled_policy", None)):
-            return policy[0], policy[1], agents[0].rng if self.rngs is None else self.rngs[0]
+        """The `_compiled` form of a sole agent, or `_NOBODY`."""
+        return self._compiled(0) if len(self.agents) == 1 else _NOBODY
+
+    def _compiled(self, number: int) -> tuple[int, Floats, Array]:
+        """An agent's policy address, parameters and generators, or `_NOBODY` if it has none."""
+        agent = self.agents[number]
+        if policy := getattr(agent, "compiled_policy", None):
+            return policy[0], policy[1], agent.rng if self.rngs is None else self.rngs[number]
         return _NOBODY
+
+    def _spans(self, rows: int, parameters: Floats) -> list[slice]:
+        return spans(rows, self.tables.threads, NETWORK if len(parameters) else USUAL)
 
     def play(self, indices: Ints, actions: Ints) -> None:
         """Make these legal moves, and then let the agents play as in `play_on`."""
-        if (inline := self.inline()) is not _NOBODY:
-            self._advance(indices.copy(), actions.copy(), *inline)
-            return
+        inline = self.inline()
+        if self.rngs is None and inline[0] and (draws := self.agents[0].compiled_policy.draws):
+            indices, actions = self._play_in_step(indices, actions, draws, *inline)
         while len(indices):
+            # Threads can share one generator only if the tables move in step.
+            in_step = self.rngs is None and len(self._spans(len(indices), inline[1])) > 1
+            if inline is not _NOBODY and not in_step:
+                return self._advance(indices.copy(), actions.copy(), *inline)
             indices, actions = self.play_once(indices, actions)
+
+    def _play_in_step(
+        self, indices: Ints, actions: Ints, draws: int, policy: int, parameters: Floats, rng: Array
+    ) -> tuple[Ints, Ints]:
+        """Quicker than `play_once`, for a bot that `draws` as many random numbers for any move."""
+
+        def move(rows: slice) -> None:
+            ahead = skipped(rng, each * rows.start)
+            self._advance_some(indices[rows], actions[rows], policy, parameters, ahead, True)
+
+        each = 0  # The first moves are given.
+        while len(parts := self._spans(len(indices), parameters)) > 1:
+            actions = actions.copy()
+            together(move, parts)
+            rng[:] = skipped(rng, each * len(indices))
+            indices = indices[np.flatnonzero(actions != CALLER)]
+            actions, each = np.full(len(indices), ASK), draws
+        return indices, actions
 
     def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
         """Make the moves. Returns the tables where an agent moves next, and the agents' choices."""
@@ -91,6 +122,10 @@ class Seating:
         return indices, actions
 
     def _advance(self, queue: Ints, actions: Ints, *inline: Any) -> None:
+        parts, once = self._spans(len(queue), inline[1]), not inline[0]
+        together(lambda rows: self._advance_some(queue[rows], actions[rows], *inline, once), parts)
+
+    def _advance_some(self, queue: Ints, actions: Ints, *inline: Any) -> None:
         tables, first, waiting = self.tables, 0, len(queue)
         while waiting:
             first, waiting = tables.game.kernels.advance(
@@ -107,7 +142,22 @@ class Seating:
             if waiting:
                 tables.collect(queue[first : first + 1])
 
+    def _choose(self, indices: Ints, policy: int, parameters: Floats, rngs: Array) -> Ints:
+        tables, actions = self.tables, np.empty(len(indices), np.int64)
+
+        def choose(rows: slice, rngs: Array = rngs) -> None:
+            seen = tables.structs, indices[rows], actions[rows]
+            tables.game.kernels.choose(*seen, policy, parameters, rngs)
+
+        if self.rngs is None:
+            in_order(choose, self._spans(len(indices), parameters), rngs)
+        else:
+            together(choose, self._spans(len(indices), parameters))
+        return actions
+
     def _ask(self, number: int, indices: Ints) -> Ints:
+        if (compiled := self._compiled(number)) is not _NOBODY:
+            return self._choose(indices, *compiled)
         tables, agent = self.tables, self.agents[number]
         seats = tables.seats_to_act(indices)
         observations, masks = tables.observe(indices, seats)
@@ -117,10 +167,6 @@ class Seating:
             if getattr(agent, "remembers", False):
                 players = [self._players[at] for at in zip(indices, seats, strict=True)]
                 answer = agent.ask_players(players, *seen)
-            elif self.rngs is not None and (policy := getattr(agent, "compiled_policy", None)):
-                rngs = self.rngs[number, indices]
-                answer = policy.choose(observations, masks, rngs)
-                self.rngs[number, indices] = rngs
             else:
                 answer = agent.act_batch(*seen)
         try:
