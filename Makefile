@@ -5,7 +5,7 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PY := .venv/$(BIN)/python
 INSTALL := -m pip install --disable-pip-version-check
-PINS := pyproject.toml constraints.txt
+PINS := pyproject.toml constraints.txt $(wildcard requirements/*.txt)
 TYPED := $(wildcard *.py agents envs evaluation integrations table training)
 SCRIPTS := $(wildcard benchmarks examples)
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextvars import ContextVar
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,12 @@ from cardnight.envs.compiled.disk_cache import on_first_compile
 from cardnight.envs.engine.options import Spec, as_json
 from cardnight.envs.games import DEFAULT_GAME, GAMES, Rules, game_named, option_specs
 from cardnight.envs.typed_rules import MORE_POWERS, RULE_SETS, resolved
-from cardnight.errors import AgentError, InputError, WorkerError
+from cardnight.errors import AgentError, InputError, WorkerError, needing_packages
 from cardnight.storage import typed_path
 from cardnight.validation import meant
 
 INTERRUPTED = 130
+IN_A_COMMAND = ContextVar("in a command", default=False)  # If not, a program is the caller.
 
 
 def run(command: Callable[[], None]) -> None:
@@ -28,25 +30,32 @@ def run(command: Callable[[], None]) -> None:
             stream.reconfigure(errors="replace")  # Old consoles lack some characters.
     notice = "Compiling the games and agents. Only the first run waits for this."
     on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
+    before = IN_A_COMMAND.set(True)
     try:
-        command()
-    except (InputError, AgentError, WorkerError) as error:
-        sys.exit(f"error: {error}")
+        with needing_packages():
+            command()
+    except (InputError, AgentError, WorkerError, ModuleNotFoundError) as error:
+        sys.exit("\n".join([f"error: {error}", *getattr(error, "__notes__", ())]))
     except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        sys.exit(f"error: {error.strerror or error}{where}")
+        cause = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
+        sys.exit("\n".join([f"error: {cause}", *getattr(error, "__notes__", ())]))
     except MemoryError:
         sys.exit("error: there is not enough memory for this. Try smaller sizes, or fewer workers.")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(INTERRUPTED)
+    finally:
+        IN_A_COMMAND.reset(before)
 
 
-def new_parser(description: str | None) -> argparse.ArgumentParser:
-    """A parser with `--game` and a flag for every option of every game."""
+def new_parser(
+    description: str | None, add_own: Callable[[argparse.ArgumentParser], None]
+) -> argparse.ArgumentParser:
+    """A parser with a command's own flags, and then a flag for every option of every game."""
     parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
     parser.register("type", int, _typed_integer)
     parser.register("type", Path, typed_path)
+    add_own(parser)
     common = parser.add_argument_group("game")
     common.add_argument("--game", **among(GAMES), help=f"default: {DEFAULT_GAME.name}")
     common.add_argument(

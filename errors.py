@@ -53,6 +53,21 @@ def blamed_on(agent: str) -> Iterator[None]:
         raise AgentError(f"{agent} raised {cause_of(error)}") from error
 
 
+@contextmanager
+def needing_packages(extra: str | None = None) -> Iterator[None]:
+    """Around imports that an `extra` brings, or that the install for the envs alone lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if "pip install" in str(error):
+            raise
+        module = (error.name or "").partition(".")[0]
+        package = {"PIL": "pillow"}.get(module, module.replace("_", "-"))
+        remedy = f'Run pip install {package}, or get all that cardnight needs: pip install "."'
+        remedy = f'Run pip install ".[{extra}]"' if extra else remedy
+        raise ModuleNotFoundError(f"{error}. {remedy} in the checkout", name=error.name) from None
+
+
 def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
     names = list(choices)

@@ -13,8 +13,7 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped.")
-    parser = commandline.new_parser(__doc__)
-    command.add_arguments(parser)
+    parser = commandline.new_parser(__doc__, command.add_arguments)
     commandline.run(lambda: command.evaluate(parser.parse_args()))
 
 

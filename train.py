@@ -13,9 +13,8 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped.")
-    parser = commandline.new_parser(__doc__)
-    command.add_arguments(parser)
-    commandline.run(lambda: command.train(parser.parse_args()))
+    parser = commandline.new_parser(__doc__, command.add_arguments)
+    commandline.run(lambda: command.run(parser.parse_args()))
 
 
 if __name__ == "__main__":

@@ -73,13 +73,13 @@ def _own_modules(place: str, source: bytes | None) -> OwnModules:
     return OwnModules() if source is None else OwnModules(str(Path(place).parent))
 
 
-def _imported(name: str, place: str, source: bytes | None, attribute: str) -> Any:
+def imported(what: str, place: str, source: bytes | None, attribute: str) -> Any:
     shown = Path(place).name
     try:
         module = importlib.import_module(place) if source is None else _module_of(place, source)
     except FAILURES as error:
         cause = cause_of(error)
-        raise InputError(f"cannot import {shown} for the agent {name}: {cause}") from error
+        raise InputError(f"cannot import {shown} for {what}: {cause}") from error
     if not callable(factory := getattr(module, attribute, None)):
         raise InputError(f"{shown} has no function or class named {attribute!r}")
     if source is None:
@@ -104,7 +104,7 @@ def call_factory(name: str, factory: Factory, rules: Rules, seed: int | None) ->
     if callable(factory):
         make, argument = factory, name.split(":", 2)[2:]
     else:
-        make, argument = _imported(name, *factory[:3]), factory[3]
+        make, argument = imported(f"the agent {name}", *factory[:3]), factory[3]
     try:
         signature, given = inspect.signature(make), dict[str, Any]()
         first = next(iter(signature.parameters), "env")

@@ -16,7 +16,7 @@ from cardnight.agents.weights_file import PICKLED, load_weights
 from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES, Rules
 from cardnight.envs.mix import all_of
-from cardnight.errors import InputError, unknown
+from cardnight.errors import InputError, needing_packages, unknown
 from cardnight.storage import typed_path
 from cardnight.validation import meant, real_number
 
@@ -125,7 +125,8 @@ def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
 
 
 def _saved_model(name: str, seed: int | None) -> Any:
-    from cardnight.integrations import sb3_models  # Imported late, since it needs torch.
+    with needing_packages():  # Imported late, since it needs torch.
+        from cardnight.integrations import sb3_models
 
     return sb3_models.load(name, name.removeprefix(_SB3), seed)
 

@@ -19,10 +19,12 @@ from cardnight.storage import write_atomically
 
 FORMAT_VERSION = 2  # Version 1 is the same, but never has the features of foresight.
 WEIGHTS_FILE = "agent.safetensors"
+MODEL_FILE = "model.zip"
 RECORD_FILE = "run.json"
 RUNS_FOLDER = Path("runs")
 PICKLED = (".zip", ".pt", ".pth", ".pkl")
 CHECKSUM, _SHA256 = "checksum", "sha256:"
+NETWORK = "network"  # In the metadata of a file for a user's own network: the name of its class.
 
 
 class Trained(NamedTuple):
@@ -30,7 +32,7 @@ class Trained(NamedTuple):
     weights: Weights
 
 
-def save_weights(path: Path, trained: Trained, steps: int) -> None:
+def save_weights(path: Path, trained: Trained, steps: int, network: str | None = None) -> None:
     game, mix = trained.rules.game, trained.rules.mix
     metadata = {
         "format_version": str(FORMAT_VERSION),
@@ -39,13 +41,14 @@ def save_weights(path: Path, trained: Trained, steps: int) -> None:
         "options": json.dumps(trained.rules.options.as_dict()),
         "steps": str(steps),
         **({"mix": json.dumps(mix)} if mix else {}),
+        **({NETWORK: network} if network else {}),
     }
     write_tensors(path, trained.weights, metadata)
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> None:
     """The same content always gives the same bytes, which safetensors alone does not promise."""
-    if name := _first_not_finite(tensors):
+    if name := _first_not_finite(tensors, metadata):
         raise InputError(f"{path} is left as it was: {name} has values that are not finite")
     content = save(dict(tensors), {**metadata, CHECKSUM: _checksum(tensors, metadata)})
     end = 8 + int.from_bytes(content[:8], "little")
@@ -76,7 +79,7 @@ def read_tensors(path: Path, what: str, version: int) -> tuple[dict[str, Array],
     rest = {key: text for key, text in metadata.items() if key not in sums}
     if sums and sums != {CHECKSUM: _checksum(tensors, rest)}:
         raise InputError(f"{path} is damaged: it does not match its checksum")
-    if name := _first_not_finite(tensors):
+    if name := _first_not_finite(tensors, metadata):
         raise InputError(f"{path} is damaged: {name} has values that are not finite")
     return tensors, metadata
 
@@ -89,12 +92,14 @@ def _checksum(tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> str:
     return _SHA256 + digest.hexdigest()
 
 
-def _first_not_finite(tensors: Mapping[str, Array]) -> str | None:
-    return next((name for name, array in tensors.items() if not np.isfinite(array).all()), None)
+def _first_not_finite(tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> str | None:
+    """A user's network may hold infinities, as an attention mask does."""
+    is_wrong = np.isnan if NETWORK in metadata else lambda array: ~np.isfinite(array)
+    return next((name for name, array in tensors.items() if is_wrong(array).any()), None)
 
 
-def load_weights(path: Path) -> Trained:
-    """Load a weights file, or the one in a run folder."""
+def load_weights(path: Path, own_network: bool = False) -> Trained:
+    """Load a weights file, or the one in a run folder. `own_network` says which kind it must be."""
     if path.suffix.lower() in PICKLED and not path.is_dir():
         advice = f"load it in a function of your own, and give module:factory:{path}"
         if path.suffix.lower() == ".zip":
@@ -105,13 +110,21 @@ def load_weights(path: Path) -> Trained:
         )
     path = path / WEIGHTS_FILE if path.is_dir() else path
     weights, metadata = read_tensors(path, "weights file", FORMAT_VERSION)
+    if NETWORK in metadata and not own_network:
+        raise InputError(
+            f"{path.parent} has a network of its own, {metadata[NETWORK]}, whose code would have "
+            f"to run. If you trust it, give sb3:{path.with_name(MODEL_FILE)}"
+        )
+    if own_network and NETWORK not in metadata:
+        raise InputError(f"{path} has weights for the default network, and not for yours")
     try:
         game = game_named(metadata["game"])
         mix = checked_mix(json.loads(metadata.get("mix", "[]")))
         rules = Rules(game, game.options_from(json.loads(metadata["options"])), mix)
         if metadata["env_version"] != game.env_name:
             raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")
-        _check_shapes(rules, weights)
+        if not own_network:
+            _check_shapes(rules, weights)
     except (KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} cannot be used: {cause}") from None

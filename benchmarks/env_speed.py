@@ -1,23 +1,29 @@
-"""How `batch` scales with the number of tables, and how long an env takes to start.
+"""How `batch` scales with tables and threads, and how long an env takes to start.
 
 A step includes picking a random legal move, the observation and the mask. Start-up is timed in
 new processes: one with an empty compile cache, then several with the cache that it left.
 """
 
 import argparse
+import itertools
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Callable
 from typing import Any
+
+import gymnasium
 
 from cardnight.envs import GAMES
 from cardnight.envs.batch import Batch
 from cardnight.envs.engine.game import Game
 
 TABLE_COUNTS = (1_000, 3_000, 10_000, 30_000, 100_000)
+THREADED_COUNTS = (1024, 4096, 16_384, 65_536)
 SETTINGS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("crazy-eights", {"players": 2}),
     ("crazy-eights", {"players": 4}),
@@ -80,6 +86,39 @@ def report_scaling(seconds: float, turns: int) -> None:
         )
 
 
+def timed_step(api: str, tables: int, **arguments: Any) -> Callable[[], float]:
+    """A function that steps four-player tables. It leaves the caller's choice of moves untimed."""
+    game, arguments = GAMES["crazy-eights"], arguments | {"players": 4}
+    envs: Any = (
+        Batch(game, tables, **arguments)
+        if api == "batch"
+        else gymnasium.make_vec(game.gymnasium_id, tables, **arguments)
+    )
+    envs.reset(seed=0)
+
+    def step() -> float:
+        actions = envs.random_actions() if api == "batch" else envs.action_masks().argmax(axis=1)
+        start = time.perf_counter()
+        envs.step(actions)
+        return time.perf_counter() - start
+
+    return step
+
+
+def report_threads() -> None:
+    """One thread and two take turns, and each figure is the median of their ratios."""
+    print("| `threads=2` against one |", *(f"{n:,} tables |" for n in THREADED_COUNTS))
+    print("|---" * (len(THREADED_COUNTS) + 1) + "|")
+    for api, menu in itertools.product(("batch", "make_vec"), (False, True)):
+        print(f"| `{api}`{', `menu=True`' * menu} |", end="")
+        for tables in THREADED_COUNTS:
+            steps = [timed_step(api, tables, menu=menu, threads=threads) for threads in (1, 2)]
+            repeats = range(max(THREADED_COUNTS) // tables)
+            turns = [[sum(step() for _ in repeats) for step in steps] for _ in range(30)][10:]
+            print(f" {statistics.median(one / two for one, two in turns):.2f} |", end="")
+        print(flush=True)
+
+
 def seconds_to_run(code: str, cache: str) -> float:
     start = time.perf_counter()
     environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
@@ -99,7 +138,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=0.3, help="for each turn")
     parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--threads", action="store_true", help="only compare two threads with one")
     given = parser.parse_args()
+    if given.threads:
+        return report_threads()
     if min(given.seconds, given.turns) <= 0:
         parser.error("--seconds and --turns must be above 0")
     report_settings(given.seconds, given.turns)

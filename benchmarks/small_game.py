@@ -105,7 +105,7 @@ def fitted_network(tree: GameTree, plan: Array) -> Network:
 
 
 def print_row(name: str, *agents: Any) -> None:
-    found = [every_way(RULES, agent) for agent in agents]
+    found = [[*every_way(RULES, agent)] for agent in agents]
     cells = [
         ", ".join(f"{each.exploitability:.3f}" for each in way) for way in zip(*found, strict=True)
     ]

@@ -24,7 +24,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cardnight.agents.weights_file import RECORD_FILE, WEIGHTS_FILE, steps_of
-from cardnight.training import run
+from cardnight.training import trainer
 
 STEPS = 8192
 SMALL = f"--tables 64 --rollout 8 --batch-size 256 --games 4096 --past-play 0.3 --steps {STEPS}"
@@ -106,7 +106,7 @@ def main() -> None:
     parser.add_argument("--in-writes", action="store_true", help="hold each kill for a write")
     arguments = parser.parse_args()
     count, rng = arguments.count, random.Random(0)
-    run.SECONDS_BETWEEN_CHECKPOINTS = 0
+    trainer.SECONDS_BETWEEN_CHECKPOINTS = 0
     kills: Counter[str] = Counter()
     changes: Counter[str] = Counter()
     with TemporaryDirectory() as folder, chdir(folder):

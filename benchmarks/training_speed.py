@@ -1,10 +1,12 @@
-"""Time `python train.py` as a user runs it, and the parts of training and evaluation.
+"""Time `python train.py` and `python evaluate.py` as a user runs them.
 
-With --runs it trains at full length for each seed, and scores the result on new deals.
+With --against it times training beside that of an earlier commit, on a quiet machine and on a busy
+one. With --runs it trains at full length for each seed, and scores the result on new deals.
 """
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,11 +20,9 @@ import psutil
 from cardnight.agents.weights_file import RECORD_FILE
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
-from cardnight.training.config import Config
-from cardnight.training.learner import Learner
-from cardnight.training.opponents import load_opponents
 
-UPDATES = 15
+ROOT = Path(__file__).resolve().parent.parent
+STEPS, TURNS = 1_000_000, 3
 SCORING_SEED = 2026
 
 
@@ -32,25 +32,41 @@ def seconds_for(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def time_updates(**values: Any) -> None:
-    config = Config.of(values)
-    learner = Learner(config, load_opponents(config))
-    learner.update(config.settings.learning_rate)
-    step, in_env = learner.env.step_wait, []
+def speed_and_memory(parent: Path, *words: object) -> tuple[float, float]:
+    """Decisions a second, and peak MB, of a run of the cardnight in the folder `parent`."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, megabytes = watch(
+            "train", "--steps", STEPS, "--games", 100, "--out", folder, *words, parent=parent
+        )
+        record = json.loads(Path(folder, RECORD_FILE).read_bytes())
+    return record["steps"] / record["seconds"], megabytes
 
-    def timed_step() -> Any:
-        started = time.perf_counter()
-        result = step()
-        in_env.append(time.perf_counter() - started)
-        return result
 
-    learner.env.step_wait = timed_step  # type: ignore[method-assign]
-    rate = config.settings.learning_rate
-    seconds = sum(seconds_for(lambda: learner.update(rate)) for _ in range(UPDATES))
-    print(
-        f"training, {values}: {UPDATES * config.settings.steps_per_update / seconds:,.0f} "
-        f"decisions/s; the env and its bots take {sum(in_env) / seconds:.1%} of the time"
-    )
+def compare(runs: dict[str, Any]) -> None:
+    """The runs take turns, and each ratio is the median over the turns."""
+    turns = [[speed_and_memory(*run) for run in runs.values()] for _ in range(TURNS)]
+    for row, name in enumerate(runs):
+        speed, memory = map(statistics.median, zip(*(turn[row] for turn in turns), strict=True))
+        ratio = statistics.median(turn[row][0] / turn[0][0] for turn in turns)
+        print(f"{name}: {speed:,.0f} decisions/s ({ratio:.2f}×), {memory:,.0f} MB", flush=True)
+
+
+def against(commit: str, scratch: Path) -> None:
+    then, now = scratch / "then", scratch / "now"
+    subprocess.run(["git", "clone", "-qn", ROOT, then / "cardnight"], check=True)
+    subprocess.run(["git", "checkout", "-q", commit], cwd=then / "cardnight", check=True)
+    now.mkdir()
+    (now / "cardnight").symlink_to(ROOT)
+    for parent in then, now:
+        speed_and_memory(parent, "--steps", 40_000)  # Fills the compile cache.
+    runs: dict[str, Any] = {commit: [then], "one thread": [now, "--threads", 1], "default": [now]}
+    compare(runs)
+    print("While another program keeps one core busy:")
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            compare(runs)
+        finally:
+            busy.kill()
 
 
 def time_evaluation(players: int) -> None:
@@ -60,22 +76,26 @@ def time_evaluation(players: int) -> None:
     print(f"evaluation, {players} players: 100,000 bot rounds in {seconds:.2f} s on one core")
 
 
-def watch(command: str, *words: object) -> str:
-    """Run a command, and return its time and peak memory in words."""
+def watch(command: str, *words: object, parent: Path | None = None) -> tuple[float, float]:
+    """Run a command, and return its seconds and its peak memory in MB."""
     line = [sys.executable, "-m", f"cardnight.{command}", *map(str, words)]
     started, most = time.perf_counter(), 0
-    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(line, cwd=parent, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         most = max(most, process.memory_info().rss)
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"this failed: {' '.join(line)}")
-    return f"{time.perf_counter() - started:.1f} s, {most / 2**20:,.0f} MB"
+    return time.perf_counter() - started, most / 2**20
+
+
+def cost_of(command: str, *words: object) -> str:
+    return "{:.1f} s, {:,.0f} MB".format(*watch(command, *words))
 
 
 def whole_run(players: int, seed: int, opponent: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        cost = watch(
+        cost = cost_of(
             "train", "--players", players, "--seed", seed, "--vs", opponent, "--out", folder
         )
         steps = json.loads(Path(folder, RECORD_FILE).read_bytes())["steps"]
@@ -90,6 +110,7 @@ def whole_run(players: int, seed: int, opponent: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", metavar="COMMIT")
     parser.add_argument("--runs", type=int, nargs="+", metavar="SEED")
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--vs", default="heuristic", metavar="AGENT")
@@ -98,13 +119,13 @@ def main() -> None:
         for seed in arguments.runs:
             whole_run(arguments.players, seed, arguments.vs)
         return
-    time_updates(players=2, threads=1)
-    time_updates(players=4, threads=1)
-    time_updates(players=2, threads=2)
+    if arguments.against:
+        with tempfile.TemporaryDirectory() as scratch:
+            return against(arguments.against, Path(scratch))
     for players in (2, 4):
         time_evaluation(players)
     for games in (100_000, 10_000_000):
-        cost = watch("evaluate", "heuristic", "--vs", "random", "--games", games, "--workers", 1)
+        cost = cost_of("evaluate", "heuristic", "--vs", "random", "--games", games, "--workers", 1)
         print(f"evaluate.py, {games:,} bot rounds in one process: {cost}")
 
 

@@ -1,6 +1,7 @@
 """The base classes of the envs: how each shows its tables, and how it is pickled."""
 
 import io
+from importlib.util import find_spec
 from operator import attrgetter
 from typing import Any, ClassVar
 
@@ -51,10 +52,11 @@ class Displayed(Pickled):
         return f"<{type(self).__name__}: {self.game.in_words(self.options)}>"
 
     def _repr_png_(self) -> bytes | None:
+        can_draw = find_spec("PIL") and find_spec("matplotlib")  # The smaller install has neither.
+        if (tables := self._dealt_tables()) is None or not can_draw:
+            return None
         from PIL import Image
 
-        if (tables := self._dealt_tables()) is None:
-            return None
         Image.fromarray(api.frame(tables, 0, "rgb_array")).save(file := io.BytesIO(), "PNG")
         return file.getvalue()
 
@@ -148,13 +150,7 @@ class Restorable(Displayed):
         raise NotImplementedError
 
     def _start_with(
-        self,
-        tables: int,
-        illegal: str | None,
-        skip_forced: bool,
-        history: int,
-        menu: bool,
-        threads: int,
+        self, tables: int, illegal: Any, skip_forced: bool, history: int, menu: bool, threads: int
     ) -> None:
         self._arguments: dict[str, Any] = {
             "tables": tables,
@@ -173,7 +169,8 @@ class Restorable(Displayed):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(migration.env_state(state))
-        self._build(**{"threads": 1} | self._arguments)
+        self._arguments = {"threads": 1} | self._arguments  # Older pickles have none.
+        self._build(**self._arguments)
         for name, value in vars(self).pop("_stored").items():
             owner, _, attribute = self._state_paths[name].rpartition(".")
             # Some picklers hand arrays back read-only.

@@ -40,7 +40,6 @@ class Batch(Restorable, ManyTables):
         seed: int | None = None,
         history: int = 0,
         menu: bool = False,
-        *,
         mix: Sequence[Mapping[str, Any]] = (),
         skip_forced: bool = False,
         threads: int = 1,
@@ -127,11 +126,9 @@ class Batch(Restorable, ManyTables):
         (8,)
         """
         actions, rng = np.empty(len(self), np.int64), np.array([self._rng], np.uint64)
-        tables, pick = self._tables, self.game.kernels.pick_moves
-        parts = spans(len(self), tables.threads, LIGHT)
-        in_order(
-            lambda at, rng: pick(tables.structs[at], rng, actions[at], tables.on_menu), parts, rng
-        )
+        structs, on_menu = self._tables.structs, self._tables.on_menu
+        pick, parts = self.game.kernels.pick_moves, spans(len(self), self._tables.threads, LIGHT)
+        in_order(lambda rows, rng: pick(structs[rows], rng, actions[rows], on_menu), parts, rng)
         self._rng = rng.item()
         return actions
 

@@ -83,14 +83,4 @@ def batch(
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(
-        GAME,
-        tables,
-        seed,
-        history,
-        menu,
-        mix=mix,
-        skip_forced=skip_forced,
-        threads=threads,
-        **options,
-    )
+    return Batch(GAME, tables, seed, history, menu, mix, skip_forced, threads, **options)

@@ -203,7 +203,7 @@ class OneSeatVectorEnv(AgainstAgents, ManyTables, VectorEnv[Any, Any, Array]):
     def _last_look(self, indices: Ints, info: Info) -> Info:
         seats, observations = self._seats, np.full(self.num_envs, None, object)
         observations[indices] = np.fromiter(rows_of(self._show(indices)[0]), object, len(indices))
-        last = {"action_mask": np.zeros(np.shape(self._masks), np.int8), "seat": seats.seats.copy()}
+        last = {"action_mask": np.zeros_like(self._masks), "seat": seats.seats.copy()}
         final = {"final_obs": observations, "final_info": _with_flags(last, seats.ended) | info}
         return _with_flags(final, seats.ended)
 

@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_worker_arguments(parser)
 
 
-def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+def add_worker_arguments(parser: Any) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--workers", type=int, metavar="N", help="local processes (default: one for each core)"
@@ -119,7 +119,7 @@ def _tells_its_rules(agent: str) -> bool:
 
 def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
     with only_to_stderr(), progress_bar("Solving") as show:
-        rows = exact.every_way(rules, agent, show)
+        rows = [*exact.every_way(rules, agent, show)]
     if as_json:
         print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
     else:

@@ -15,6 +15,7 @@ from rich.text import Text
 from cardnight.evaluation.results import TextTable
 
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_REDRAWS = 0.5
 
 
 def print_table(table: TextTable) -> None:
@@ -47,9 +48,11 @@ def only_to_stderr() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
-    """Yield `show(fraction_done, note)`. If stderr is no terminal, it prints lines instead."""
+def progress_bar(title: str, quiet: bool = False) -> Iterator[Callable[[float, str], None]]:
+    """Yield `show(fraction_done, note)`. It redraws a line in a notebook, and adds to a log."""
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    in_notebook = console.is_jupyter and not quiet
+    is_drawn = console.is_terminal and not (quiet or in_notebook)
     columns = (
         TextColumn(title),
         BarColumn(20),
@@ -57,17 +60,24 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         TimeRemainingColumn(),
         TextColumn("{task.description}", markup=False),
     )
-    last_line = time.monotonic()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    gap = _SECONDS_BETWEEN_REDRAWS if in_notebook else _SECONDS_BETWEEN_LINES
+    last_line, line = time.monotonic(), ""
+    with Progress(*columns, console=console, transient=True, disable=not is_drawn) as bar:
         task = bar.add_task("", total=1)
 
         def show(share: float, note: str) -> None:
-            nonlocal last_line
+            nonlocal last_line, line
             bar.update(task, completed=share, description=note)
-            if not console.is_terminal and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            line = f"{title} {share:4.0%}  {note}".ljust(len(line) * in_notebook)
+            if not (quiet or is_drawn) and time.monotonic() - last_line > gap:
                 last_line = time.monotonic()
-                console.print(f"{title} {share:4.0%}  {note}")
+                if in_notebook:
+                    print(f"\r{line}", end="", flush=True)
+                else:
+                    print(line, file=sys.stderr, flush=True)
 
-        yield show
+        try:
+            yield show
+        finally:
+            if in_notebook:
+                print(f"\r{line}")

@@ -1,6 +1,6 @@
 """Exploitability: what a perfect opponent gains against an agent, in a small game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -85,10 +85,10 @@ def exploitability(env: Any, agent: Any, shares: bool = False) -> Exploitability
     return _solve(tree, player, ways[-1] if flag("shares", shares) else ways[0], silent)
 
 
-def every_way(rules: Rules, agent: Any, progress: Progress = silent) -> list[Exploitability]:
+def every_way(rules: Rules, agent: Any, progress: Progress = silent) -> Iterator[Exploitability]:
     """`exploitability` as the agent plays and, if it is a network, also by its shares."""
     tree, player = tree_of(rules), load_agent(agent, rules, seed=0)
-    return [_solve(tree, player, way, progress) for way in weighings(player)]
+    return (_solve(tree, player, way, progress) for way in weighings(player))
 
 
 def as_table(rows: Sequence[Exploitability]) -> TextTable:

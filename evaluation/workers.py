@@ -12,6 +12,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -121,7 +122,7 @@ def _run_on_one_pool(
                 return
             for key in [key for key in unfinished if key not in running.values()]:
                 pickled = cloudpickle.dumps(unfinished[key])
-                with _ctrl_c_held_back():
+                with _ctrl_c_held_back(), _main_hidden():
                     running[pool.submit(run_pickled, pickled)] = key
             for future in wait(running, LONGEST_WAIT, FIRST_COMPLETED).done:
                 result = future.result()
@@ -130,6 +131,16 @@ def _run_on_one_pool(
     finally:
         held_end.close()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """A worker started meanwhile does not run the user's script again. Its jobs hold their code."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 @contextmanager

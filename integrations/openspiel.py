@@ -8,18 +8,13 @@ import numpy as np
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine import events
 from cardnight.envs.engine.history import COLUMNS, MAX_HISTORY
-from cardnight.errors import InputError
+from cardnight.errors import InputError, needing_packages
 from cardnight.validation import whole_number
 
-try:
+with needing_packages("openspiel"):
     import pyspiel
     from open_spiel.python.algorithms import ismcts as spiel_ismcts
     from open_spiel.python.algorithms.mcts import RandomRolloutEvaluator
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f'{error}. This needs OpenSpiel: pip install ".[openspiel]" in the checkout',
-        name=error.name,
-    ) from error
 
 from cardnight.integrations.spiel_game import SpielGame, SpielState, load_game, most_events
 

@@ -9,14 +9,10 @@ from gymnasium import spaces
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.games import DEFAULT_GAME, game_named
 from cardnight.envs.parallel import ByAgent, OverAec
+from cardnight.errors import needing_packages
 
-try:
+with needing_packages("rllib"):
     from ray.rllib.env.multi_agent_env import MultiAgentEnv
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f'{error}. RLlibEnv needs RLlib: pip install ".[rllib]" in the checkout',
-        name=error.name,
-    ) from error
 
 __all__ = ["RLlibEnv"]
 

@@ -1,30 +1,30 @@
-"""For Stable-Baselines3: the network of `train.py` as a policy, and a native `VecEnv`."""
+"""For Stable-Baselines3: the default network of `train` as a policy, and a native `VecEnv`."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
-from sb3_contrib.common.maskable.distributions import MaskableDistribution
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from torch import Tensor, nn
 
-from cardnight.agents.network import MOST_UNITS, TIE, Weights, layer_shapes
+from cardnight.agents.network import MOST_UNITS, Weights, layer_shapes
 from cardnight.agents.roster import ROSTERS
 from cardnight.envs.api import RULES_OF_SPACE
 from cardnight.envs.engine.observations import checked_views
 from cardnight.envs.games import game_named
-from cardnight.errors import InputError
+from cardnight.errors import InputError, needing_packages
 from cardnight.integrations.spaces import read_spaces
-from cardnight.integrations.vec_env import CardVecEnv, make_vec_env
 from cardnight.validation import whole_number
+
+with needing_packages():
+    import torch
+    from torch import Tensor, nn
+
+    from cardnight.integrations.scoring import NEVER, Outputs, ScoringPolicy
+    from cardnight.integrations.vec_env import CardVecEnv, make_vec_env
 
 __all__ = ["CardVecEnv", "MovePolicy", "make_vec_env"]
 
-_NEVER = -1e8  # The logit of an illegal move.
 
-
-class MovePolicy(MaskableActorCriticPolicy):
+class MovePolicy(ScoringPolicy):
     """Scores each legal move with the same weights. The critic shares the actor's first layer.
 
     SB3 passes `observation_space` and `action_space`, with or without `menu=True`, `lr_schedule`
@@ -132,23 +132,11 @@ class MovePolicy(MaskableActorCriticPolicy):
         """
         return {name: each.cpu().numpy().copy() for name, each in self.actor.state_dict().items()}
 
-    @torch.no_grad()
-    def largest_output(self, observations: Any, masks: Any) -> float:
-        """The largest |logit| or |value| for `observations` and `masks`, to detect divergence.
-
-        >>> policy.largest_output(envs.reset(), envs.action_masks()) < 1000
-        True
-        """
-        seen = torch.as_tensor(observations, device=self.device)
-        logits, values = self._logits_and_values(seen, masks)
-        scores = logits[torch.as_tensor(masks, device=self.device) > 0]
-        return float(torch.cat([scores, values.flatten()]).abs().max())
-
     def _encode(self, observations: Tensor, masks: Any) -> Sequence[Tensor]:
         """The features of the situations and the legal moves, and each move's row and action."""
         game, tracing = self._game, torch.jit.is_tracing()  # type: ignore[attr-defined,no-untyped-call]
         if self._on_menu:
-            situations, moves = game.menu.split(observations.float())
+            situations, moves = game.menu.split(observations)
             # Tracing would freeze the masks as constants, so a trace reads them from the menu.
             listed = moves.abs().sum(2) if masks is None or tracing else torch.as_tensor(masks)
             rows, places = listed.to(self.device).reshape(moves.shape[:2]).nonzero().unbind(1)
@@ -165,51 +153,33 @@ class MovePolicy(MaskableActorCriticPolicy):
         encoded = self._features.encode(*checked_views(game, views, np.atleast_2d(masks)))
         return [torch.from_numpy(each).to(self.device) for each in encoded]
 
-    def _logits_and_values(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+    def _logits_and_values(self, observations: Tensor, masks: Any, thread: int) -> Outputs:
         actor, choices = self.actor, self._game.sizes(self._on_menu)[1]
+        observations = observations.float()
         size = observations.shape[1] - self._peeked
         situations, moves, rows, actions = self._encode(observations, masks)
         if self._shown:
             situations = situations * situations.new_tensor(self._shown[0])
             moves = moves * moves.new_tensor(self._shown[1])
-        situation = actor["situation"](situations).relu_()
-        mixed = actor["move"](moves) + actor["context"](situation).index_select(0, rows)
-        scores = actor["score"](actor["hidden"](mixed.relu_()).relu_()).squeeze(1)
-        logits = scores.new_full((situations.shape[0], choices), _NEVER)
-        values = self.critic(torch.cat([situation, observations[:, size:]], dim=1))
+        situation = _applied(actor["situation"], situations).relu_()
+        context = _applied(actor["context"], situation).add_(actor["move"].bias)
+        mixed = context.index_select(0, rows).addmm_(moves, _columns(actor["move"])).relu_()
+        scores = actor["score"](_applied(actor["hidden"], mixed).relu_()).squeeze(1)
+        logits = scores.new_full((situations.shape[0], choices), NEVER)
+        seen = torch.cat([situation, observations[:, size:]], dim=1) if self._peeked else situation
+        values = self.critic[2](_applied(self.critic[0], seen).relu_())
         return logits.index_put_((rows, actions), scores), values
-
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._logits_and_values(obs, action_masks)
-        if deterministic:
-            actions = (logits >= logits.amax(1, keepdim=True) - TIE).int().argmax(1, keepdim=True)
-        else:
-            # One random number per row: torch's own sampler draws one for every action.
-            reached = logits.softmax(1).cumsum(1)
-            draws = (1 - torch.rand_like(values)) * reached[:, -1:]
-            actions = torch.searchsorted(reached, draws)
-        return actions.squeeze(1), values, logits.log_softmax(1).gather(1, actions).squeeze(1)
-
-    def evaluate_actions(
-        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        logits, values = self._logits_and_values(obs, action_masks)
-        log_shares = logits.log_softmax(1)
-        entropy = -(logits.softmax(1) * log_shares).sum(1)
-        return values, log_shares.gather(1, actions[:, None]).squeeze(1), entropy
-
-    def _predict(
-        self, observation: Any, deterministic: bool = False, action_masks: Any = None
-    ) -> Tensor:
-        return self.forward(observation.float(), deterministic, action_masks)[0]
-
-    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        logits, _ = self._logits_and_values(obs.float(), action_masks)
-        return self.action_dist.proba_distribution(action_logits=logits)
 
     def predict_values(self, obs: Any) -> Tensor:
         masks = np.zeros((len(obs), self._game.sizes(self._on_menu)[1]), np.int8)
         masks[:, 0 if self._on_menu else self._game.idle_action] = 1  # The moves do not matter.
-        return self._logits_and_values(obs.float(), masks)[1]
+        return self._outputs(obs, masks)[1]
+
+
+def _columns(layer: Any) -> Any:
+    return layer.weight.t().contiguous()
+
+
+def _applied(layer: Any, inputs: Tensor) -> Any:
+    """`layer(inputs)`, in the memory layout that is a quarter faster on a CPU."""
+    return inputs.mm(_columns(layer)).add_(layer.bias)

@@ -16,20 +16,21 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule, obs_as_tensor
 
 from cardnight.agents.agent import Agent, Guard
-from cardnight.agents.network import TIE
+from cardnight.agents.network import TIE, Weights
 from cardnight.agents.roster import ROSTERS
+from cardnight.agents.weights_file import MODEL_FILE
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.rng import STRIDE, scramble
 from cardnight.errors import InputError
-from cardnight.integrations.sb3 import MovePolicy
+from cardnight.integrations.scoring import ScoringPolicy
 from cardnight.integrations.spaces import read_spaces, split_history
 from cardnight.storage import typed_path
-
-MODEL_FILE = "model.zip"  # In a run folder.
 
 
 class Model(Agent):
     """An SB3 policy as an agent. It uses the live weights, so the policy may still be training."""
+
+    samples = False  # If set, it draws its moves from the policy in any game.
 
     def __init__(self, name: str, policy: Any, seed: int | None, normalizer: Any = None) -> None:
         seen, self.history = split_history(policy.observation_space)
@@ -41,8 +42,15 @@ class Model(Agent):
         if not self._has_values and not hasattr(policy, "get_distribution"):
             raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
 
+    def use(self, weights: Weights) -> None:
+        self._policy.start_from(weights)
+
+    @property
+    def _draws_its_moves(self) -> bool:
+        return self.samples or ROSTERS[self.game].bluffs
+
     def _guard(self) -> Guard | None:
-        return None if ROSTERS[self.game].bluffs else ROSTERS[self.game].without_stalling
+        return None if self._draws_its_moves else ROSTERS[self.game].without_stalling
 
     def choose(self, observations: Floats, masks: Masks, *histories: Array) -> Ints:
         return self._best(self._scores(observations, masks, *histories), masks)
@@ -67,11 +75,11 @@ class Model(Agent):
         return not self._has_values
 
     def _best(self, scores: Floats, masks: Masks) -> Ints:
-        if ROSTERS[self.game].bluffs and not self._has_values:
+        if self._draws_its_moves and not self._has_values:
             generator = np.random.default_rng(self.rng)
             scores = scores + generator.gumbel(size=scores.shape).astype(np.float32)
             self.rng = generator.integers(2**64, size=1, dtype=np.uint64)
-        tie = TIE * isinstance(self._policy, MovePolicy)
+        tie = TIE * isinstance(self._policy, ScoringPolicy)
         best: Ints = (scores >= scores.max(axis=1, keepdims=True) - tie).argmax(axis=1)
         return best % masks.sum(axis=1) if self.menu else best
 
@@ -95,7 +103,7 @@ class Model(Agent):
 
     def _as_trained(self, observations: Floats) -> Floats:
         """Without the house rules, if the policy has no inputs for them."""
-        if isinstance(self._policy, MovePolicy):  # It reads either length.
+        if isinstance(self._policy, ScoringPolicy):  # It reads either length.
             return observations
         (size,) = split_history(self._policy.observation_space)[0].shape
         if observations.shape[1] < size:

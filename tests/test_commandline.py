@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 @pytest.mark.parametrize("typed", ["2500000", "2.5e6", "25E+5", "2_500_000", "2,500,000"])
 def test_a_large_number_may_be_typed_in_any_usual_way(typed):
-    command.add_arguments(parser := commandline.new_parser(None))
+    parser = commandline.new_parser(None, command.add_arguments)
     assert repr(parser.parse_args(["--steps", typed]).steps) == "2500000"
 
 

@@ -7,7 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from helpers.commands import TINY_KEYS
 from sb3_contrib import MaskablePPO
+
+from cardnight import training
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -20,7 +23,7 @@ LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]: +(\S+)|(?:src|href)=\"([^\
 
 WITHOUT_PYTHON = {
     *("CHANGELOG", "architecture", "benchmarks", "formats", "installing"),
-    *("playing", "reference", "results", "training"),
+    *("playing", "reference", "results"),
 }
 
 
@@ -70,13 +73,20 @@ def broken_links(page):
     return broken
 
 
+def briefly(train=training.train, **keys):
+    """A run of one small update, or of a second one if it is resumed."""
+    small = {"steps": 512} if "resume" in keys else TINY_KEYS | {"rollout": 4, "steps": 1}
+    return train(**keys | small | {"minutes": None, "workers": 1 if "seeds" in keys else None})
+
+
 @each_of([page for page in PAGES if page.stem not in WITHOUT_PYTHON])
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     # One update stands for a whole training. `make examples` runs the README's in full.
     learn = MaskablePPO.learn
-    monkeypatch.setattr(MaskablePPO, "learn", lambda model, _steps: learn(model, 1))
+    monkeypatch.setattr(MaskablePPO, "learn", lambda model, _, *a, **k: learn(model, 1, *a, **k))
+    monkeypatch.setattr(training, "train", briefly)
     try:
         run_blocks(page)
     finally:  # Two pages may each write and import a module of the same name.

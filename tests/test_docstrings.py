@@ -11,7 +11,7 @@ import gymnasium
 import pytest
 from sb3_contrib import MaskablePPO
 
-from cardnight import agents, evaluation
+from cardnight import agents, evaluation, training
 from cardnight.envs import crazy_eights_v0, old_maid_v0, replay
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.batch import Batch
@@ -21,7 +21,7 @@ from cardnight.envs.one_seat import OneSeatEnv, OneSeatVectorEnv
 from cardnight.envs.parallel import ParallelCardEnv
 from cardnight.integrations import sb3
 
-MODULES = agents, evaluation, crazy_eights_v0, old_maid_v0
+MODULES = agents, evaluation, training, crazy_eights_v0, old_maid_v0
 PUBLIC = [getattr(module, name) for module in MODULES for name in module.__all__]
 PUBLIC += [CardEnv, ParallelCardEnv, OneSeatEnv, OneSeatVectorEnv, Batch, Layout.read, replay]
 # PettingZoo documents the first four, and the others are for an agent's subclass to write.
@@ -59,11 +59,11 @@ def check(call, names):
 @pytest.mark.parametrize(
     "call", [*filter(callable, PUBLIC)], ids=lambda call: f"{call.__module__}.{call.__name__}"
 )
-def test_a_public_call_is_documented(call):
+def test_a_public_call_is_documented(call, empty_folder):
     """A method's example goes on from that of its class."""
     names = {"gymnasium": gymnasium, "crazy_eights_v0": crazy_eights_v0}
     names |= {"load_agent": agents.load_agent, "Contest": evaluation.Contest}
-    names |= {"Keep": evaluation.Keep}
+    names |= {"Keep": evaluation.Keep, "train": training.train}
     names |= vars(inspect.getmodule(call))
     check(call, names)
     ours = [

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import gymnasium
 import pytest
+from helpers.commands import TINY_KEYS
 
 import cardnight
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.evaluation import Contest, exploitability
+from cardnight.training import train
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = "agents", "envs", "evaluation", "integrations", "table", "training"
@@ -38,8 +40,13 @@ def test_the_page_lists_every_module_that_has_an_all_and_just_those_names():
     assert listed_under("Modules") == exported
 
 
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    return train(**TINY_KEYS, seeds=[0], steps=1, out=tmp_path_factory.mktemp("sweep"))
+
+
 @pytest.mark.parametrize("game", [crazy_eights_v0, old_maid_v0])
-def test_each_object_has_the_members_that_are_listed(game):
+def test_each_object_has_the_members_that_are_listed(game, sweep):
     contest = Contest(game.env(), games=1)
     tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
     objects = {
@@ -50,6 +57,8 @@ def test_each_object_has_the_members_that_are_listed(game):
         "batch(...)": game.batch(1),
         **{name: getattr(game, name) for name in ("GAME", "VIEW", "MENU")},
         "Agent": load_agent("random", game.env()),
+        "Run": sweep.runs[0],
+        "Sweep": sweep,
         "Contest": contest,
         "Evaluation": contest.versus("random", ["random"]),
         "Exploitability": exploitability(tiny, "random"),

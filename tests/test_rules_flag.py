@@ -17,7 +17,9 @@ def rules(**options):
 
 
 def flagged(line, base=None):
-    return commandline.rules_from(commandline.new_parser(None).parse_args(line.split()), base)
+    return commandline.rules_from(
+        commandline.new_parser(None, lambda _: None).parse_args(line.split()), base
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,9 @@ def test_flags_are_laid_over_a_rule_set(line, options):
 
 
 def test_a_game_may_be_named_by_its_title():
-    arguments = commandline.new_parser(None).parse_args(["--game", "Old Maid", "--deck", "Picture"])
+    arguments = commandline.new_parser(None, lambda _: None).parse_args(
+        ["--game", "Old Maid", "--deck", "Picture"]
+    )
     assert str(commandline.rules_from(arguments)) == "Old Maid, 4 players, deck picture"
 
 

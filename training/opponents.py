@@ -1,12 +1,14 @@
 """The learner's opponents: the named agents, its current policy, and snapshots of its policy."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from cardnight.agents import Agent, load_agent
-from cardnight.agents.network import Network, Weights
+from cardnight.agents.network import Weights
 from cardnight.envs.compiled.arrays import Ints
 from cardnight.envs.engine.seeds import Purpose, derive_seed
 from cardnight.errors import InputError
@@ -28,15 +30,16 @@ def load_opponents(config: Config) -> list[Agent]:
 class Opponents:
     """One opponent is drawn for each game, and fills every other seat."""
 
-    def __init__(self, config: Config, named: Sequence[Agent], weights: Weights) -> None:
-        settings, game = config.settings, config.rules.game
-        self._current = Network("its current self", game, 0, weights, samples=True)
-        self._past = Network("a past self", game, 0, weights, samples=True)
-        self.agents = [*named, self._current, self._past]
+    def __init__(self, config: Config, named: Sequence[Agent], own: Callable[[str], Any]) -> None:
+        """`own` takes a name, and makes an agent that can `use` the learner's weights."""
+        settings = config.settings
         per_mention = max(1 - settings.self_play - settings.past_play, 0) / len(config.opponents)
-        self._shares = [per_mention * mentions for mentions in Counter(config.opponents).values()]
-        self._shares += [settings.self_play, settings.past_play]
-        self._keeps_past = settings.past_play > 0
+        shares = [per_mention * mentions for mentions in Counter(config.opponents).values()]
+        shares += [settings.self_play, settings.past_play]
+        self._current = own("its current self") if settings.self_play else None
+        self._past = own("a past self") if settings.past_play else None
+        self.agents: list[Any] = [*compress([*named, self._current, self._past], shares)]
+        self._shares = [*filter(None, shares)]
         self.pool: dict[int, Weights] = {}  # Snapshots, by the number of their update.
 
     def reseed(self, seed: int) -> None:
@@ -49,8 +52,9 @@ class Opponents:
 
     def refresh(self, weights: Weights, update: int) -> None:
         """Call before each rollout. One snapshot plays at a time, to keep its batches large."""
-        self._current.use(weights)
-        if not self._keeps_past:
+        if self._current:
+            self._current.use(weights)
+        if not self._past:
             return
         # The gap doubles whenever the pool is full, so the pool spans the whole run evenly.
         gap = FIRST_SNAPSHOT_GAP << (update // (FIRST_SNAPSHOT_GAP * POOL_SIZE)).bit_length()

@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from cardnight import __version__
 from cardnight.agents.weights_file import (
     CHECKSUM,
+    NETWORK,
     RECORD_FILE,
     RUNS_FOLDER,
     WEIGHTS_FILE,
@@ -30,6 +31,7 @@ from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 from cardnight.training.config import Config
 from cardnight.training.schedule import Schedule
+from cardnight.training.wording import spelt
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.toml"
@@ -37,7 +39,6 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 LOG_FILE = "log.csv"
 EVENTS_FILE = "events.out.tfevents.cardnight"  # In a run of release 0.1.0.
 CURVE_FILE = "learning_curve.png"
-MODEL_FILE = "model.zip"
 _LOCK_FILE = ".lock"
 _DRAFTS = ".*.[0-9]*.part"  # Temporary files left by a run that was killed as it wrote.
 
@@ -47,7 +48,7 @@ _LIBRARIES = ("numpy", "numba", "torch", "gymnasium", "stable-baselines3", "sb3-
 @dataclass
 class Checkpoint:
     config: Config
-    commands: list[str]  # The command line that started the run, then each that resumed it.
+    commands: list[str]  # The command line or call that started the run, then each that resumed it.
     schedule: Schedule = field(default_factory=Schedule)
     log: list[dict[str, float]] = field(default_factory=list)
     state: dict[str, Array] = field(default_factory=dict)
@@ -58,6 +59,7 @@ class Checkpoint:
             "commands": self.commands,
             "schedule": asdict(self.schedule),
             "log": self.log,
+            **({NETWORK: network} if (network := self.config.settings.network) else {}),
         }
         metadata = {name: json.dumps(part) for name, part in parts.items()}
         metadata["format_version"] = str(FORMAT_VERSION)
@@ -114,7 +116,7 @@ def require_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(map(is_content, folder.iterdir()))):
         raise InputError(
             f"{folder} already exists, and is never overwritten. "
-            "Choose another --out, or continue a run there with --resume."
+            f"Choose another {spelt('out')}, or continue a run there with {spelt('resume')}."
         )
 
 

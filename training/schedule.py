@@ -47,7 +47,8 @@ class Schedule:
         """Whether the next update does. After `init`, the new critic's advantages are noise."""
         frozen = min(_CRITIC_ONLY_UPDATES * settings.steps_per_update, self._decay_from(settings))
         is_last = self.steps + settings.steps_per_update >= (settings.steps or math.inf)
-        return settings.init is None or is_last or self.steps + settings.steps_per_update > frozen
+        never_waits = settings.init is None or settings.network is not None
+        return never_waits or is_last or self.steps + settings.steps_per_update > frozen
 
     def as_counted(self, settings: Settings) -> Settings:
         """Settings that repeat this finished run on a machine of any speed."""

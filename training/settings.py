@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 
+from cardnight.envs.compiled.threads import MAX_THREADS
+from cardnight.envs.engine.history import MAX_HISTORY
 from cardnight.envs.engine.options import Declared, option
 from cardnight.errors import InputError
-from cardnight.evaluation.matches import checked_games
+from cardnight.evaluation.matches import MAX_GAMES
 from cardnight.validation import whole_number
 
 # With the first compile and the final evaluation, a default run stays under three minutes.
 DEFAULT_MINUTES = 2.0
+MOST_USEFUL_THREADS = 4  # With smaller spans of a batch, they would mostly wait for the GIL.
 MAX_ROLLOUT = 2**22  # Decisions. A rollout of this size takes about 9 GB.
+MAX_EVENTS = 2**28  # In the histories of a rollout, which then take 5 GB.
 MAX_EPOCHS = 1000
 LENGTH = ("minutes", "steps", "decay_from")
+_OF_THE_DEFAULT_NETWORK = ("units", "hide", "critic_sees_hands", "foresight")
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,15 @@ class Settings(Declared):
     )
     self_play: float = option(0.0, float, "the share of games against its current self", high=1)
     past_play: float = option(0.0, float, "the share of games against its past selves", high=1)
-    games: int = option(100_000, int, "games in the final evaluation", low=1)
+    network: str | None = option(None, str, "your own network: FILE.py:Class or module:Class")
+    history: int = option(0, int, "the events that your network is given", high=MAX_HISTORY)
+    games: int | None = option(
+        None, int, "games to score it on (default: 100000, or fewer if long)", low=1, high=MAX_GAMES
+    )
     device: str = option("cpu", str, "cpu, cuda, cuda:N, mps, or auto for a GPU if there is one")
-    threads: int = option(1, int, "torch's threads", low=1, high=256)
+    threads: int | None = option(
+        None, int, f"default: one a core, up to {MOST_USEFUL_THREADS}", low=1, high=MAX_THREADS
+    )
     units: int = option(128, int, "the width of the network", low=2, high=1024)
     hide: tuple[str, ...] = option((), list, "features to leave out of the network")
     critic_sees_hands: bool = option(False, bool, "show the critic the hidden hands")
@@ -57,6 +68,11 @@ class Settings(Declared):
             raise InputError("decay_from needs steps, and must be at least half of them")
         if self.self_play + self.past_play > 1:
             raise InputError("self_play and past_play are shares: together at most 1")
+        if self.history and not self.network:
+            raise InputError("history needs a network of your own: the default one reads none")
+        for name in _OF_THE_DEFAULT_NETWORK if self.network else ():
+            if getattr(self, name) != getattr(Settings, name):
+                raise InputError(f"{name} is for the default network, and not for your own")
         if self.steps_per_update % self.batch_size:
             raise InputError(
                 f"batch_size must divide tables × rollout, which is {self.steps_per_update}"
@@ -66,7 +82,9 @@ class Settings(Declared):
         """Check the sizes of a new run. A stored run loads whatever its sizes."""
         whole_number("tables × rollout", self.steps_per_update, 1, MAX_ROLLOUT)
         whole_number("epochs", self.epochs, 1, MAX_EPOCHS)
-        checked_games(self.games)
+        whole_number(
+            "tables × rollout × history", self.steps_per_update * self.history, 0, MAX_EVENTS
+        )
 
     @property
     def steps_per_update(self) -> int:

@@ -19,18 +19,21 @@ from cardnight.storage import write_atomically
 Row = dict[str, Any]
 
 
-def summarise(folder: Path, runs: Sequence[tuple[str, Path]]) -> None:
+def summarise(folder: Path, runs: Sequence[tuple[str, Path]], quiet: bool) -> list[Row]:
     """Print and write the summary. `runs` has each run's grid point, in words, and folder."""
     rows = [row for point, run in runs for row in _rows_of(point, run)]
     groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
         groups[row["settings"], row["opponent"]].append(row)
     summary = [_across_seeds(group) for group in groups.values()]
-    print_table(_table(summary))  # First, in case a file cannot be written.
+    if not quiet:  # First, in case a file cannot be written.
+        print_table(_table(summary))
     write_csv(folder / "runs.csv", rows)
     write_csv(folder / "summary.csv", summary)
     write_atomically(folder / "summary.png", _plot(summary, list(groups.values())))
-    print(f"Each run's interval is in {folder / 'runs.csv'}; the plot is {folder / 'summary.png'}")
+    if not quiet:
+        print(f"In {folder}, runs.csv has each run's interval, and summary.png is the plot.")
+    return summary
 
 
 def _rows_of(point: str, run: Path) -> list[Row]:

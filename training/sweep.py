@@ -5,9 +5,10 @@ import math
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,19 +17,22 @@ import tomli_w
 
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
-from cardnight.commandline import command_line
 from cardnight.envs.games import GAMES, option_specs, whole
 from cardnight.envs.typed_rules import Values, rule_set_of
-from cardnight.errors import AgentError, InputError, WorkerError
+from cardnight.errors import AgentError, InputError, WorkerError, needing_packages
 from cardnight.evaluation import Workers
 from cardnight.evaluation.console import progress_bar
 from cardnight.evaluation.results import PURE_CHANCE
+from cardnight.integrations.portable import Portable
 from cardnight.storage import read_toml, write_atomically
 from cardnight.training import run_folder
 from cardnight.training.config import FORMAT_VERSION, SWEEP_KEYS, Config, overridden
 from cardnight.training.first_weights import first_weights, new_config
 from cardnight.training.opponents import load_opponents
+from cardnight.training.own_network import Networks, own_network
+from cardnight.training.run import Sweep
 from cardnight.training.run_folder import Checkpoint
+from cardnight.training.wording import spelt, way_to_train
 
 SWEEP_FILE = "sweep.toml"
 MAX_RUNS = 10_000
@@ -50,15 +54,18 @@ class TrainingJob:
     run: Planned
     opponents: Sequence[Agent]
     init: Weights | None
+    network: Portable | None
+    callback: Any
 
     def __call__(self) -> Outcome:
-        from cardnight.training.run import Run
+        from cardnight.training.trainer import Trainer
 
         checkpoint = Checkpoint(self.run.config, [f"train.py --config {run_folder.CONFIG_FILE}"])
         try:
             with tempfile.TemporaryDirectory() as scratch:
                 folder = run_folder.new_folder(Path(scratch, self.run.name), "")
-                Run(folder, checkpoint, self.opponents, self.init).train()
+                trainer = Trainer(checkpoint, self.opponents, self.init, self.network)
+                trainer.train(folder, self.callback)
                 return self.run, {file.name: file.read_bytes() for file in folder.iterdir()}
         except Exception as error:
             return self.failed(error)
@@ -125,7 +132,7 @@ def plan(values: Values) -> list[Planned]:
         label = _in_words(changes) or "as configured"
         for seed in seeds:
             with _naming(label):
-                config = new_config(overridden(base, changes) | {"seed": seed})
+                config = new_config({"threads": 1} | overridden(base, changes) | {"seed": seed})
             runs.append(Planned(f"point-{number}-seed-{seed}", label, config))
     return runs
 
@@ -134,10 +141,34 @@ def _in_words(changes: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={json.dumps(value, default=str)}" for name, value in changes.items())
 
 
-def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
-    """Train the sweep's unfinished runs. If `wanted` already holds this sweep, continue it."""
-    from cardnight.training.summary import summarise  # Matplotlib is slow to import.
+def saved_values(folder: Path, network: str | None, networks: Networks) -> Values:
+    """A sweep's config. A `network` that is given stands for the one that the config names."""
+    values = read_toml(folder / SWEEP_FILE)
+    if network and "network" not in values:
+        raise InputError(f"{folder} has no single network: to continue it, repeat its first call")
+    if network:
+        networks[values["network"]] = networks.get(network, network)
+    return values
 
+
+def run_sweep(
+    values: Values,
+    wanted: Path | None,
+    workers: Workers,
+    networks: Networks,
+    callback: Any,
+    quiet: bool,
+) -> Sweep:
+    """Train the sweep's unfinished runs. If `wanted` already holds this sweep, continue it."""
+    with needing_packages():  # Matplotlib is slow to import.
+        from cardnight.training.summary import summarise
+
+    if callback is not None:
+        if workers not in (Workers(), Workers(1)):
+            raise InputError(
+                f"a callback runs in this process: leave out {spelt('workers')} and {spelt('ray')}"
+            )
+        workers = Workers(1)
     values = {"format_version": FORMAT_VERSION, **values}
     if "rules" in values:  # Store a file's rules, so that editing it changes no resumed sweep.
         values["rules"] = rule_set_of(values["rules"])
@@ -145,8 +176,10 @@ def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
     continued = (
         wanted and (wanted / SWEEP_FILE).is_file() and read_toml(wanted / SWEEP_FILE) == values
     )
-    jobs = [_job(run) for run in runs if not (wanted and (wanted / run.name).is_dir())]
-    if any(run.config.rules.options.pure_chance for run in runs):
+    found = cache(lambda name: own_network(name, networks))
+    left = [run for run in runs if not (wanted and (wanted / run.name).is_dir())]
+    jobs = [_job(run, found, callback) for run in left]
+    if not quiet and any(run.config.rules.options.pure_chance for run in runs):
         print(PURE_CHANCE)
     folder = wanted if wanted and continued else run_folder.new_folder(wanted, "sweep")
     with run_folder.locked(folder):
@@ -154,33 +187,40 @@ def run_sweep(values: Values, wanted: Path | None, workers: Workers) -> None:
             run_folder.require_unused(folder)
             write_atomically(folder / SWEEP_FILE, tomli_w.dumps(values))
         jobs = [job for job in jobs if not (folder / job.run.name).is_dir()]
-        failures = _train(folder, jobs, len(runs), workers)
-        if finished := [run for run in runs if run.name not in failures]:
-            summarise(folder, [(run.point, folder / run.name) for run in finished])
+        failures = _train(folder, jobs, len(runs), workers, quiet)
+        finished = [(run.point, folder / run.name) for run in runs if run.name not in failures]
+        summary = summarise(folder, finished, quiet) if finished else []
     if failures:
+        first = min(failures)
         raise InputError(
             f"{len(failures)} of {len(runs)} runs failed, and are not in the summary: "
-            f"{', '.join(sorted(failures))}.\n"
-            f"To try them again: {command_line('train', '--resume', folder)}"
+            f"{', '.join(sorted(failures))}. The cause in {first}: {failures[first]}\n"
+            f"To try them again: {way_to_train(resume=folder)}"
         )
+    return Sweep(folder, summary, [run.name for run in runs])
 
 
-def _job(run: Planned) -> TrainingJob:
+def _job(run: Planned, found: Callable[[Any], Portable | None], callback: Any) -> TrainingJob:
     with _naming(run.point):
-        return TrainingJob(run, load_opponents(run.config), first_weights(run.config))
+        opponents, init = load_opponents(run.config), first_weights(run.config)
+        return TrainingJob(run, opponents, init, found(run.config.settings.network), callback)
 
 
-def _train(folder: Path, jobs: Sequence[TrainingJob], total: int, workers: Workers) -> set[str]:
-    """Returns the names of the runs that failed."""
-    failures, before = set(), total - len(jobs)
-    print(f"Sweep in {folder}: {total} runs, {before} finished before.", flush=True)
+def _train(
+    folder: Path, jobs: Sequence[TrainingJob], total: int, workers: Workers, quiet: bool
+) -> dict[str, str]:
+    """Returns the error of each run that failed, by the run's name."""
+    failures, before = {}, total - len(jobs)
+    if not quiet:
+        print(f"Sweep in {folder}: {total} runs, {before} finished before.", flush=True)
     outcomes = workers.run(jobs, len(jobs), long=True, if_lost=TrainingJob.failed)
-    with progress_bar("Sweep") as show:
+    with progress_bar("Sweep", quiet) as show:
         show(before / total, f"{before} of {total} runs")
         for done, (run, outcome) in enumerate(outcomes, before + 1):
             if isinstance(outcome, str):
-                failures.add(run.name)
-                print(f"{run.name} ({run.point}) failed: {outcome}", file=sys.stderr)
+                failures[run.name] = outcome
+                if not quiet:
+                    print(f"{run.name} ({run.point}) failed: {outcome}", file=sys.stderr)
             else:
                 _store(folder / run.name, outcome)
             show(done / total, f"{done} of {total} runs")

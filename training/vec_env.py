@@ -20,10 +20,12 @@ class TrainingVecEnv(CardVecEnv):
     observation_space: spaces.Space[Any]
 
     def __init__(self, config: Config) -> None:
-        game, count = config.rules.game, config.settings.tables
+        game, settings = config.rules.game, config.settings
         options = config.rules.options.as_dict() | {"mix": config.rules.mix}
-        super().__init__(game.name, count, illegal="raise", skip_forced=True, **options)
-        self._peek = ROSTERS[game].peek if config.settings.critic_sees_hands else None
+        options |= {"menu": bool(settings.network), "history": settings.history}
+        options |= {"illegal": "raise", "skip_forced": True}
+        super().__init__(game.name, settings.tables, settings.threads or 1, **options)
+        self._peek = ROSTERS[game].peek if settings.critic_sees_hands else None
         if self._peek:
             width = self._show(self._seats.tables.all[:0])[0].shape[1]
             tag = vars(self.observation_space)[RULES_OF_SPACE]
@@ -38,6 +40,7 @@ class TrainingVecEnv(CardVecEnv):
     def _reset(self, *_: Any) -> None:
         self._pool.reseed(self._run_seed)
         self._seats.seed(self._run_seed)
+        self._seats.seating.give_each_table_generators()
         self._seats.deal(self._seats.tables.all)
 
     def _show(self, indices: Ints) -> tuple[Floats, Masks]:

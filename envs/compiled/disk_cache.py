@@ -1,10 +1,11 @@
 """Numba's disk cache, adapted so that nothing is compiled twice and no disk error is fatal.
 
-Numba has no public way to replace a cache, hence its upper bound in pyproject.toml.
+Numba has no public way to replace a cache, hence its upper bound in requirements/envs.txt.
 """
 
 import gc
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ _PATIENCE = 120  # Seconds to wait for another process that is compiling the sam
 _announcers: list[Callable[[], None]] = []
 _wanting: list[threading.Thread] = []  # The threads that are waiting for a kernel's code.
 _missing: list[Any] = []  # The kernels that were not on disk, and are being compiled now.
+_delays: list[float] = []  # The seconds that it took to get each kernel's code.
 
 
 def on_first_compile(announce: Callable[[], None]) -> None:
@@ -33,6 +35,11 @@ def waiting_for_compiler() -> list[threading.Thread]:
     return _wanting[:] if _missing else []
 
 
+def working_time() -> float:
+    """A clock, in seconds, that leaves out the time spent on compiling and loading kernels."""
+    return time.monotonic() - sum(_delays)
+
+
 @contextmanager
 def kept_on_disk(
     compiler: Any, function: Callable[..., Any], signature: Any, variant: str
@@ -41,6 +48,8 @@ def kept_on_disk(
     with ExitStack() as held:
         _list(_wanting, threading.current_thread(), held)
         held.enter_context(global_compiler_lock)
+        started = working_time()
+        held.callback(lambda: _delays.append(working_time() - started))
         name = function.__name__.strip("<>")  # Windows cannot name a file after "<lambda>".
         # Numba names cache files and symbols by this, so it must be unique within the process.
         function.__qualname__ = f"{name}_{variant}_{fingerprint(function, signature)}"

@@ -2,7 +2,7 @@
 
 Left to itself, Numba compiles such a function again for each kind of caller and each constant
 argument, and optimises it to machine code that nothing calls, since every caller inlines it.
-This uses private parts of Numba, hence its upper bound in pyproject.toml.
+This uses private parts of Numba, hence its upper bound in requirements/envs.txt.
 """
 
 import inspect

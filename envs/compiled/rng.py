@@ -26,7 +26,7 @@ def scramble(bits: Array) -> Array:
 
 def skipped(rng: Array, draws: int) -> Array:
     """The generator as it will be after this many draws."""
-    return rng + np.full(1, draws, np.uint64) * STRIDE
+    return np.asarray(rng + np.full(1, draws, np.uint64) * STRIDE)
 
 
 @compiled

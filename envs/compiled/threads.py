@@ -72,7 +72,7 @@ def in_order(work: Callable[[slice, Array], object], parts: list[slice], rng: Ar
     ends = [each.copy() for each in starts]
     together(lambda part: work(*part), [*zip(parts, ends, strict=True)])
     for rows, start, end in zip(parts, starts, ends, strict=True):
-        if start == rng or start == end:
+        if start[0] in (rng[0], end[0]):
             rng += end - start
         else:
             work(rows, rng)

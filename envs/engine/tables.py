@@ -107,7 +107,11 @@ class Tables:
 
     def in_api_form(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
         """Turn the results of `observe` into menus, if the API uses menus."""
-        return self.game.menu.offer(views, masks, self.threads) if self.on_menu else (views, masks)
+        return (
+            self.game.menu.offer(views, masks, threads=self.threads)
+            if self.on_menu
+            else (views, masks)
+        )
 
     def new_view(self) -> tuple[Floats, Masks]:
         """Uninitialised arrays for one observation and its mask."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,10 @@ class Menu(Layout):
         one_move = [(field.name, np.float32) for field in move]
         self.dtype = np.dtype([*self.situation.dtype.descr, ("moves", one_move, (length,))])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's network may keep its menu, which is then saved under its public name."""
+        return resolve_name, (f"cardnight.envs.{self.features.name}_v0:MENU",)
+
     def read(self, observation: Array) -> Struct:
         """View an `observation`, or an array of observations, with its features as attributes.
 
@@ -69,7 +74,7 @@ class Menu(Layout):
     def markdown(self) -> str:
         return f"{self.situation.markdown()}\n\n{self.move.markdown()}"
 
-    def offer(self, views: Floats, masks: Masks, threads: int = 1) -> tuple[Floats, Masks]:
+    def offer(self, views: Floats, masks: Masks, *, threads: int = 1) -> tuple[Floats, Masks]:
         """Turn plain observations and masks, already validated, into menus and their masks."""
         menus = np.empty((len(views), self.size), np.float32)
         marks = np.empty((len(views), self.length), np.int8)

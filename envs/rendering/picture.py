@@ -9,6 +9,7 @@ import numpy as np
 from cardnight.envs.cards import STANDARD_NAMES, SUIT_LETTERS
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.rendering.scene import Row, Scene
+from cardnight.errors import needing_packages
 
 Colour = tuple[int, int, int]
 
@@ -78,6 +79,7 @@ def _write(image: Array, left: int, top: int, text: str, colour: Colour, scale: 
 
 
 @lru_cache(512)
+@needing_packages()
 def _ink(text: str, scale: int) -> Array:
     """How much of each pixel the text covers."""
     from PIL import Image, ImageDraw

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardnight.envs.compiled.arrays import Floats
 
-_BLOCKS = 2  # A caller still holds one step's observations while it takes the next.
+_BLOCKS = 3  # A learner still holds the observations before and after its last step.
 
 
 class ArrayPool:

@@ -63,9 +63,7 @@ class LearnerSeats:
         """Seed each table in `seeds` so that it plays as a single env would with the same seed."""
         seating, tables, alone = self.seating, self.tables, np.zeros(1)
         if seeds and seating.rngs is None:
-            shared = [int(agent.rng[0]) for agent in seating.agents]
-            rows = [generators(seed, Purpose.AGENTS, tables.all).ravel() for seed in shared]
-            seating.rngs = np.array(rows)
+            seating.give_each_table_generators()
         for index, seed in seeds.items():
             assert seating.rngs is not None
             tables.structs["deal_rng"][index] = generators(seed, Purpose.DEALS, alone)

@@ -10,6 +10,7 @@ from cardnight.envs.compiled.policies import NO_PARAMETERS
 from cardnight.envs.compiled.rng import skipped
 from cardnight.envs.compiled.threads import NETWORK, USUAL, in_order, spans, together
 from cardnight.envs.engine.kernels import ASK, CALLER, NO_MOVE
+from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import AgentError, InputError, blamed_on
 
@@ -40,6 +41,10 @@ class Seating:
         self.earned = np.zeros(tables.structs["rewards"].shape)
         self.lineups = np.full(self.earned.shape, CALLER, np.int64)
         self._players: dict[tuple[int, int], Any] = {}  # By table and seat, if agents remember.
+
+    def give_each_table_generators(self) -> None:
+        shared, tables = (int(agent.rng[0]) for agent in self.agents), self.tables.all
+        self.rngs = np.array([generators(seed, Purpose.AGENTS, tables).ravel() for seed in shared])
 
     def deal(self, indices: Ints) -> None:
         self.start(indices)

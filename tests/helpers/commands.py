@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 # Small enough for an update to take a few hundredths of a second.
 TINY = ("--tables", 64, "--rollout", 8, "--batch-size", 256, "--games", 64, "--units", 16)
+TINY_KEYS = {"tables": 64, "rollout": 8, "batch_size": 256, "games": 64, "quiet": True}
 
 
 class Finished(NamedTuple):
@@ -47,3 +48,11 @@ def refusal(command, *words):
 
 def scores(*words):
     return json.loads(succeed("evaluate", *words, "--json"))
+
+
+def before_each_update(monkeypatch, happen):
+    """Call `happen(model)` between a run's rollout and its learning from it."""
+    from cardnight.training.ppo import LeanPPO
+
+    learn = LeanPPO.train
+    monkeypatch.setattr(LeanPPO, "train", lambda model: (happen(model), learn(model)))

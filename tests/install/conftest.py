@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-import tomllib
 from importlib import metadata
 from pathlib import Path
 
@@ -19,7 +18,7 @@ def pytest_addoption(parser):
     add = parser.getgroup("installing").addoption
     add("--from-git", action="store_true", help="install from a git URL, not from the wheel")
     add("--python", default=sys.executable, help="the Python to install into")
-    add("--lowest", action="store_true", help="take the lowest versions in pyproject.toml")
+    add("--lowest", action="store_true", help="take the lowest versions in requirements/")
     add("--venv", type=Path, help="keep the environment here, and reuse its libraries")
 
 
@@ -87,10 +86,27 @@ def scripts(request, checkout, wheel, tmp_path_factory):
     call(*pip, "uninstall", "--yes", "cardnight", cwd=venv)
     versions = ["-c", ROOT / "constraints.txt"]
     if option.lowest:
-        project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-        versions = [wanted.replace(">=", "==") for wanted in project["dependencies"]]
+        listed = (file.read_text("utf-8").splitlines() for file in ROOT.glob("requirements/*.txt"))
+        versions = [
+            line.replace(">=", "==") for lines in listed for line in lines if line[0] != "#"
+        ]
     source = f"git+{checkout.as_uri()}" if option.from_git else wheel
     call(*pip, "install", source, *versions, cwd=venv)
     yield folder
     if not option.venv:
         shutil.rmtree(venv)  # It is large, and pytest keeps its last few folders.
+
+
+@pytest.fixture(scope="session")
+def envs_only(checkout, tmp_path_factory):
+    """As `scripts`, after the manual's commands for the envs without torch."""
+    venv = tmp_path_factory.mktemp("envs-only")
+    folder = venv / ("Scripts" if sys.platform == "win32" else "bin")
+    call(sys.executable, "-m", "venv", "--without-pip", venv)
+    section = (ROOT / "docs/installing.md").read_text("utf-8").partition("## Without torch")[2]
+    for line in section.split("```")[1].splitlines()[1:]:
+        _, *words = line.replace("/path/to/cardnight", checkout.as_posix()).split()
+        pip = sys.executable, "-m", "pip", "--python", folder / "python"
+        call(*pip, *words, "-c", ROOT / "constraints.txt", cwd=venv)
+    yield folder
+    shutil.rmtree(venv)

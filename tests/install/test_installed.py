@@ -80,6 +80,10 @@ class User:
 
 @pytest.fixture
 def user(scripts, tmp_path):
+    return user_of(scripts, tmp_path)
+
+
+def user_of(scripts, tmp_path):
     """Any code that the checkout has compiled is lent, since it does not depend on the place."""
     user = User(scripts, tmp_path)
     package, checkout = user.package(), Path(__file__).parents[2]
@@ -197,3 +201,39 @@ def test_the_page_is_served(user, checkout):
 def test_the_rllib_adapter_says_what_it_lacks(user):
     code = "try: import cardnight.integrations.rllib\nexcept ImportError as error: print(error)"
     assert '".[rllib]"' in user.run("python", "-c", code)[0]
+
+
+WITHOUT_TORCH = """
+import importlib.util, gymnasium
+from cardnight.envs import crazy_eights_v0
+from cardnight.agents import load_agent
+from cardnight.evaluation import Contest
+
+assert not any(map(importlib.util.find_spec, ["torch", "matplotlib", "rich"]))
+batch = crazy_eights_v0.batch(2048, seed=0, menu=True, threads=2)
+batch.step(load_agent("champion", batch).act_batch(batch.observations, batch.masks))
+envs = gymnasium.make_vec("cardnight/CrazyEights-v0", 8, render_mode="rgb_array")
+envs.step(envs.reset(seed=0)[1]["action_mask"].argmax(axis=1))
+assert Contest(envs, 2000).versus("champion", "random").results[0].win_rate.low > 0.6
+assert envs._repr_png_() is None
+for line in [
+    "envs.render()",
+    "import cardnight.integrations.sb3",
+    "load_agent('sb3:model.zip', envs)",
+    "from cardnight.training import train",
+]:
+    try:
+        exec(line)
+    except ModuleNotFoundError as error:
+        print(error)
+"""
+
+
+def test_the_envs_need_no_torch_and_the_rest_says_what_to_install(envs_only, tmp_path):
+    user = user_of(envs_only, tmp_path)
+    printed, _ = user.run("python", "-c", WITHOUT_TORCH)
+    assert re.findall(r"pip install ([\w-]+)", printed) == ["pillow", "torch", "torch", "rich"]
+    for command in "train", "evaluate", "play":
+        with user.start(f"cardnight-{command}", "--game", "old-maid") as process:
+            message = process.communicate(timeout=60)[1]
+        assert re.fullmatch(r".*No module named '\w+'.*pip install.*\n", message)

@@ -1,7 +1,16 @@
 from pathlib import PurePosixPath
 from zipfile import ZipFile
 
-NOT_SHIPPED = {".ci", ".github", "benchmarks", "configs", "docs", "examples", "tests"}
+NOT_SHIPPED = {
+    ".ci",
+    ".github",
+    "benchmarks",
+    "configs",
+    "docs",
+    "examples",
+    "requirements",
+    "tests",
+}
 
 
 def is_shipped(name):

@@ -33,8 +33,7 @@ PLAY = str(Path(__file__).parents[2] / "play.py")
 
 
 def parsed(*words):
-    parser = commandline.new_parser("")
-    command.add_arguments(parser)
+    parser = commandline.new_parser("", command.add_arguments)
     return parser.parse_args(map(str, words))
 
 

@@ -8,9 +8,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from helpers.commands import TINY, run, succeed
-
-from cardnight.training.learner import Learner
+from helpers.commands import TINY, before_each_update, run, succeed
 
 
 @contextmanager
@@ -40,17 +38,17 @@ def tensorboard(folder, fast):
 def test_the_curve_grows_and_drops_the_steps_that_a_run_goes_back_on(
     tmp_path, empty_folder, monkeypatch, fast
 ):
-    update = Learner.update
+    def watched(model):
+        wait_for([*range(0, model.num_timesteps, 512)])
+        if model.num_timesteps == 1536:
+            patch.setattr("os.fsync", lambda _: sys.exit(9))  # As if killed: nothing is saved.
+            sys.exit(9)
 
-    def watched(learner, rate, *more):
-        steps = learner.model.num_timesteps
-        wait_for([*range(0, steps + 1, 512)])
-        return sys.exit(9) if steps == 1024 else update(learner, rate, *more)
-
+    monkeypatch.setattr("cardnight.training.curve.FREE_SECONDS", 1000)
     with tensorboard(tmp_path, fast) as wait_for:
         with monkeypatch.context() as patch:
-            patch.setattr("cardnight.training.run.SECONDS_BETWEEN_CHECKPOINTS", 1000)
-            patch.setattr(Learner, "update", watched)
+            patch.setattr("cardnight.training.trainer.SECONDS_BETWEEN_CHECKPOINTS", 1000)
+            before_each_update(patch, watched)
             assert run("train", *TINY, "--steps", 2048, "--out", "a").code == 9
         succeed("train", "--resume", "a", "--steps", 512)
         wait_for([0, 512])

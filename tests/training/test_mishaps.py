@@ -11,12 +11,11 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers.commands import TINY, refusal, run, succeed
+from helpers.commands import TINY, before_each_update, refusal, run, succeed
 
 from cardnight import storage
 from cardnight.evaluation import matches
-from cardnight.training import run as run_module
-from cardnight.training.learner import Learner
+from cardnight.training import curve, trainer
 from cardnight.training.run_folder import Checkpoint
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
@@ -30,15 +29,13 @@ def files_in(folder):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_the_run(tmp_path, monkeypatch, number):
-    update = Learner.update
-
-    def interrupted(learner, rate, *more):
-        if learner.model.num_timesteps == 1024:
+    def interrupt(model):
+        if model.num_timesteps == 2048:
             signal.raise_signal(number)
-        return update(learner, rate, *more)
 
-    monkeypatch.setattr(Learner, "update", interrupted)
-    stopped = run("train", *TINY, "--steps", 2560, "--out", "a")
+    with monkeypatch.context() as patch:
+        before_each_update(patch, interrupt)
+        stopped = run("train", *TINY, "--steps", 2560, "--out", "a")
     assert (stopped.code, "--resume a" in stopped.out) == (128 + number, True)
     assert Checkpoint.load(tmp_path / "a").schedule.steps == 1536
     assert "Trained on 2,560" in succeed("train", "--resume", "a")
@@ -46,8 +43,8 @@ def test_a_signal_saves_the_run(tmp_path, monkeypatch, number):
 
 def test_a_run_keeps_others_out_until_it_is_killed_and_then_resumes(tmp_path):
     program = (
-        "from cardnight import train; from cardnight.training import run; "
-        "run.SECONDS_BETWEEN_CHECKPOINTS = 0; train.main()"
+        "from cardnight import train; from cardnight.training import trainer; "
+        "trainer.SECONDS_BETWEEN_CHECKPOINTS = 0; train.main()"
     )
     words = [*map(str, TINY), "--steps", "100000000", "--out", "a"]
     with subprocess.Popen([sys.executable, "-c", program, *words]) as process:
@@ -67,35 +64,49 @@ def steps_saved(folder):
     return Checkpoint.load(folder).schedule.steps
 
 
-def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
-    syncs = iter(range(10))  # Two files begin a run, and four make a save.
+@pytest.mark.parametrize("file", ["checkpoint.safetensors", "events.out.tfevents"])
+def test_a_full_disk_is_one_message_and_leaves_the_last_checkpoint(tmp_path, monkeypatch, file):
+    opened = Path.open
 
-    def filling_disk(_descriptor):
-        if next(syncs, None) is None:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    def full(path, mode="r", *more, **keys):
+        return opened(
+            Path("/dev/full") if file in path.name and "r" not in mode else path,
+            mode,
+            *more,
+            **keys,
+        )
 
+    def fill(model):
+        if model.num_timesteps == 1024:
+            patch.setattr(Path, "open", full)
+
+    if not Path("/dev/full").exists():
+        pytest.skip("there is no device that is always full")
     with monkeypatch.context() as patch:
-        patch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        patch.setattr(storage.os, "fsync", filling_disk)
-        assert "No space left" in refusal("train", *TINY, "--steps", 2048, "--out", "a")
-    assert steps_saved(tmp_path / "a") == 512
-    assert "Trained on 2,048" in succeed("train", "--resume", "a")
+        patch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        before_each_update(patch, fill)
+        message = refusal("train", *TINY, "--steps", 2048, "--out", "a")
+    cause, kept, way_on = message.partition("error: ")[2].splitlines()
+    assert cause.startswith(f"No space left on device: a/{file}")
+    assert f"of step {steps_saved(tmp_path / 'a'):,}," in kept
+    assert steps_saved(tmp_path / "a") >= 512
+    assert "Trained on 2,048" in succeed("train", *way_on.split()[2:])
 
 
 def test_of_two_runs_that_start_together_the_second_is_refused(monkeypatch):
-    words, set_up, second = (*TINY, "--steps", 512, "--out", "a"), Learner.__init__, []
+    words, save, second = (*TINY, "--steps", 512, "--out", "a"), Checkpoint.save, []
 
     def overtaken(*arguments):
-        monkeypatch.setattr(Learner, "__init__", set_up)
+        monkeypatch.setattr(Checkpoint, "save", save)
         second.append(refusal("train", *words))  # The first has written nothing yet.
-        set_up(*arguments)
+        save(*arguments)
 
-    monkeypatch.setattr(Learner, "__init__", overtaken)
+    monkeypatch.setattr(Checkpoint, "save", overtaken)
     succeed("train", *words)
     assert "in use by another training" in second[0]
 
 
-@pytest.mark.parametrize("writes", range(5))
+@pytest.mark.parametrize("writes", range(6))
 def test_a_run_that_ends_among_its_first_files_starts_again_or_resumes(monkeypatch, writes):
     words, syncs = (*TINY, "--steps", 512, "--out", "a"), iter(range(writes))
     with monkeypatch.context() as patch:
@@ -136,14 +147,13 @@ def test_damaged_weights_are_refused_and_then_mended_from_the_checkpoint():
 
 @pytest.mark.parametrize("ruin", [1e4, float("nan")])
 def test_a_run_that_diverges_says_so_and_keeps_its_last_good_checkpoint(monkeypatch, ruin):
-    update = Learner.update
-
-    def too_fast(learner, rate, *more):
-        return update(learner, ruin if learner.model.num_timesteps == 1024 else rate, *more)
+    def too_fast(model):
+        if model.num_timesteps == 1536:
+            model.lr_schedule = lambda _: ruin
 
     with monkeypatch.context() as patch:
-        patch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        patch.setattr(Learner, "update", too_fast)
+        patch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        before_each_update(patch, too_fast)
         message = refusal("train", *TINY, "--steps", 2048, "--out", "a")
     assert "diverged by step 1,536" in message
     assert steps_saved(Path("a")) == 1024
@@ -154,17 +164,17 @@ def test_the_final_scoring_shows_progress_and_can_be_stopped_and_shortened(monke
     play = matches.Block.__call__
 
     def interrupted(block):
-        if block.deals.start:  # Only the final scoring is that long.
+        if block.deals.start == 4096:  # Only the final scoring is that long.
             signal.raise_signal(signal.SIGTERM)
         return play(block)
 
     with monkeypatch.context() as patch:
-        patch.setattr(run_module, "GAMES_PER_POINT", 16)
+        patch.setattr(curve, "GAMES_PER_POINT", 16)
         patch.setattr(matches.Block, "__call__", interrupted)
         patch.setattr("cardnight.evaluation.console._SECONDS_BETWEEN_LINES", -1)
         stopped = run("train", *TINY, "--steps", 512, "--games", "1e9", "--out", "a")
     assert stopped.code == 128 + signal.SIGTERM
-    assert "8,192 of 1,000,000,000 games" in stopped.err
+    assert "Scoring   0%  8,192 of 1,000,000,000 games" in stopped.err
     assert "of 10 new games" in succeed("train", "--resume", "a", "--games", 10)
 
 
@@ -177,7 +187,8 @@ def test_files_that_windows_cannot_replace_do_not_end_the_training(monkeypatch):
         replace(draft, path)
 
     monkeypatch.setattr(os, "replace", unless_open)
-    monkeypatch.setattr(run_module, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(trainer, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(curve, "FREE_SECONDS", 1000)
     finished = run("train", *TINY, "--steps", 1024, "--out", "a")
     assert (finished.code, finished.err.count("log.csv cannot be updated")) == (0, 1)
     assert json.loads(Path("a/run.json").read_bytes())["results"]

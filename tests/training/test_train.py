@@ -3,13 +3,15 @@ import json
 
 import numpy as np
 import pytest
-from helpers.commands import TINY, refusal, scores, succeed
+from helpers.commands import TINY, TINY_KEYS, refusal, scores, succeed
 from safetensors import safe_open
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from cardnight.agents import load_agent
+from cardnight.agents.network import Network
 from cardnight.envs import crazy_eights_v0
+from cardnight.training import train
 from cardnight.training.config import Config
 from cardnight.training.learner import Learner
 from cardnight.training.opponents import POOL_SIZE, Opponents, load_opponents
@@ -97,17 +99,17 @@ def test_a_truncation_hands_over_the_learners_own_view():
 
 
 def test_one_run_covers_several_rule_sets():
-    learner = learner_for(mix=[{"players": 7, "special": True}], self_play=0.5, past_play=0.5)
-    views = crazy_eights_v0.VIEW.read(learner.env.reset())
+    keys = {"mix": [{"players": 7, "special": True}], "self_play": 0.5, "past_play": 0.5}
+    views = crazy_eights_v0.VIEW.read(learner_for(**keys).env.reset())
     assert {*zip(views.players, views.jokers, strict=True)} == {(2, 0), (7, 1)}
-    assert np.isfinite(list(learner.update(0.001).values())).all()
+    assert np.isfinite([*train(**TINY_KEYS, **keys, steps=1).curve[-1].values()]).all()
 
 
 def test_hidden_features_and_hidden_hands_stay_out_of_the_policy():
-    learner = learner_for(hide=["follows"], critic_sees_hands=True)
-    learner.update(0.01)
-    assert not learner.weights()["move.weight"][:, 0].any()
-    assert learner.weights()["move.weight"][:, 1].any()
+    keys = {"hide": ["follows"], "critic_sees_hands": True}
+    learnt = train(**TINY_KEYS, **keys, steps=1).agent.weights["move.weight"]
+    assert (learnt[:, 0].any(), learnt[:, 1].any()) == (False, True)
+    learner = learner_for(**keys)
     views = learner.policy.obs_to_tensor(learner.env.reset())[0]
     blind, masks = views.clone(), learner.env.action_masks()
     blind[:, crazy_eights_v0.VIEW.size :] = 0
@@ -121,7 +123,9 @@ def test_hidden_features_and_hidden_hands_stay_out_of_the_policy():
 def test_the_pool_of_past_selves_stays_small_and_spans_the_run():
     config = Config.of({"past_play": 0.5})
     some = load_agent("champion", config.rules).weights
-    opponents = Opponents(config, load_opponents(config), some)
+    opponents = Opponents(
+        config, load_opponents(config), lambda name: Network(name, config.rules.game, 0, some)
+    )
     opponents.reseed(0)
     for update in range(1000):
         opponents.refresh(some, update)

@@ -55,9 +55,9 @@ def test_in_full_the_readmes_lines_beat_heuristic():
 
 
 def test_the_tutorial_runs_and_shows_pictures_and_tables(tmp_path):
-    """In full, its last cell asserts that the agent has learned. Otherwise it makes one update."""
+    """In full, a cell asserts that the agents have learned. Otherwise each makes one update."""
     notebook = nbformat.read(EXAMPLES / "tutorial.ipynb", as_version=4)
-    shorter = {"range(6)": "range(1)", "65_536": "1", "0_000": "00", "low > 0.5": "low > 0"}
+    shorter = {"600_000": "1", "0_000": "00", "low > 0.5": "low > 0"}
     for old, new in {} if IN_FULL else shorter.items():
         cells = [cell for cell in notebook.cells if old in cell.source]
         assert cells, old
@@ -69,7 +69,9 @@ def test_the_tutorial_runs_and_shows_pictures_and_tables(tmp_path):
     assert sum("image/png" in each for each in shown) == 3
     assert sum("<table" in each.get("text/html", "") for each in shown) == 2
     assert not any(" at 0x" in each["text/plain"] for each in shown)
-    assert (tmp_path / "tutorial.zip").exists()
+    printed = "".join(output["text"] for output in outputs if output.get("name") == "stdout")
+    assert printed.count("\rTraining 100%") >= 2
+    assert len([*tmp_path.glob("runs/*/model.zip")]) == 2
 
 
 def entered(agent, opponent, games):
