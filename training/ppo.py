@@ -41,10 +41,8 @@ class LeanPPO(MaskablePPO):
         rollout_buffer.reset()
         callback.on_rollout_start()
         for n_steps in range(n_rollout_steps):  # noqa: B007
-            obs_tensor, action_masks = (
-                obs_as_tensor(self._last_obs, self.device),
-                env.action_masks(),
-            )
+            obs_tensor = obs_as_tensor(self._last_obs, self.device)
+            action_masks = env.action_masks()
             with torch.no_grad():
                 actions, values, log_probs = self.policy(obs_tensor, action_masks=action_masks)
             new_obs, rewards, dones, infos = env.step(actions := actions.cpu().numpy())

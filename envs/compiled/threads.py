@@ -29,7 +29,7 @@ def _pool(_process: int) -> ThreadPoolExecutor:
 
 def spans(rows: int, threads: int, least: int = USUAL) -> list[slice]:
     """Equal spans of rows, one for each thread that would have at least `least` of them."""
-    count = max(min(threads, rows // least), 1)
+    count = max(min(threads, rows // least), 1) if threads > 1 else 1
     return [slice(rows * each // count, rows * (each + 1) // count) for each in range(count)]
 
 

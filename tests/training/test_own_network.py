@@ -83,7 +83,7 @@ def test_the_example_plays_itself_and_resumes_in_both_games(rules):
     train(**TINY_KEYS, **rules, **keys, network=network, out="a")
     with pytest.raises(InputError, match="Give network= the class"):
         train(resume="a", steps=1024)
-    with pytest.raises(InputError, match="weights do not fit .*Mine"):
+    with pytest.raises(InputError, match=r"weights do not fit .*Mine"):
         train(resume="a", steps=1024, network=Mine)
     made = train(resume="a", steps=1024, network=network, quiet=True)
     state = Checkpoint.load(made.folder).state
