@@ -46,9 +46,9 @@ class Curve:
         self._least = 0.0  # The seconds that the smallest point is known to need.
         self._pace: float | None = None  # Seconds for a game.
 
-    def point(self, agent: Agent, trained: float) -> dict[str, float] | None:
-        """The figures of an agent, if there is time for them after `trained` seconds."""
-        allowed, started = FREE_SECONDS + SHARE_OF_THE_TIME * trained - self._spent, working_time()
+    def point(self, agent: Agent, elapsed: float) -> dict[str, float] | None:
+        """The figures of an agent, if there is time for them in a run of `elapsed` seconds."""
+        allowed, started = FREE_SECONDS + SHARE_OF_THE_TIME * elapsed - self._spent, working_time()
         if allowed < self._least:
             return None
         try:

@@ -88,7 +88,7 @@ class Trainer:
         with self._unless_in_use():  # TensorBoard sorts by name, and would think this file newest.
             (self.folder / run_folder.EVENTS_FILE).unlink(missing_ok=True)
         self._dashboard = Dashboard(self.folder, self.checkpoint.log)
-        self._first_second = self.checkpoint.schedule.seconds
+        self._began = working_time()
         if self._curve.is_small:  # The last point needs the whole tree, and the others share it.
             with progress_bar("Solving", self._quiet) as show:
                 tree_of(self._curve.rules).walk(show)
@@ -140,8 +140,8 @@ class Trainer:
         show(share, note)
 
     def _add_point_if_there_is_time(self) -> None:
-        trained = self.checkpoint.schedule.seconds - self._first_second
-        if figures := self._curve.point(self.learner.agent(self.folder.name), trained):
+        elapsed = working_time() - self._began
+        if figures := self._curve.point(self.learner.agent(self.folder.name), elapsed):
             self._add_point(figures)
 
     def _add_point(self, figures: dict[str, float]) -> None:
