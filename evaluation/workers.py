@@ -25,6 +25,7 @@ from cardnight.validation import whole_number
 _MOST_PROCESSES = 61  # Windows allows no more.
 _WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
 _KEYS = itertools.count()
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _run_on_one_pool(
                 return
             for key in [key for key in unfinished if key not in running.values()]:
                 pickled = cloudpickle.dumps(unfinished[key])
-                with _ctrl_c_held_back(), _main_hidden():
+                with _ctrl_c_held_back(), _ONE_AT_A_TIME, _main_hidden():
                     running[pool.submit(run_pickled, pickled)] = key
             for future in wait(running, LONGEST_WAIT, FIRST_COMPLETED).done:
                 result = future.result()

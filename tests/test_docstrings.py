@@ -56,10 +56,11 @@ def check(call, names):
     return example.globs
 
 
+@pytest.mark.usefixtures("empty_folder")
 @pytest.mark.parametrize(
     "call", [*filter(callable, PUBLIC)], ids=lambda call: f"{call.__module__}.{call.__name__}"
 )
-def test_a_public_call_is_documented(call, empty_folder):
+def test_a_public_call_is_documented(call):
     """A method's example goes on from that of its class."""
     names = {"gymnasium": gymnasium, "crazy_eights_v0": crazy_eights_v0}
     names |= {"load_agent": agents.load_agent, "Contest": evaluation.Contest}

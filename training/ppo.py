@@ -19,6 +19,8 @@ class LeanPPO(MaskablePPO):
 
     before_update: Callable[[], bool]
     after_update: Callable[[], None]
+    _last_obs: Any
+    _last_episode_starts: Any
 
     def _excluded_save_params(self) -> list[str]:
         ours = "before_update after_update lr_schedule rollout_buffer_class _last_obs"

@@ -232,7 +232,7 @@ for line in [
 def test_the_envs_need_no_torch_and_the_rest_says_what_to_install(envs_only, tmp_path):
     user = user_of(envs_only, tmp_path)
     printed, _ = user.run("python", "-c", WITHOUT_TORCH)
-    assert re.findall(r"pip install ([\w-]+)", printed) == ["pillow", "torch", "torch", "rich"]
+    assert re.findall(r"pip install ([\w-]+)", printed) == ["pillow", "torch", "torch", "tomli-w"]
     for command in "train", "evaluate", "play":
         with user.start(f"cardnight-{command}", "--game", "old-maid") as process:
             message = process.communicate(timeout=60)[1]

@@ -2,9 +2,7 @@
 
 import functools
 import json
-import runpy
 import shutil
-import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -12,13 +10,13 @@ from pathlib import Path
 import pytest
 import torch
 from helpers.commands import TINY, TINY_KEYS, refusal, scores, succeed
-from helpers.examples import EXAMPLES
+from helpers.networks import LAYERS, NETS, Mine
 from torch import nn
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0
 from cardnight.errors import InputError
-from cardnight.evaluation import Contest, exploitability
+from cardnight.evaluation import exploitability
 from cardnight.training import train
 from cardnight.training.run_folder import Checkpoint
 
@@ -26,36 +24,6 @@ pytestmark = pytest.mark.usefixtures("empty_folder")
 
 WORDS = TINY[:-2]
 WIDE = TINY_KEYS | {"tables": 512, "rollout": 2, "batch_size": 512, "threads": 2}
-NETS = """
-from torch import nn
-from layers import stack
-
-class Mine(nn.Module):
-    def __init__(self, menu):
-        super().__init__()
-        self.score, self.value = stack(menu.move.size), stack(menu.situation.size)
-
-    def forward(self, situations, moves, history):
-        return self.score(moves)[..., 0], self.value(situations)[:, 0] + history[:, -1, 0] / 99
-"""
-LAYERS = "from torch import nn\ndef stack(size): return nn.Sequential(nn.Linear(size, 1))"
-
-
-class Mine(nn.Module):
-    def __init__(self, menu, units=16, extra=nn.Identity):
-        super().__init__()
-        self.menu = menu
-        self.score = nn.Sequential(nn.Linear(menu.move.size, units), nn.ReLU(), nn.Linear(units, 1))
-        self.value = nn.Sequential(extra(), nn.LazyLinear(1))
-        self.register_buffer("mask", torch.tensor([0, -torch.inf]))
-
-    def forward(self, situations, moves, history):
-        self.scores = self.score(moves).squeeze(2)  # Threads must not share this.
-        values = self.value(situations).squeeze(1)
-        return self.changed(self.scores, values)
-
-    def changed(self, scores, values):
-        return scores, values
 
 
 def changed(change):
@@ -64,31 +32,6 @@ def changed(change):
 
 def weights(run):
     return (run.folder / "agent.safetensors").read_bytes()
-
-
-def test_it_learns_to_beat_heuristic():
-    keys = {"tables": 512, "batch_size": 512, "learning_rate": 0.01, "entropy": 0.02}
-    made = train(network=Mine, steps=150_000, games=10_000, **keys)
-    assert made.result["ci95"][0] > 0.51
-
-
-@pytest.mark.parametrize(
-    "rules", [{"mix": [{"players": 4, "wild": "J"}]}, {"game": "old-maid", "tease": True}]
-)
-def test_the_example_plays_itself_and_resumes_in_both_games(rules):
-    source = EXAMPLES / "recurrent_network.py"
-    assert len(source.read_text("utf-8").splitlines()) < 40
-    network = runpy.run_path(source)["Recurrent"]
-    keys = {"history": 4, "self_play": 0.3, "past_play": 0.3, "max_steps": 12, "steps": 512}
-    train(**TINY_KEYS, **rules, **keys, network=network, out="a")
-    with pytest.raises(InputError, match="Give network= the class"):
-        train(resume="a", steps=1024)
-    with pytest.raises(InputError, match=r"weights do not fit .*Mine"):
-        train(resume="a", steps=1024, network=Mine)
-    made = train(resume="a", steps=1024, network=network, quiet=True)
-    state = Checkpoint.load(made.folder).state
-    assert (state["adam/0/step"], made.agent.history) == (4, 4)
-    assert (state["pool/0/gru.weight_ih_l0"] != state["policy/network.gru.weight_ih_l0"]).any()
 
 
 @pytest.mark.parametrize("extra", [nn.Identity, nn.Dropout, nn.LazyBatchNorm1d])
@@ -165,17 +108,3 @@ def test_a_model_needs_no_file_of_its_code_and_runs_only_by_consent(monkeypatch,
     assert "give sb3:a/model.zip" in refusal("evaluate", "a")
     row = scores("sb3:a/model.zip", "--vs", "heuristic", "--games", 64)["results"][0]
     assert row["win_rate"] == json.loads(Path("a/run.json").read_bytes())["results"][0]["win_rate"]
-
-
-def test_a_sweep_in_a_script_takes_classes_to_its_workers():
-    script = f"""{NETS}
-from cardnight.training import train
-grid = {{"kind": [{{}}, {{"network": Mine, "history": 2}}]}}
-train(**{TINY_KEYS}, grid=grid, steps=1, workers=2, out="s")
-"""
-    Path("study.py").write_text(script), Path("layers.py").write_text(LAYERS)
-    subprocess.run([sys.executable, "study.py"], check=True)
-    Path("layers.py").unlink()
-    assert 'network=""__main__:Mine""' in Path("s/summary.csv").read_text()
-    result = Contest(crazy_eights_v0.env(), 10).versus("sb3:s/point-2-seed-0", "random").results[0]
-    assert result.games == 10
