@@ -66,7 +66,7 @@ class Curve:
         rate, self._pace = self._win_rate(agent, GAMES_PER_POINT, deadline, self._pace)
         # A point of very few games tells nothing, so the next one waits until more will fit.
         playing = min(self._pace * GAMES_PER_POINT / 4, 2 * (working_time() - started - solving))
-        self._least = solving + playing
+        self._least = 1.25 * solving + playing  # With a margin, since a solve cannot be cut short.
         return figures_of(rate) | exact
 
     def exact(self, agent: Agent, progress: Progress = silent) -> dict[str, float]:
