@@ -35,10 +35,10 @@ def run(command: Callable[[], None]) -> None:
         with needing_packages():
             command()
     except (InputError, AgentError, WorkerError, ModuleNotFoundError) as error:
-        sys.exit("\n".join([f"error: {error}", *getattr(error, "__notes__", ())]))
+        sys.exit(_message(error, str(error)))
     except OSError as error:
-        cause = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
-        sys.exit("\n".join([f"error: {cause}", *getattr(error, "__notes__", ())]))
+        where = f": {error.filename}" if error.filename else ""
+        sys.exit(_message(error, f"{error.strerror or error}{where}"))
     except MemoryError:
         sys.exit("error: there is not enough memory for this. Try smaller sizes, or fewer workers.")
     except KeyboardInterrupt:
@@ -46,6 +46,11 @@ def run(command: Callable[[], None]) -> None:
         sys.exit(INTERRUPTED)
     finally:
         IN_A_COMMAND.reset(before)
+
+
+def _message(error: Exception, cause: str) -> str:
+    """The cause, and then any advice that was added to the error as a note."""
+    return "\n".join([f"error: {cause}", *getattr(error, "__notes__", ())])
 
 
 def new_parser(

@@ -83,18 +83,23 @@ def compare(folders: list[Path], turns: int) -> None:
             print(f"| {game} | {api} | {old:,.0f} | {new:,.0f} | {ratio:.2f} |", flush=True)
 
 
+def side_by_side(commit: str, scratch: Path) -> tuple[Path, Path]:
+    """Two folders to import `cardnight` from: one with that commit, and one with this checkout."""
+    then, now = scratch / "then", scratch / "now"
+    subprocess.run(["git", "clone", "-qn", ROOT, then / "cardnight"], check=True)
+    subprocess.run(["git", "checkout", "-q", commit], cwd=then / "cardnight", check=True)
+    now.mkdir()
+    (now / "cardnight").symlink_to(ROOT)
+    return then, now
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
     parser.add_argument("--turns", type=int, default=151)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        then, now = Path(scratch, "then"), Path(scratch, "now")
-        subprocess.run(["git", "clone", "-qn", ROOT, then / "cardnight"], check=True)
-        subprocess.run(["git", "checkout", "-q", given.commit], cwd=then / "cardnight", check=True)
-        now.mkdir()
-        (now / "cardnight").symlink_to(ROOT)
-        compare([then, now], given.turns)
+        compare([*side_by_side(given.commit, Path(scratch))], given.turns)
 
 
 if __name__ == "__main__":

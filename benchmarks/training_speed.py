@@ -18,10 +18,10 @@ from typing import Any
 import psutil
 
 from cardnight.agents.weights_file import RECORD_FILE
+from cardnight.benchmarks.against_commit import side_by_side
 from cardnight.envs import crazy_eights_v0
 from cardnight.evaluation import Contest
 
-ROOT = Path(__file__).resolve().parent.parent
 STEPS, TURNS = 1_000_000, 3
 SCORING_SEED = 2026
 
@@ -52,11 +52,7 @@ def compare(runs: dict[str, Any]) -> None:
 
 
 def against(commit: str, scratch: Path) -> None:
-    then, now = scratch / "then", scratch / "now"
-    subprocess.run(["git", "clone", "-qn", ROOT, then / "cardnight"], check=True)
-    subprocess.run(["git", "checkout", "-q", commit], cwd=then / "cardnight", check=True)
-    now.mkdir()
-    (now / "cardnight").symlink_to(ROOT)
+    then, now = side_by_side(commit, scratch)
     for parent in then, now:
         speed_and_memory(parent, "--steps", 40_000)  # Fills the compile cache.
     runs: dict[str, Any] = {commit: [then], "one thread": [now, "--threads", 1], "default": [now]}

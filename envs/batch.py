@@ -40,6 +40,7 @@ class Batch(Restorable, ManyTables):
         seed: int | None = None,
         history: int = 0,
         menu: bool = False,
+        *,
         mix: Sequence[Mapping[str, Any]] = (),
         skip_forced: bool = False,
         threads: int = 1,

@@ -83,4 +83,5 @@ def batch(
     >>> batch(1024, seed=0, players=4).masks.shape
     (1024, 15)
     """
-    return Batch(GAME, tables, seed, history, menu, mix, skip_forced, threads, **options)
+    named: dict[str, Any] = {"mix": mix, "skip_forced": skip_forced, "threads": threads}
+    return Batch(GAME, tables, seed, history, menu, **named, **options)

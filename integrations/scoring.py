@@ -33,7 +33,7 @@ class ScoringPolicy(MaskableActorCriticPolicy):
             return finish(*self._logits_and_values(seen, arrays[0], 0), *arrays[1:])
 
         def work(thread: int) -> Outputs:
-            some, masks, *others = (rows_of(each, parts[thread]) for each in (seen, *arrays))
+            some, masks, *others = (span_of(each, parts[thread]) for each in (seen, *arrays))
             if thread and torch.get_num_threads() > 1:  # Each thread has a setting of its own.
                 torch.set_num_threads(1)
             with torch.set_grad_enabled(learns):
@@ -94,7 +94,7 @@ def _count(seen: Any) -> Any:
     return (seen["observation"] if isinstance(seen, dict) else seen).shape[0]
 
 
-def rows_of(batch: Any, rows: Any) -> Any:
+def span_of(batch: Any, rows: slice) -> Any:
     """Some rows of an array, of each array in a dict, or of `None`."""
     if isinstance(batch, dict):
         return {key: each[rows] for key, each in batch.items()}

@@ -9,6 +9,7 @@ from typing import Any
 import scipy.special  # noqa: F401  # Or the first point would be charged for this import.
 
 from cardnight.agents import Agent, bot_names, load_agent
+from cardnight.agents.roster import ROSTERS
 from cardnight.envs.compiled.disk_cache import working_time
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.envs.engine.tables import Tables
@@ -146,7 +147,7 @@ class _Watched(Agent):
 
 def _default_games(rules: Rules) -> int:
     """Found from the length of a few games between bots, and so the same on every machine."""
-    tables, bot = Tables(rules.game, [rules.options], 16), bot_names(rules.game)[2]
+    tables, bot = Tables(rules.game, [rules.options], 16), ROSTERS[rules.game].sparring[0]
     tables.seed(0, Purpose.PROGRESS)
     seating = Seating(tables, [load_agent(bot, rules, 0)])
     seating.lineups[:] = 0

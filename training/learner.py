@@ -21,7 +21,7 @@ from cardnight.integrations.menu_policy import MenuPolicy
 from cardnight.integrations.portable import Portable
 from cardnight.integrations.sb3 import CardVecEnv, MovePolicy
 from cardnight.integrations.sb3_models import Model
-from cardnight.integrations.scoring import rows_of
+from cardnight.integrations.scoring import span_of
 from cardnight.training.config import Config
 from cardnight.training.opponents import Opponents
 from cardnight.training.ppo import LeanBuffer, LeanDictBuffer, LeanPPO
@@ -112,7 +112,7 @@ class Learner:
         """Raise an error if the last update diverged. Returns PPO's statistics for it."""
         self.policy.set_training_mode(False)
         seen = self.model._last_obs, self.env.action_masks()
-        some = (rows_of(each, slice(_TABLES_CHECKED)) for each in seen)
+        some = (span_of(each, slice(_TABLES_CHECKED)) for each in seen)
         if not self.policy.largest_output(*some) < _LARGEST_SOUND_OUTPUT:
             raise DivergedError("the network's scores grew out of all bounds")
         values = self.model.logger.name_to_value

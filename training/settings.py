@@ -13,7 +13,7 @@ from cardnight.validation import whole_number
 DEFAULT_MINUTES = 2.0
 MOST_USEFUL_THREADS = 4  # With smaller spans of a batch, they would mostly wait for the GIL.
 MAX_ROLLOUT = 2**22  # Decisions. A rollout of this size takes about 9 GB.
-MAX_EVENTS = 2**28  # In the histories of a rollout, which then take 5 GB.
+MAX_ROLLOUT_EVENTS = 2**28  # In its histories, which then take 5 GB.
 MAX_EPOCHS = 1000
 LENGTH = ("minutes", "steps", "decay_from")
 _OF_THE_DEFAULT_NETWORK = ("units", "hide", "critic_sees_hands", "foresight")
@@ -82,9 +82,8 @@ class Settings(Declared):
         """Check the sizes of a new run. A stored run loads whatever its sizes."""
         whole_number("tables × rollout", self.steps_per_update, 1, MAX_ROLLOUT)
         whole_number("epochs", self.epochs, 1, MAX_EPOCHS)
-        whole_number(
-            "tables × rollout × history", self.steps_per_update * self.history, 0, MAX_EVENTS
-        )
+        events = self.steps_per_update * self.history
+        whole_number("tables × rollout × history", events, 0, MAX_ROLLOUT_EVENTS)
 
     @property
     def steps_per_update(self) -> int:

@@ -28,10 +28,10 @@ class CompiledPolicy(NamedTuple):
     parameters: Floats = NO_PARAMETERS
     draws: int | None = None  # The random numbers that a choice takes, if all take as many.
 
-    def choose(self, views: Floats, masks: Masks, rngs: Array) -> Ints:
-        """A move for each validated row. `rngs` is one generator, or one for each row."""
+    def choose(self, views: Floats, masks: Masks, rng: Array) -> Ints:
+        """A move for each validated row."""
         actions = np.empty(len(masks), np.int64)
-        _choose(self.address, self.parameters, views, masks, rngs, actions)
+        _choose(self.address, self.parameters, views, masks, rng, actions)
         return actions
 
 
@@ -57,8 +57,7 @@ def ask(_context: Any, address: Any, view: Any, legal: Any, rng: Any, parameters
 
 @kernel
 def _choose(
-    address: int, parameters: Floats, views: Floats, masks: Masks, rngs: Array, actions: Ints
+    address: int, parameters: Floats, views: Floats, masks: Masks, rng: Array, actions: Ints
 ) -> None:
     for row in range(len(actions)):
-        rng = rngs[min(row, len(rngs) - 1) :]
         actions[row] = ask(address, views[row], bitset.marked(masks[row]), rng, parameters)

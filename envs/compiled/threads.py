@@ -18,7 +18,7 @@ T = TypeVar("T")
 MAX_THREADS = 256
 # The fewest rows that are worth waking a thread for, by the work on each: reading a few fields,
 # a step or an observation, a deal or a menu, and a network's decision.
-LIGHT, USUAL, HEAVY, NETWORK = 4096, 1024, 256, 32
+LIGHT, USUAL, HEAVY, HEAVIEST = 4096, 1024, 256, 32
 
 
 @cache

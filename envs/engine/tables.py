@@ -107,11 +107,9 @@ class Tables:
 
     def in_api_form(self, views: Floats, masks: Masks) -> tuple[Floats, Masks]:
         """Turn the results of `observe` into menus, if the API uses menus."""
-        return (
-            self.game.menu.offer(views, masks, threads=self.threads)
-            if self.on_menu
-            else (views, masks)
-        )
+        if not self.on_menu:
+            return views, masks
+        return self.game.menu.offer(views, masks, threads=self.threads)
 
     def new_view(self) -> tuple[Floats, Masks]:
         """Uninitialised arrays for one observation and its mask."""

@@ -8,7 +8,7 @@ import numpy as np
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.policies import NO_PARAMETERS
 from cardnight.envs.compiled.rng import skipped
-from cardnight.envs.compiled.threads import NETWORK, USUAL, in_order, spans, together
+from cardnight.envs.compiled.threads import HEAVIEST, USUAL, in_order, spans, together
 from cardnight.envs.engine.kernels import ASK, CALLER, NO_MOVE
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.engine.tables import Tables
@@ -82,7 +82,7 @@ class Seating:
         return _NOBODY
 
     def _spans(self, rows: int, parameters: Floats) -> list[slice]:
-        return spans(rows, self.tables.threads, NETWORK if len(parameters) else USUAL)
+        return spans(rows, self.tables.threads, HEAVIEST if len(parameters) else USUAL)
 
     def play(self, indices: Ints, actions: Ints) -> None:
         """Make these legal moves, and then let the agents play as in `play_on`."""
