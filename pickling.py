@@ -23,6 +23,7 @@ _CLASSES = {
     "network": "agents.network:Network",
     "search": "agents.crazy_eights.search:Search",
     "own agent": "agents.own:OwnAgent",
+    "program": "agents.program:Program",
     "model": "integrations.sb3_models:Model",
     "recurrent model": "integrations.sb3_models:RecurrentModel",
 }

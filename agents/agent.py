@@ -13,6 +13,7 @@ from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.history import COLUMNS
 from cardnight.envs.engine.observations import arrays_of, checked_views
 from cardnight.envs.engine.seeds import Purpose, generators
+from cardnight.envs.games import Rules
 from cardnight.envs.layouts.menu import moves_at
 from cardnight.errors import InputError
 from cardnight.pickling import Pickled
@@ -38,6 +39,7 @@ class Agent(Pickled):
     history = 0  # If above 0, `choose` and `weigh` also get `histories` of this many events.
     needs_history = True  # If not, it takes a history of any length, or none.
     remembers = False  # Keeps state, so each seat of each game needs its own `new_game()`.
+    trained_under: Rules | None = None  # The rules of its training, if they are known.
     _also_reads_menus = False
     _tries = 256
 

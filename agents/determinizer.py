@@ -40,10 +40,14 @@ class BaseDeterminizer(ABC):
     def _deal(self, structs: Array) -> bool:
         """Write a sampled deal into each of `structs`. Returns whether that was possible."""
 
+    def in_hindsight(self, _truth: Array, deals: int) -> Array:
+        """Tables on which to measure a move that was made at the table `_truth`."""
+        return self.tables(deals).structs
+
     def won_round(self, structs: Array) -> Array:
-        """1 where seat 0 has won the finished round, or else 0. By default, that is the game."""
+        """1 where the observer has won the finished round, or else 0. By default, the game."""
         return self.worth(structs)
 
     def worth(self, structs: Array) -> Array:
-        """Seat 0's chance to win the game, at tables whose round is over."""
-        return structs["won"][:, 0].astype(float)
+        """The observer's chance to win the game, at tables whose round is over."""
+        return structs["won"][:, self._seat].astype(float)

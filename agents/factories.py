@@ -9,6 +9,7 @@ from collections import namedtuple
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from glob import glob
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,6 +31,7 @@ Factory = Place | Callable[..., Any]
 FACTORY_MODULES: set[str] = set()  # The modules that factories have been loaded from.
 MODULE_FACTORY = re.compile(r"[\w.]+:[^\W\d]\w*(:.*)?", re.DOTALL)
 _FILE = re.compile(r"(?:[a-z]:(?=[\\/]))?[^:]+\.py(?=:|\Z)", re.IGNORECASE)
+BOT_FILE = "bot.py"
 _USUAL_FACTORY = "make"
 _OF_AN_AGENT = {"act", "obs", "observation"}
 _ADVICE = ". It was called with the env. If it is the agent itself, name it act"
@@ -44,8 +46,16 @@ def file_named(name: str) -> str | None:
     return None if MODULE_FACTORY.fullmatch(name) and not path.exists() else file[0]
 
 
+def bot_in(folder: str) -> Path | None:
+    """The file that makes a folder an agent."""
+    found = glob("[Bb]ot.py", root_dir=typed_path(folder))  # noqa: PTH207  # It never raises.
+    return typed_path(folder) / found[0] if folder and found else None
+
+
 def find_factory(name: str) -> Place:
     _look_in_working_folder()
+    if bot := bot_in(name):
+        return os.path.abspath(bot), bot.read_bytes(), _USUAL_FACTORY, []  # noqa: PTH100
     if file := file_named(name):
         if not (path := Path(os.path.normpath(typed_path(file).absolute()))).is_file():
             raise InputError(f"there is no Python file at {file}")
@@ -80,8 +90,12 @@ def imported(what: str, place: str, source: bytes | None, attribute: str) -> Any
     except FAILURES as error:
         cause = cause_of(error)
         raise InputError(f"cannot import {shown} for {what}: {cause}") from error
-    if not callable(factory := getattr(module, attribute, None)):
-        raise InputError(f"{shown} has no function or class named {attribute!r}")
+    names = (
+        [attribute, "act"] if attribute == _USUAL_FACTORY and source is not None else [attribute]
+    )
+    factory = next((getattr(module, name) for name in names if hasattr(module, name)), None)
+    if not callable(factory):
+        raise InputError(f"{shown} has no function or class named {' or '.join(map(repr, names))}")
     if source is None:
         FACTORY_MODULES.add(place)
     return factory

@@ -5,15 +5,15 @@ This is no sandbox: the agent can do whatever its user can.
 
 import os
 import pickle
-import subprocess
-import sys
+import random
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import IO, Any, NamedTuple
+from multiprocessing import Pipe
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -22,15 +22,20 @@ from cardnight.agents.agent import Agent
 from cardnight.agents.factories import file_named, find_factory
 from cardnight.agents.loading import load_agent
 from cardnight.agents.own import OwnAgent
+from cardnight.agents.processes import Child
+from cardnight.agents.program import CMD, command_in
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.engine.kernels import NO_MOVE
 from cardnight.envs.games import Rules
 from cardnight.errors import FAILURES, InputError, cause_of
 
 ILLEGAL, ERROR, TIMEOUT = "illegal", "errors", "timeouts"
-MOST_TIMEOUTS = 5  # In a row. After these an agent is not asked again: it would waste hours.
+# After so many late moves or crashes in a row an agent is not asked again: it would waste hours.
+MOST_IN_A_ROW = {TIMEOUT: 5, ERROR: 50}
 LOADING_SECONDS, LOADING_MOVES = 30, 10  # An agent has the sum of these two times to load.
-_GRACE = 1.0  # Seconds. Waiting for a late move costs less than starting the process again.
+STARTING_SECONDS = 3  # A program has these too for its first move, before which it starts.
+MOST_PRINTED = 10_000  # Bytes that are passed on from one process.
+_GRACE = 0.5  # Seconds. Waiting for a late move costs less than starting the process again.
 
 Seen = tuple[Array, ...]  # The arrays of `act_batch`, with one row.
 
@@ -51,28 +56,36 @@ class Isolated(Agent):
     """
 
     _process: "_Process | None" = None
-    _broken: Fault | None = None  # Once set, this is the answer to everything.
+    broken: Fault | None = None  # Once set, this is the answer to everything.
 
     def __init__(
         self, name: str, source: Any, rules: Rules, seed: int, limit: float | None, lenient: bool
     ) -> None:
         """`source` is for `load_agent`. `limit` is the seconds for a move."""
-        if isinstance(source, str) and file_named(source):
-            find_factory(source)  # A mistyped path is the user's fault, and not the agent's.
+        self._is_a_program = isinstance(source, str) and source.startswith(CMD)
+        # A mistyped path is the user's fault, and not the agent's.
+        if self._is_a_program:
+            command_in(source)
+        elif isinstance(source, str) and file_named(source):
+            find_factory(source)
         try:
             self._source = cloudpickle.dumps(source)
         except FAILURES as error:
             raise InputError(f"{name} cannot be copied to another process: {error}") from None
-        self._rules, self._limit, self._timeouts = rules, limit, 0
-        self._given = source  # Kept alive, since a `Contest` knows an object by its `id`.
+        self._rules, self._limit, self._in_a_row = rules, limit, 0
         self.faults: dict[int, Fault] = {}
         self.seconds = 0.0
         super().__init__(name, rules.game, seed)
-        if self._broken and self._broken.kind == ERROR and not lenient:
-            raise InputError(f"{name} {self._broken.cause}")
+        self.rest()
+        if self.broken and self.broken.kind == ERROR and not lenient:
+            raise InputError(f"{name} {self.broken.cause}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_process": None, "_given": None}
+        return {**vars(self), "_process": None}
+
+    def rest(self) -> None:
+        """End the process. Another is started when it is needed."""
+        self._process = self._process and self._process.end()
 
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
@@ -80,27 +93,29 @@ class Isolated(Agent):
         self._load()
 
     def _load(self) -> None:
-        if self._broken:
+        if self.broken:
             return
-        self._process = self._process or _Process()
+        self._process = self._process or _Process(STARTING_SECONDS * self._is_a_program)
         self._process.send("load", self._source, self._rules, self._seed)
         reply = self._reply(self._limit and LOADING_SECONDS + LOADING_MOVES * self._limit)
         if isinstance(reply, Fault):
-            self._broken = reply._replace(cause=f"did not load: {reply.cause}")
+            self.broken = reply._replace(cause=f"did not load: {reply.cause}")
         else:
             self.slow, self.history, self.remembers = reply
 
     def _reply(self, seconds: float | None) -> Any:
         assert self._process
-        try:
-            if (reply := self._process.replies.get(timeout=seconds)) is not None:
-                return reply
-            fault = Fault(ERROR, f"ended its process, with status {self._process.end()}")
-        except Empty:
-            fault = Fault(TIMEOUT, f"gave no answer in {seconds:g} seconds")
-            self._process.end()
-        self._process = None
-        return fault
+        pipe, child = self._process.pipe, self._process.child
+        if is_ready := wait([pipe, child.sentinel], seconds):
+            with suppress(EOFError, OSError):
+                if pipe in is_ready:
+                    return pipe.recv()
+            child.join(_GRACE)
+        self.rest()
+        if is_ready:
+            return Fault(ERROR, f"ended its process, with status {child.exitcode}")
+        advice = ". A program must flush each line that it prints" * self._is_a_program
+        return Fault(TIMEOUT, f"gave no answer in {seconds:g} seconds{advice}")
 
     def new_game(self) -> Any:
         """A key for the player in the other process, and a list of all that it has been shown."""
@@ -118,9 +133,9 @@ class Isolated(Agent):
         for row, (_, shown) in enumerate(players):
             if not self._process:
                 self._load()
-            if self._process and not self._broken and self._process is not asked:
+            if self._process and not self.broken and self._process is not asked:
                 (asked := self._process).ask(players[row:])
-            reply = self._broken or self._in_time(len(shown))
+            reply = self.broken or self._in_time(len(shown))
             if isinstance(reply, Fault):
                 self.faults[row] = reply
             else:
@@ -129,45 +144,42 @@ class Isolated(Agent):
 
     def _in_time(self, moves: int) -> int | Fault:
         """After a restart, a player is taken through its earlier `moves` before it answers."""
-        reply = self._reply(self._limit and moves * self._limit + _GRACE)
+        assert self._process
+        limit, self._process.starting = self._limit and self._limit + self._process.starting, 0
+        reply = self._reply(limit and moves * limit + _GRACE)
         if not isinstance(reply, Fault):
             reply, seconds = reply
-            if self._limit and seconds > self._limit:
+            if limit and seconds > limit:
                 reply = Fault(TIMEOUT, f"took {seconds:.3g} seconds over a move")
             elif not isinstance(reply, Fault):
                 self.seconds += seconds
-        is_late = isinstance(reply, Fault) and reply.kind == TIMEOUT
-        self._timeouts = (self._timeouts + 1) * is_late
-        if self._timeouts == MOST_TIMEOUTS:
-            cause = f"was late {MOST_TIMEOUTS} times in a row, and was not asked again"
-            self._broken, self._process = Fault(TIMEOUT, cause), None
+        elif self._is_a_program:
+            self.rest()
+        is_costly = isinstance(reply, Fault) and (reply.kind == TIMEOUT or not self._process)
+        self._in_a_row = (self._in_a_row + 1) * is_costly
+        if is_costly and self._in_a_row >= MOST_IN_A_ROW[reply.kind]:
+            failed = f"{'was late' if reply.kind == TIMEOUT else 'failed'} {self._in_a_row} times"
+            cause = f"{failed} in a row, and was not asked again. It {reply.cause}"
+            self.broken = Fault(reply.kind, cause)
         return reply  # type: ignore[no-any-return]
 
 
 class _Process:
     """This end of the other process, which lasts until `end()` or until nothing refers to this."""
 
-    def __init__(self) -> None:
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        child = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the parent alone.
-        )
-        assert child.stdin
-        assert child.stdout
-        self._requests, self._known = child.stdin, set[int]()
-        self.replies: SimpleQueue[Any] = SimpleQueue()
-        _listen(child.stdout, self.replies.put)
-        self.end = weakref.finalize(self, _end, child)
+    def __init__(self, starting: float) -> None:
+        self.starting, self._known = starting, set[int]()
+        self.pipe, far_end = Pipe()
+        with far_end:
+            self.child = Child(target=_serve, args=(far_end,))
+            self.child.start()
+        self.end = weakref.finalize(self, self.child.terminate)
 
     def send(self, *request: Any) -> None:
         if request[0] == "load":
             self._known.clear()
         with suppress(OSError):  # If the process has died, its replies end too.
-            _write(self._requests, request)
+            self.pipe.send(request)
 
     def ask(self, players: Sequence[tuple[int, list[Seen]]]) -> None:
         self.send(
@@ -176,50 +188,23 @@ class _Process:
         self._known.update(key for key, _ in players)
 
 
-def _end(child: "subprocess.Popen[bytes]") -> int:
-    child.kill()
-    with suppress(OSError):
-        child.stdin.close()  # type: ignore[union-attr]
-    return child.wait()
-
-
-def _write(pipe: IO[bytes], message: Any) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def _listen(pipe: IO[bytes], hear: Callable[[Any], object]) -> None:
-    """Pass on each message, and then `None`. A thread does it, as Windows cannot poll a pipe."""
-
-    def pass_on() -> None:
-        with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                hear(pickle.load(pipe))
-        hear(None)
-
-    threading.Thread(target=pass_on, daemon=True).start()
-
-
 class _Host:
-    """The agent's side of the pipes."""
+    """The agent's side of the pipe."""
 
     _agent: Agent | None = None
 
-    def load(self, source: bytes, rules: Rules, seed: int | None) -> Iterator[Any]:
+    def load(self, source: bytes, rules: Rules, seed: int) -> Iterator[Any]:
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
         try:
             if self._agent:
                 self._agent.reseed(seed)
-            agent = self._agent = self._agent or load_agent(pickle.loads(source), rules, seed)
+            agent = self._agent or _warmed(load_agent(pickle.loads(source), rules, seed), rules)
         except FAILURES as error:
             yield Fault(ERROR, str(error) if isinstance(error, InputError) else cause_of(error))
             return
         agent.forgives = True  # type: ignore[attr-defined]
-        self._players: dict[int, Agent] = {}
-        # Load the compiled code now, or the first move would be charged for it.
-        (env := rules.env()).reset(seed=0)
-        practice = OwnAgent("practice", rules, 0, lambda seen: seen["action_mask"].argmax())
-        practice.menu = agent.menu
-        practice.act(env.last()[0])
+        self._agent, self._players = agent, dict[int, Agent]()
         yield agent.slow, agent.history, agent.remembers
 
     def play(self, turns: list[tuple[int, list[Seen]]]) -> Iterator[Any]:
@@ -240,14 +225,32 @@ class _Host:
             yield move, seconds
 
 
-def serve() -> None:
+def _warmed(agent: Agent, rules: Rules) -> Agent:
+    """Load the compiled code now, or the first move would be charged for it."""
+    (env := rules.env()).reset(seed=0)
+    practice = OwnAgent("practice", rules, 0, lambda seen: seen["action_mask"].argmax())
+    practice.menu = agent.menu
+    practice.act(env.last()[0])
+    return agent
+
+
+def _serve(pipe: Any) -> None:
     """Answer the parent's requests. The agent finds stdin empty, and prints to stderr."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout, host, inbox = sys.stderr, _Host(), SimpleQueue[Any]()
-    _listen(requests, lambda request: inbox.put(request) if request else os._exit(0))
-    while True:
-        method, *arguments = inbox.get()
-        for reply in getattr(host, method)(*arguments):
-            _write(replies, reply)
+    (printed, sink), stderr, host = os.pipe(), os.dup(2), _Host()
+    for target, source in enumerate([os.open(os.devnull, os.O_RDONLY), sink, sink]):
+        os.dup2(source, target)
+    threading.Thread(target=_pass_on, args=(printed, stderr), daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            method, *arguments = pipe.recv()
+            for reply in getattr(host, method)(*arguments):
+                pipe.send(reply)
+
+
+def _pass_on(printed: int, stderr: int) -> None:
+    room = MOST_PRINTED
+    while text := os.read(printed, 2**16):
+        if room > 0:
+            left_out = b"\n(The rest of what this agent prints is left out.)\n"
+            os.write(stderr, text[:room] + left_out * (len(text) >= room))
+        room -= len(text)

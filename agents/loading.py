@@ -8,11 +8,13 @@ from typing import Any
 
 from cardnight.agents.agent import Agent
 from cardnight.agents.bots import Bot
-from cardnight.agents.factories import MODULE_FACTORY, file_named, is_a_module
-from cardnight.agents.network import Network, Weights
+from cardnight.agents.factories import BOT_FILE, MODULE_FACTORY, bot_in, file_named, is_a_module
+from cardnight.agents.network import Network
 from cardnight.agents.own import OwnAgent, as_agent_if_a_model, has_a_state
+from cardnight.agents.program import CMD, Program
 from cardnight.agents.roster import ROSTERS
-from cardnight.agents.weights_file import PICKLED, load_weights
+from cardnight.agents.sweeps import SWEEP_FILE
+from cardnight.agents.weights_file import PICKLED, WEIGHTS_FILE, Trained, load_weights
 from cardnight.envs.engine.game import Game
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError, needing_packages, unknown
@@ -20,10 +22,14 @@ from cardnight.storage import typed_path
 from cardnight.validation import meant, real_number
 
 CHAMPION, SEARCH = "champion", "search"
+_OF_WEIGHTS = (".safetensors", *PICKLED)
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 
-OTHER_FORMS = "a run folder, a weights file, a Python file, sb3:PATH or module:factory"
-_SB3 = "sb3:"
+OTHER_FORMS = (
+    f"a run folder, a weights file, a Python file, a folder with a {BOT_FILE}, cmd:COMMAND, "
+    "sb3:PATH or module:factory"
+)
+SB3 = "sb3:"
 
 
 def bot_names(game: Game) -> list[str]:
@@ -48,10 +54,10 @@ def agent_names(game: Game) -> list[str]:
 def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
     """An agent for the game and options of `env`, which may be any env or batch of this package.
 
-    `agent` is a name, a run folder, a weights file, a Python file, `"module:factory"`,
-    `"module:factory:TEXT"`, `"sb3:PATH"`, a Stable-Baselines3 model, or an object with an `act` or
-    `act_batch` method. Only `"sb3:PATH"` unpickles a file. A `seed` fixes the agent's random
-    choices.
+    `agent` is a name, a run folder, a weights file, a Python file, a folder with a `bot.py`,
+    `"cmd:COMMAND"`, `"module:factory"`, `"module:factory:TEXT"`, `"sb3:PATH"`, a Stable-Baselines3
+    model, or an object with an `act` or `act_batch` method. Only `"sb3:PATH"` unpickles a file.
+    A `seed` fixes the agent's random choices.
 
     >>> load_agent("champion", crazy_eights_v0.env(players=3), seed=0)
     <Agent champion>
@@ -61,27 +67,37 @@ def load_agent(agent: Any, env: Any, seed: int | None = None) -> Agent:
         return _adopt(agent, rules, seed)
     name, game = os.fspath(agent), rules.game
     if is_stored(agent):
-        trained = load_weights(typed_path(name))
-        return _adopt(Network(name, trained.rules.game, seed, trained.weights), rules, None)
-    if name.startswith(_SB3):
+        return _adopt(_network(name, seed, _stored(name)), rules, None)
+    if name.startswith(CMD):
+        return Program(name, rules, seed)
+    if name.startswith(SB3):
         return _adopt(_saved_model(name, seed), rules, None)
     name = meant(name, agent_names(game)) or name
     if name in bot_names(game):
         return Bot(name, game, seed)
     if name in ROSTERS[game].champions:
-        return Network(name, game, seed, _shipped_weights(game.name))
+        return _network(name, seed, _shipped(game.name))
     if names_a_factory(name):
-        return OwnAgent(name, rules, seed)
+        own = OwnAgent(name, rules, seed)
+        own.name = name_of(name)
+        return own
     if name.partition(":")[0] == SEARCH and (search := ROSTERS[game].search):
         return search(name, seed, load_agent(CHAMPION, rules, seed), _seconds_in(name))
     error = unknown(f"{game.title} agent", name, agent_names(game))
     raise InputError(f"{error}; or give {OTHER_FORMS}")
 
 
+def name_of(agent: str) -> str:
+    """An agent's name is as it was typed, except that a folder with a bot goes by its last part."""
+    bot = names_a_factory(agent) and bot_in(agent)
+    return Path(os.path.abspath(bot)).parent.name if bot else agent  # noqa: PTH100
+
+
 def names_a_factory(name: str) -> bool:
-    if name.startswith(_SB3) or is_stored(name):
+    """Whether loading it runs a user's own code."""
+    if name.startswith(SB3) or _is_built_in(name) or is_stored(name):
         return False
-    if file_named(name):
+    if name.startswith(CMD) or file_named(name) or bot_in(name):
         return True
     head = name.partition(":")[0]
     return bool(MODULE_FACTORY.fullmatch(name)) and (not _is_built_in(head) or is_a_module(head))
@@ -89,21 +105,24 @@ def names_a_factory(name: str) -> bool:
 
 def names_a_saved_agent(name: str) -> bool:
     """Whether there is a file or folder to load, however damaged."""
-    return bool(name) and os.path.exists(typed_path(name.removeprefix(_SB3)))  # noqa: PTH110
+    return bool(name) and os.path.exists(typed_path(name.removeprefix(SB3)))  # noqa: PTH110
 
 
 def is_stored(agent: str | os.PathLike[str]) -> bool:
     """Whether `agent` names a run folder or a weights file. A built-in name takes precedence."""
-    if file_named(os.fspath(agent)):
+    name = os.fspath(agent)
+    if name.startswith(CMD) or file_named(name):
+        return False
+    if (bot := bot_in(name)) and not bot.with_name(WEIGHTS_FILE).exists():
         return False
     if not isinstance(agent, str):
         return True
     if not agent or _is_built_in(agent):
         return False
     path = typed_path(agent)
-    if agent.startswith(_SB3) or MODULE_FACTORY.fullmatch(agent):
+    if agent.startswith(SB3) or MODULE_FACTORY.fullmatch(agent):
         return os.path.exists(agent)  # noqa: PTH110  # `Path` raises on an overlong name.
-    return path.exists() or path.name != agent or path.suffix.lower() in (".safetensors", *PICKLED)
+    return path.exists() or path.name != agent or path.suffix.lower() in _OF_WEIGHTS
 
 
 def _is_built_in(name: str) -> bool:
@@ -117,16 +136,43 @@ def rules_of(agent: str | os.PathLike[str]) -> Rules | None:
     True
     """
     if is_stored(agent):
-        return load_weights(typed_path(agent)).rules
+        return _stored(os.fspath(agent)).rules
     name = os.fspath(agent)
-    return _saved_model(name, 0).rules if name.startswith(_SB3) else None
+    return _saved_model(name, 0).rules if name.startswith(SB3) else None
+
+
+def _stored(name: str) -> Trained:
+    path = typed_path(name)
+    if bot := bot_in(name):
+        raise InputError(f"{path} holds two agents: name {bot} or {path / WEIGHTS_FILE}")
+    if (path / SWEEP_FILE).is_file():
+        raise InputError(f"{path} is a sweep, and one agent is needed: name one of its runs")
+    if path.is_dir() and not (path / WEIGHTS_FILE).exists():
+        raise InputError(f"there is no weights file, {WEIGHTS_FILE}, and no {BOT_FILE} in {path}")
+    if path.is_file() and path.suffix.lower() not in _OF_WEIGHTS and not _has_a_header(path):
+        raise InputError(
+            f"{path} is neither a Python file nor a weights file. If it is a program, give the "
+            f'command that runs it, such as "cmd:{"node " * (path.suffix == ".js")}{path}"'
+        )
+    return load_weights(path)
+
+
+def _has_a_header(weights: Path) -> bool:
+    with weights.open("rb") as file:
+        return file.read(10)[8:] == b'{"'
+
+
+def _network(name: str, seed: int | None, trained: Trained) -> Network:
+    network = Network(name, trained.rules.game, seed, trained.weights)
+    network.trained_under = trained.rules
+    return network
 
 
 def _saved_model(name: str, seed: int | None) -> Any:
     with needing_packages():  # Imported late, since it needs torch.
         from cardnight.integrations import sb3_models
 
-    return sb3_models.load(name, name.removeprefix(_SB3), seed)
+    return sb3_models.load(name, name.removeprefix(SB3), seed)
 
 
 def _seconds_in(name: str) -> float | None:
@@ -140,8 +186,8 @@ def _seconds_in(name: str) -> float | None:
 
 
 @cache
-def _shipped_weights(name: str) -> Weights:
-    return load_weights(SHIPPED_WEIGHTS / f"{name}.safetensors").weights
+def _shipped(name: str) -> Trained:
+    return load_weights(SHIPPED_WEIGHTS / f"{name}.safetensors")
 
 
 def _adopt(player: Any, rules: Rules, seed: int | None) -> Agent:

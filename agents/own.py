@@ -110,8 +110,10 @@ class OwnAgent(Agent):
     def _action(self, answer: Any, view: Floats, mask: Masks, on_menu: bool) -> int:
         try:
             if isinstance(answer, str):
-                seen = {"observation": view, "action_mask": mask}
-                return Reader(self.game).parse_move(answer, seen)
+                names = self.game.action_names
+                if answer in names and mask[names.index(answer)]:
+                    return names.index(answer)
+                return self._read(answer, {"observation": view, "action_mask": mask})
             action = self.game.checked_action(answer, self.menu)
         except InputError as error:
             if self.forgives:
@@ -119,6 +121,9 @@ class OwnAgent(Agent):
                 return NO_MOVE
             raise
         return move_at(bitset.set_of(mask.nonzero()[0].tolist()), action) if on_menu else action
+
+    def _read(self, answer: str, seen: Mapping[str, Array]) -> int:
+        return Reader(self.game).parse_move(answer, seen)
 
     def preferences(self, observation: Mapping[str, Array]) -> Floats:
         if hasattr(self.player, "preferences"):

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from cardnight.agents import bots
 from cardnight.agents.agent import Guard
 from cardnight.agents.crazy_eights import baselines
+from cardnight.agents.crazy_eights import mistakes as eights_mistakes
 from cardnight.agents.crazy_eights.determinization import Determinizer
 from cardnight.agents.crazy_eights.expert import expert, expert_moves
 from cardnight.agents.crazy_eights.foresight import FORESIGHT
 from cardnight.agents.crazy_eights.peek import peek
 from cardnight.agents.crazy_eights.search import Search
 from cardnight.agents.crazy_eights.stalling import without_stalling
+from cardnight.agents.old_maid import mistakes as maid_mistakes
 from cardnight.agents.old_maid import tells
 from cardnight.agents.old_maid.determinization import OldMaidDeterminizer
 from cardnight.envs.compiled.arrays import Array, Floats
@@ -30,6 +32,7 @@ class Roster(NamedTuple):
     bots: tuple[bots.Rule, ...]  # The weakest first. Each goes by the name of its function.
     sparring: tuple[str, ...]  # A run's default opponents, for training and for measuring progress.
     features: Features
+    mistakes: Mapping[str, Callable[[Any, int, int], bool]]  # The kinds that a review tells apart.
     bluffs: bool  # Whether networks sample from their policy, instead of taking the best move.
     peek: Callable[..., Floats] | None = None  # The hidden cards, for a critic in training.
     search: type[Search] | None = None
@@ -45,6 +48,7 @@ ROSTERS = {
         bots=(bots.random, baselines.greedy, baselines.heuristic, expert),
         sparring=("heuristic",),
         features=CRAZY_EIGHTS.menu.features,
+        mistakes=eights_mistakes.MISTAKES,
         bluffs=False,
         peek=peek,
         search=Search,
@@ -63,6 +67,7 @@ ROSTERS = {
         bots=(bots.random, tells.hopeful, tells.wary, tells.bluffer, tells.sly),
         sparring=("hopeful", "wary", "bluffer", "sly"),
         features=OLD_MAID.menu.features,
+        mistakes=maid_mistakes.MISTAKES,
         bluffs=True,
         determinizer=OldMaidDeterminizer,
     ),

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,9 @@ from safetensors.numpy import save
 from cardnight.agents.network import Weights, features_of, layer_shapes
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.games import Rules, game_named
-from cardnight.envs.mix import checked_mix
+from cardnight.envs.mix import Mix, checked_mix
 from cardnight.errors import InputError
-from cardnight.storage import write_atomically
+from cardnight.storage import read_toml, write_atomically
 
 FORMAT_VERSION = 3  # Version 2 lacks the last features of foresight, and version 1 all of them.
 _FORESIGHT_OF_VERSION_2 = 185  # Features of a situation.
@@ -120,7 +121,7 @@ def load_weights(path: Path, own_network: bool = False) -> Trained:
         raise InputError(f"{path} has weights for the default network, and not for yours")
     try:
         game = game_named(metadata["game"])
-        mix = checked_mix(json.loads(metadata.get("mix", "[]")))
+        mix = checked_mix(json.loads(metadata.get("mix", "[]"))) or _mix_beside(path)
         rules = Rules(game, game.options_from(json.loads(metadata["options"])), mix)
         if metadata["env_version"] != game.env_name:
             raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")
@@ -130,6 +131,14 @@ def load_weights(path: Path, own_network: bool = False) -> Trained:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} cannot be used: {cause}") from None
     return Trained(rules, weights)
+
+
+def _mix_beside(weights: Path) -> Mix:
+    """A run of release 0.1.0 has its mix only in its config."""
+    with suppress(InputError, OSError):
+        if weights.name == WEIGHTS_FILE:
+            return checked_mix(read_toml(weights.with_name("config.toml")).get("mix", []))
+    return ()
 
 
 def _check_shapes(rules: Rules, weights: Weights) -> None:

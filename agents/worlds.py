@@ -11,7 +11,7 @@ from cardnight.envs.batch import Batch
 from cardnight.envs.engine.known import Known
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
-from cardnight.envs.mix import is_among
+from cardnight.envs.mix import has_random_rules, is_among
 from cardnight.errors import InputError
 from cardnight.validation import flag, whole_number
 
@@ -41,7 +41,7 @@ def sample_worlds(
     """
     rules, count = Rules.of(env), whole_number("count", count, 1, MAX_WORLDS)
     known = Known(rules.game, observation)
-    if not is_among(known.options, rules):
+    if not (has_random_rules(rules.mix) or is_among(known.options, rules)):
         raise InputError(
             f"the observation is of {Rules(rules.game, known.options)}, not of {rules}"
         )

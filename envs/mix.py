@@ -67,11 +67,11 @@ def all_of(rules: Rules) -> list[Options]:
 
 
 def is_among(options: Options, rules: Rules) -> bool:
-    """Whether `rules` or its mix play just as `options` do. Random rules stand for any rules."""
+    """Whether `rules` or its mix play just as `options` do."""
 
     def table(each: Options) -> Any:
         tables = rules.game.new_table(each)
         tables["max_steps"] = tables["shows_rules"] = 0
         return tables[0]
 
-    return has_random_rules(rules.mix) or table(options) in [*map(table, all_of(rules))]
+    return table(options) in [*map(table, all_of(rules))]

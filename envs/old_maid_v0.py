@@ -15,6 +15,7 @@ __all__ = [
     "GAME",
     "MENU",
     "VIEW",
+    "as_data",
     "as_menu",
     "batch",
     "env",
@@ -26,7 +27,8 @@ __all__ = [
 
 VIEW, MENU = GAME.view, GAME.menu
 _reader = Reader(GAME)
-as_menu, text, parse_move = _reader.as_menu, _reader.text, _reader.parse_move
+as_data, as_menu = _reader.as_data, _reader.as_menu
+text, parse_move = _reader.text, _reader.parse_move
 
 
 @documented(GAME)

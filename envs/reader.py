@@ -1,4 +1,4 @@
-"""An observation in its other forms, as English or as a menu, and a reply as an action."""
+"""An observation in its other forms, as English, as data or as a menu, and a reply as an action."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +9,9 @@ from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine import events
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.known import Known
+from cardnight.envs.engine.known import Known, options_in
 from cardnight.envs.engine.observations import arrays_of, checked_views
+from cardnight.envs.engine.options import Options
 from cardnight.envs.language import replies
 from cardnight.envs.language.vocabulary import the
 from cardnight.errors import IllegalMoveError, InputError
@@ -27,18 +28,22 @@ def _choices(known: Known) -> list[dict[str, Any]]:
     return [{"move": names[action], **known.wording.choice(action)} for action in legal]
 
 
-def _story(known: Known, history: Any) -> list[str]:
-    """The history as sentences. The cards dealt are left out, since the hand shows them."""
-    kinds, cards, lines = known.game.events, known.game.card_names(known.options), []
+def _events(game: Game, options: Options, history: Any) -> list[events.Event]:
+    """The history's events. The cards dealt are left out, since the hand shows them."""
+    kinds, cards = [*game.events], game.card_names(options)
     try:
-        told = [events.from_row(row, kinds, cards) for row in history if row[0]]
+        told = [
+            events.from_row(row, kinds, cards) for row in np.asarray(history).tolist() if row[0]
+        ]
     except (IndexError, TypeError, ValueError):
         raise InputError("the history is not one of this game's") from None
-    for event in told:
-        if event.kind != "deal":
-            sentence = kinds.sentence(event._replace(card=event.card and the(event.card)))
-            lines.append(known.wording.retold(sentence))
-    return lines
+    return [event for event in told if event.kind != "deal"]
+
+
+def _story(known: Known, history: Any) -> list[str]:
+    told = _events(known.game, known.options, history)
+    worded = (event._replace(card=event.card and the(event.card)) for event in told)
+    return [known.wording.retold(known.game.events.sentence(event)) for event in worded]
 
 
 class Reader:
@@ -66,6 +71,25 @@ class Reader:
         menus: tuple[Array, ...] = *game.menu.offer(views, masks), game.menu.actions_in(masks)
         made = zip(("observation", "action_mask", "menu_actions"), menus, strict=True)
         return {**observation, **{key: rows[0] if is_one else rows for key, rows in made}}
+
+    def as_data(self, observation: Mapping[str, Any]) -> dict[str, Any]:
+        """A plain `observation` in the game's own words, as a `cmd:` program is sent it in JSON.
+
+        >>> env = crazy_eights_v0.env()
+        >>> env.reset(seed=0)
+        >>> move = crazy_eights_v0.as_data(env.last()[0])["legal"][0]
+        """
+        game, (values, mask) = self._game, arrays_of(observation)
+        views, masks = checked_views(game, [values], [mask])
+        options = options_in(game, view := game.view.read(views[0]))
+        told = _events(game, options, observation.get("history", []))
+        return {
+            "game": game.name,
+            "legal": [game.action_names[action] for action in masks[0].nonzero()[0]],
+            **game.wording.data(view, options),
+            "history": [event._asdict() for event in told],
+            "options": options.as_dict(),
+        }
 
     def text(self, observation: Mapping[str, Any]) -> str:
         """An observation in English: the rules, what the seat sees, any history, the legal moves.

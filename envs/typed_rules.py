@@ -44,6 +44,12 @@ def resolved(values: Mapping[str, Any], base: Rules | None = None) -> Values:
     return {"game": game.name, **found}
 
 
+def rules_under(values: Mapping[str, Any], base: Rules | None = None) -> Rules:
+    options = resolved(values, base)
+    game = game_named(options.pop("game"))
+    return Rules(game, game.options_from(options))
+
+
 def _powers(game: Game, value: object) -> Any:
     if not (spec := game.options.specs().get("powers")):
         raise InputError(f"{game.title} has no powers")

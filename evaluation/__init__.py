@@ -1,9 +1,22 @@
 """Matches, statistics and reports."""
 
 from cardnight.evaluation.contests import Contest
+from cardnight.evaluation.crossing import Crossing, across
 from cardnight.evaluation.exact import Exploitability, exploitability
-from cardnight.evaluation.results import Evaluation
+from cardnight.evaluation.results import Evaluation, Standings
+from cardnight.evaluation.review import Review
 from cardnight.evaluation.saved_games import Keep
 from cardnight.evaluation.workers import Workers
 
-__all__ = ["Contest", "Evaluation", "Exploitability", "Keep", "Workers", "exploitability"]
+__all__ = [
+    "Contest",
+    "Crossing",
+    "Evaluation",
+    "Exploitability",
+    "Keep",
+    "Review",
+    "Standings",
+    "Workers",
+    "across",
+    "exploitability",
+]

@@ -1,30 +1,54 @@
 """The evaluate command."""
 
 import argparse
+import glob
 import json
+import os
+import re
 import sys
-from contextlib import suppress
+import time
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 from cardnight import commandline
-from cardnight.agents import bot_names, rules_of
+from cardnight.agents import bot_names
 from cardnight.agents.loading import OTHER_FORMS
+from cardnight.commandline import command_line, flag_of
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation import exact
-from cardnight.evaluation.console import only_to_stderr, print_table, progress_bar
+from cardnight.evaluation.console import only_to_stderr, print_sheet, progress_bar
 from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, ON_A_FAULT, Contest
-from cardnight.evaluation.results import PURE_CHANCE, Evaluation
+from cardnight.evaluation.crossing import across
+from cardnight.evaluation.entrants import Entry, entries
+from cardnight.evaluation.findings import Findings
+from cardnight.evaluation.results import PURE_CHANCE
 from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
-from cardnight.evaluation.spreadsheet import write_results
-from cardnight.evaluation.stored_runs import default_agent, tell_if_unfinished, tell_if_untrained
+from cardnight.evaluation.spreadsheet import write_csv
+from cardnight.evaluation.stored_runs import (
+    default_agent,
+    first_rules,
+    saved_rules,
+    tell_if_unfinished,
+    tell_if_untrained,
+)
 from cardnight.evaluation.workers import Workers
 
+_FIELDS = ("table", "round_robin", "tournament")  # Each of these lists all the agents.
+_KINDS = (*_FIELDS, "compare", "across", "review", "exact")
 _ONLY_FOR_GAMES = (
-    *("vs", "compare", "table", "round_robin", "games", "seed", "by_seat", "csv", "report"),
-    *("save_games", "workers", "ray", "illegal", "errors", "move_time"),
+    *("vs", "games", "seed", "by_seat", "csv", "report", "save_games"),
+    *("workers", "ray", "illegal", "errors", "move_time"),
 )
+# What each kind of evaluation would have to ignore.
+_REFUSED = {
+    "exact": _ONLY_FOR_GAMES,
+    "across": ("rules",),
+    "review": ("save_count", "save_lost"),
+}
+_REVIEWS = Path("reviews")
+_LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,24 +56,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, on_a_fault = parser.add_argument, commandline.among(ON_A_FAULT)
     add(
         "agent",
-        nargs="?",
+        nargs="*",
         metavar="AGENT",
-        help=f"a name, {OTHER_FORMS}[:ARGUMENT] "
+        help=f"a name, a sweep's folder, {OTHER_FORMS}[:ARGUMENT]. LABEL=AGENT gives it a label "
         "(default: the newest run, or champion if there is none)",
     )
     add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")
     add("--compare", metavar="AGENT", help="is AGENT better than this one, on the same deals?")
-    add("--table", **many, help="one table with these agents, a seat each")
+    add("--table", **many, help="one line-up of these agents, a seat each")
     add("--round-robin", **many, help="each of these against each other, with ratings")
+    add("--tournament", **many, help="a round-robin that no fault stops, with a row for each agent")
+    add(
+        "--across",
+        nargs="+",
+        action="extend",
+        metavar="RULES",
+        help="score each AGENT under each of these rule sets: names or TOML files",
+    )
+    add("--review", action="store_true", help="which kinds of mistake cost AGENT the most?")
     add("--exact", action="store_true", help="in a small game: how far is AGENT from perfect?")
     add(
         "--games",
         type=int,
         metavar="N",
-        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with a slow agent)",
+        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with a slow agent, "
+        "--tournament or --review)",
     )
     add("--seed", type=int, metavar="N", help="fixes the deals (default: 0)")
-    add("--by-seat", action="store_true", default=None, help="also print the results by seat")
+    add("--by-seat", action="store_true", help="also print the results by seat")
     add("--json", action="store_true", help="print only JSON")
     add("--csv", type=Path, metavar="FILE", help="write the results as CSV")
     add("--report", type=Path, metavar="FILE", help="write one HTML page with the plots")
@@ -75,46 +109,66 @@ def add_worker_arguments(parser: Any) -> None:
 
 
 def evaluate(arguments: argparse.Namespace) -> None:
-    _check(arguments)
-    field = arguments.table or arguments.round_robin
-    agent = field[0] if field else arguments.agent
-    if agent is None:
-        agent = default_agent(arguments.game)
-    if arguments.table and arguments.players is None:
-        arguments.players = len(field)
-    named = [*(field or [agent]), *filter(None, [arguments.compare]), *(arguments.vs or [])]
-    if arguments.errors == "forfeit":
-        named = [*filter(_tells_its_rules, named)]
-    rules = commandline.rules_from(arguments, next(filter(None, map(rules_of, named)), None))
-    for name in dict.fromkeys(named):
-        tell_if_unfinished(name)
-        tell_if_untrained(name, rules)
-    if arguments.exact:
-        return _print_exact(rules, agent, arguments.json)
-    if rules.options.pure_chance:
-        print(PURE_CHANCE, file=sys.stderr if arguments.json else sys.stdout)
-    evaluation = _play(arguments, rules, agent)
+    kind = _checked_kind(arguments)
+    words = vars(arguments)[kind] if kind in _FIELDS else arguments.agent
+    agents = _typed(words or [default_agent(arguments.game)])
+    opponents = _typed(arguments.vs or [])
+    rival = _typed([] if arguments.compare is None else [arguments.compare])
+    if kind == "table" and arguments.players is None:
+        arguments.players = len(agents)
+    named, lenient = (
+        [*agents, *rival, *opponents],
+        kind == "tournament" or arguments.errors == "forfeit",
+    )
+    # No entrant of a tournament chooses the rules for the others.
+    base = None if kind == "tournament" else first_rules(named, lenient)
+    rules = None if kind == "across" else commandline.rules_from(arguments, base)
+    for each in dict.fromkeys(named):
+        tell_if_unfinished(each.source)
+        if rules:
+            tell_if_untrained(each.source, saved_rules(each, lenient), rules)
+    if rules and kind == "exact":
+        if len(agents) > 1:
+            raise InputError(f"--exact takes one agent, not {len(agents)}")
+        return _print_exact(rules, agents[0].source, arguments.json)
+    notes = [PURE_CHANCE] if rules and rules.options.pure_chance else []
+    aside = sys.stderr if arguments.json else sys.stdout
+    for note in notes:
+        print(note, file=aside)
+    found = _play(arguments, kind, rules, agents, opponents, rival)
     if arguments.json:
-        print(json.dumps(evaluation.as_dict(), indent=2))
+        print(json.dumps(found.as_dict(), indent=2))
     else:
-        print(evaluation.heading)
-        for table in evaluation.tables(bool(arguments.by_seat)):
-            print_table(table)
+        print(found.heading)
+        for sheet in found.tables(arguments.by_seat):
+            print_sheet(sheet)
     if arguments.csv:
-        write_results(arguments.csv, evaluation)
+        write_csv(arguments.csv, found._csv_rows())
     if arguments.report:
         from cardnight.evaluation.report import write_report  # Matplotlib is slow to import.
 
-        write_report(arguments.report, evaluation)
-    if arguments.save_games:
-        saved = save_games(arguments.save_games, evaluation.games)
-        print(saved, file=sys.stderr if arguments.json else sys.stdout)
+        by_seat = arguments.by_seat or kind not in ("tournament", "across")
+        write_report(arguments.report, found, notes, by_seat)
+    if kind == "review" and found.games and not arguments.save_games:
+        _REVIEWS.mkdir(exist_ok=True)
+        made = mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=_REVIEWS)
+        arguments.save_games = _REVIEWS / Path(made).name
+    if folder := arguments.save_games:
+        print(save_games(folder, found.games), file=aside)
+        if kind == "review" and (first := folder / "game-1.json").exists():
+            print(f"To see the first: {command_line('play', '--replay', first)}", file=aside)
 
 
-def _tells_its_rules(agent: str) -> bool:
-    with suppress(InputError):
-        return bool(rules_of(agent))
-    return False
+def _typed(words: list[str]) -> list[Entry]:
+    """The agents of a command line. Windows' shells leave a `*` for the program to expand."""
+    given = []
+    for word in words:
+        if not os.path.exists(word) and (labelled := _LABELLED.fullmatch(word)):  # noqa: PTH110
+            given.append(Entry(labelled[2], labelled[1]))
+        else:
+            paths = sorted(glob.glob(word)) if "*" in word else []  # noqa: PTH207
+            given += [Entry(each) for each in paths or [word] if Path(each).name != "__pycache__"]
+    return entries(given)
 
 
 def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
@@ -124,19 +178,21 @@ def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
         print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
     else:
         print(f"{rules}; every deal and every move")
-        print_table(exact.as_table(rows))
+        print_sheet(exact.as_sheet(rows))
         print(exact.LEGEND)
 
 
-def _check(arguments: argparse.Namespace) -> None:
-    """Refuse now what would fail, or be ignored, after the games have been played."""
-    about_one = any(each is not None for each in (arguments.agent, arguments.vs, arguments.compare))
-    if about_one + bool(arguments.table) + bool(arguments.round_robin) > 1:
-        raise InputError("give one of: AGENT (with --vs or --compare), --table, or --round-robin")
-    for name in _ONLY_FOR_GAMES * arguments.exact:
-        if vars(arguments)[name] is not None:
-            flag = commandline.flag_of(name)
-            raise InputError(f"--exact plays no games, so it cannot be used with {flag}")
+def _checked_kind(arguments: argparse.Namespace) -> str:
+    """The kind of evaluation. What would fail after the games, or be ignored, is refused now."""
+    given = {name for name, each in vars(arguments).items() if each or repr(each) in ("0", "''")}
+    kind, *others = [name for name in _KINDS if name in given] or ["versus"]
+    if kind in _FIELDS and given & {"agent", "vs"}:
+        raise InputError(f"give one of: AGENT (with --vs), or {flag_of(kind)} with all the agents")
+    for name in [*others, *(name for name in _REFUSED.get(kind, ()) if name in given)]:
+        why = " plays no games, so it" * (kind == "exact")
+        raise InputError(f"{flag_of(kind)}{why} cannot be used with {flag_of(name)}")
+    if kind == "tournament" and "raise" in (arguments.illegal, arguments.errors):
+        raise InputError("no fault stops a --tournament. To stop at one, use --round-robin")
     for path in filter(None, (arguments.csv, arguments.report)):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
@@ -149,28 +205,39 @@ def _check(arguments: argparse.Namespace) -> None:
             raise InputError("--save-count and --save-lost need --save-games DIR")
     elif any(path.is_file() for path in (folder, *folder.parents)) or any(folder.glob("game-*")):
         raise InputError(f"--save-games needs a folder with no saved games in it, not {folder}")
+    return kind
 
 
-def _play(arguments: argparse.Namespace, rules: Rules, agent: str) -> Evaluation:
-    workers = Workers(arguments.workers, arguments.ray)
+def _play(
+    arguments: argparse.Namespace,
+    kind: str,
+    rules: Rules | None,
+    agents: list[Entry],
+    opponents: list[Entry],
+    rival: list[Entry],
+) -> Findings:
     count = DEFAULT_SAVED if arguments.save_count is None else arguments.save_count
+    keeps = arguments.save_games and kind != "review"
     with only_to_stderr(), progress_bar("Playing") as show:
-        contest = Contest(
-            rules,
-            arguments.games,
-            arguments.seed or 0,
-            workers,
-            lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
-            illegal=arguments.illegal or "raise",
-            keep=Keep(count, arguments.save_lost) if arguments.save_games else None,
-            errors=arguments.errors or "raise",
-            move_time=arguments.move_time,
-        )
-        if arguments.table:
-            return contest.table(arguments.table)
-        if arguments.round_robin:
-            return contest.round_robin(arguments.round_robin)
-        opponents = arguments.vs or bot_names(rules.game)
-        if arguments.compare is not None:
-            return contest.compare(agent, arguments.compare, opponents)
-        return contest.versus(agent, opponents)
+        settings: dict[str, Any] = {
+            "games": arguments.games,
+            "seed": arguments.seed or 0,
+            "workers": Workers(arguments.workers, arguments.ray),
+            "progress": lambda done, total: show(done / total, f"{done:,} of {total:,} games"),
+            "illegal": arguments.illegal or "raise",
+            "keep": Keep(count, arguments.save_lost) if keeps else None,
+            "errors": arguments.errors or "raise",
+            "move_time": arguments.move_time,
+        }
+        if rules is None:
+            options = commandline.given_options(arguments)
+            return across(agents, arguments.across, opponents or None, **settings, **options)
+        contest = Contest(rules, **settings)
+        if kind in _FIELDS:
+            found: Findings = getattr(contest, kind)(agents)
+            return found
+        if kind == "review":
+            return contest.review(agents, opponents or None)
+        if kind == "compare":
+            return contest.compare(agents, rival, opponents or bot_names(rules.game))
+        return contest.versus(agents, opponents or bot_names(rules.game))

@@ -1,4 +1,4 @@
-"""Tables and progress bars in a terminal."""
+"""Sheets and progress bars in a terminal."""
 
 import os
 import sys
@@ -12,21 +12,21 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from cardnight.evaluation.results import TextTable
+from cardnight.evaluation.findings import Sheet
 
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_BETWEEN_REDRAWS = 0.5
 
 
-def print_table(table: TextTable) -> None:
+def print_sheet(sheet: Sheet) -> None:
     drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for number, column in enumerate(table.columns):
-        drawn.add_column(Text(column), justify="left" if number < table.name_columns else "right")
-    for row in table.rows:
+    for number, column in enumerate(sheet.columns):
+        drawn.add_column(Text(column), justify="left" if number < sheet.name_columns else "right")
+    for row in sheet.rows:
         drawn.add_row(*map(Text, row))
     # Rich would cut figures short to fit a narrow terminal.
     console = Console(width=10_000, highlight=False)
-    console.print(Text(f"\n{table.title}", "bold"), end="")
+    console.print(Text(f"\n{sheet.title}", "bold"), end="")
     console.print()
     console.print(drawn)
 

@@ -1,37 +1,50 @@
 """The kinds of evaluation. Each chooses the line-ups to play, and summarises their results."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
 from typing import Any
 
 from cardnight.agents import Agent, load_agent
 from cardnight.agents.isolated import ERROR, ILLEGAL, Isolated, is_own
-from cardnight.agents.loading import names_a_factory, names_a_saved_agent
+from cardnight.agents.loading import name_of, names_a_factory, names_a_saved_agent
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
+from cardnight.evaluation.entrants import Entrant, Entry, entrants, entries, has_trained
 from cardnight.evaluation.forfeits import Conduct
-from cardnight.evaluation.matches import Block, Lineup, Progress, Tally, play
-from cardnight.evaluation.results import Comparison, Evaluation, Rating, Result
-from cardnight.evaluation.saved_games import Keep
-from cardnight.evaluation.statistics import wilson
+from cardnight.evaluation.matches import Block, Lineup, Progress, Side, Tally, play
+from cardnight.evaluation.results import (
+    Comparison,
+    Evaluation,
+    Rating,
+    Result,
+    Standings,
+    summed_over_seeds,
+)
+from cardnight.evaluation.review import Review, reviewed
+from cardnight.evaluation.saved_games import MOST_SAVED, Keep
+from cardnight.evaluation.statistics import Sample, wilson
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 from cardnight.evaluation.wrappers import rules_to_score
-from cardnight.validation import one_of, real_number
+from cardnight.validation import one_of, real_number, whole_number
 
 ON_A_FAULT = ("raise", "forfeit")
 DEFAULT_GAMES = 100_000
 DEFAULT_SLOW_GAMES = 200
+TOURNAMENT_MOVE_TIME = 1.0
+MOST_RATED = 200  # Agents in a round-robin.
 
 
 @dataclass
 class Contest:
     """Evaluates agents, on deals that training never uses. An agent is whatever `load_agent` takes.
 
+    Several agents are a list, or a dict by label. A sweep's folder stands for all its runs.
+
     Args:
         rules: Any env or batch with one rule set, and with no wrapper that changes the game.
-        games: How many each line-up plays: by default 100,000, or 200 if an agent is `slow`.
+        games: How many each line-up plays: by default 100,000. It is 200 if an agent is `slow`,
+            and in a tournament or a review.
         seed: Fixes the deals and the agents' random choices.
         workers: Where the games are played. By default, in this process.
         progress: A callback, called with the number of games played and the total.
@@ -54,7 +67,7 @@ class Contest:
     keep: Keep | None = None
     errors: str = "raise"
     move_time: float | None = None
-    _loaded: dict[object, Agent] = field(default_factory=dict, init=False, repr=False)
+    _loaded: dict[object, tuple[Any, Agent]] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.rules = rules_to_score(self.rules, "Contest")
@@ -68,85 +81,131 @@ class Contest:
     def versus(self, agent: Any, opponents: Any) -> Evaluation:
         """Play `agent` against each of `opponents` in turn, with that opponent in all other seats.
 
-        `opponents` is a list, or one agent.
+        Either may be one agent, or several.
 
         >>> win_rate = contest.versus("heuristic", ["random"]).results[0].win_rate
+        >>> rows = contest.versus({"mine": "expert", "base": "greedy"}, "random").rows()
         """
-        lineups = [self._alone_against(agent, opponent) for opponent in _listed(opponents)]
-        tally = self._play(lineups)
-        results = [_result(tally, lineups, number) for number in range(len(lineups))]
-        return self._evaluation(tally, lineups, results)
+        agents, others = self._enter(agent, opponents)
+        lineups = [self._alone_against(one, other) for one in agents for other in others]
+        return self._play(lineups, [*map(Side, range(len(lineups)))], sums_seeds=True)[1]
 
-    def table(self, agents: Sequence[Any]) -> Evaluation:
-        """Seat `agents` at one table, each to the left of the one before. An agent may repeat.
+    def table(self, agents: Any) -> Evaluation:
+        """Seat `agents` in one game, each to the left of the one before. An agent may repeat.
 
         >>> results = contest.table(["greedy", "random"]).results
         """
-        lineup = [self._load(agent) for agent in _listed(agents)]
-        tally = self._play([lineup])
-        results = []
-        for agent in dict.fromkeys(lineup):
-            positions = [position for position, each in enumerate(lineup) if each is agent]
-            results.append(_result(tally, [lineup], 0, positions))
-        return self._evaluation(tally, [lineup], results)
+        [lineup] = self._enter(agents)
+        sides = [
+            Side(0, tuple(position for position, each in enumerate(lineup) if each == entrant))
+            for entrant in dict.fromkeys(lineup)
+        ]
+        return self._play([lineup], sides)[1]
 
     def compare(self, first: Any, second: Any, opponents: Any) -> Evaluation:
         """Test whether `first` is better than `second`: both play `opponents` on the same deals.
 
         >>> better = contest.compare("heuristic", "greedy", ["random"]).comparisons[0].better
         """
-        lineups = [
-            self._alone_against(agent, opponent)
-            for opponent in _listed(opponents)
-            for agent in (first, second)
-        ]
-        tally = self._play(lineups)
-        results = [_result(tally, lineups, number) for number in range(len(lineups))]
+        one, two, others = self._enter(first, second, opponents)
+        if len(pair := one + two) > 2:
+            raise InputError(f"a comparison is of two agents, not {len(pair)}")
+        lineups = [self._alone_against(agent, other) for other in others for agent in pair]
+        sample, found = self._play(lineups, [*map(Side, range(len(lineups)))])
         comparisons = [
-            Comparison(
-                results[number].agent,
-                results[number + 1].agent,
-                results[number].opponent,
-                tally.sample.games,
-                tally.sample.difference(tally.column(number), tally.column(number + 1)),
-            )
-            for number in range(0, len(lineups), 2)
+            Comparison(pair[0].name, pair[1].name, other.name, sample.games, gap)
+            for number, other in enumerate(others)
+            for gap in [sample.difference(2 * number, 2 * number + 1)]
         ]
-        return self._evaluation(tally, lineups, results, comparisons=comparisons)
+        return replace(found, comparisons=comparisons)
 
-    def round_robin(self, agents: Sequence[Any]) -> Evaluation:
+    def round_robin(self, agents: Any) -> Evaluation:
         """Play each of `agents` alone against each of the others, and fit Elo ratings.
 
         >>> ratings = contest.round_robin(["random", "greedy", "heuristic"]).ratings
         """
-        field_ = list(dict.fromkeys(map(self._load, agents := _listed(agents))))
-        if len(field_) < max(len(agents), 2):
-            raise InputError("a round-robin needs two or more agents, each named once")
-        # At a table of two, one line-up gives both agents' results.
-        head_to_head = self.rules.options.players == 2
-        meetings = list((combinations if head_to_head else permutations)(range(len(field_)), 2))
-        lineups = [self._alone_against(field_[one], field_[other]) for one, other in meetings]
-        tally = self._play(lineups)
-        places = {pair: (number, 0) for number, pair in enumerate(meetings)}
-        if head_to_head:
-            places |= {pair[::-1]: (number, 1) for number, pair in enumerate(meetings)}
-        results = [_result(tally, lineups, at[0], [at[1]]) for _, at in sorted(places.items())]
-        pairs = {tally.column(*at): (pair[0], pair[1]) for pair, at in places.items()}
-        # The rating of an agent that mostly forfeits is too vague to measure the others from.
-        conduct = _conduct(tally, lineups)
-        games = 2 * len(lineups) / len(field_) * tally.sample.games
-        anchors = [n for n, each in enumerate(field_) if conduct[each.name].forfeits < games / 2]
-        estimates = tally.sample.ratings(pairs, len(field_), anchors if anchors[1:] else ())
-        ratings = [Rating(agent.name, elo) for agent, elo in zip(field_, estimates, strict=True)]
-        ratings.sort(key=lambda rating: -rating.elo.value)
-        return self._evaluation(tally, lineups, results, ratings=ratings)
+        found = vars(self._standings(agents))
+        return Evaluation(**{name: each for name, each in found.items() if name != "win_rates"})
 
-    def _load(self, agent: Any) -> Agent:
-        key = os.fspath(agent) if isinstance(agent, str | os.PathLike) else id(agent)
-        if key not in self._loaded:
-            loaded = self._new(key if isinstance(key, str) else None, agent)
-            self._loaded[key] = self._loaded[id(loaded)] = loaded
-        return self._loaded[key]
+    def tournament(self, agents: Any) -> Standings:
+        """A round-robin of `agents` in which any fault only loses a game.
+
+        Unless the contest has a `move_time`, a move may take one second.
+
+        >>> winner = contest.tournament(["random", "greedy", "expert"]).rows()[0]["agent"]
+        """
+        games = DEFAULT_SLOW_GAMES if self.games is None else self.games
+        limit = self.move_time or TOURNAMENT_MOVE_TIME
+        lenient = replace(self, games=games, illegal="forfeit", errors="forfeit", move_time=limit)
+        return lenient._standings(agents)
+
+    def review(self, agent: Any, opponent: Any = None) -> Review:
+        """Find the mistakes that `agent` makes against `opponent`, and what each kind costs it.
+
+        >>> costliest = Contest(crazy_eights_v0.env(hand_size=3), 2).review("random").rows()[0]
+        """
+        games, players = (
+            DEFAULT_SLOW_GAMES if self.games is None else self.games,
+            self.rules.options.players,
+        )
+        whole_number("the games of a review", games, 1, MOST_SAVED // players * players)
+        pair = (
+            entries(agent),
+            entries(self.rules.game.default_opponent if opponent is None else opponent),
+        )
+        if [*map(len, pair)] != [1, 1] or self.keep:
+            raise InputError(
+                "a review is of one agent against one opponent, and keeps its own games"
+            )
+        keeping = replace(self, games=games, keep=Keep(MOST_SAVED), progress=None)
+        played = keeping.versus(*pair)
+        other = keeping._load(pair[1][0])
+        return reviewed(
+            played, other if other.compiled_policy else None, self.workers, self.progress
+        )
+
+    def _standings(self, agents: Any) -> Standings:
+        whole_number(
+            "the number of agents in a round-robin", len(agents := entries(agents)), 2, MOST_RATED
+        )
+        [field_], players = self._enter(agents), self.rules.options.players
+        if len({*field_}) < len(field_):
+            raise InputError("a round-robin needs two or more agents, each named once")
+        # With two players, one line-up gives both agents' results.
+        meetings = [*(combinations if players == 2 else permutations)(range(len(field_)), 2)]
+        lineups = [self._alone_against(field_[one], field_[other]) for one, other in meetings]
+        alone = {pair: Side(number) for number, pair in enumerate(meetings)}
+        crowds = {pair[::-1]: Side(n, (*range(1, players),)) for n, pair in enumerate(meetings)}
+        placed = (
+            sorted((alone | crowds).items()) if players == 2 else [*alone.items(), *crowds.items()]
+        )
+        scored = len(field_) * (len(field_) - 1)
+        sample, found = self._play(lineups, [side for _, side in placed], scored)
+        seats: list[dict[int, int]] = [{} for _ in field_]
+        for column, ((agent, _), side) in enumerate(placed):
+            seats[agent][column] = len(side.positions)
+        # The rating of an agent that mostly forfeits is too vague to measure the others from.
+        names, games = [each.name for each in field_], len(seats[0]) * sample.games
+        anchors = [n for n, name in enumerate(names) if found.forfeits.get(name, 0) < games / 2]
+        pairs = {column: (pair[0], pair[1]) for column, (pair, _) in enumerate(placed[:scored])}
+        estimates = sample.ratings(pairs, len(names), anchors if anchors[1:] else ())
+        ratings = sorted(map(Rating, names, estimates), key=lambda rating: -rating.elo.value)
+        win_rates = dict(zip(names, map(sample.rate, seats), strict=True))
+        return Standings(**vars(replace(found, ratings=ratings)), win_rates=win_rates)
+
+    def _enter(self, *groups: Any) -> list[list[Entrant]]:
+        """The entrants of each group of agents."""
+        listed = [entries(group) for group in groups]
+        if not all(listed):
+            raise InputError("name at least one agent, and at least one opponent")
+        made = iter(entrants([(each, self._load(each)) for group in listed for each in group]))
+        return [[next(made) for _ in group] for group in listed]
+
+    def _load(self, entry: Entry) -> Agent:
+        key = id(entry.source) if entry.typed is None else entry.typed
+        if key not in self._loaded:  # The source is kept too, so that no other object gets its id.
+            self._loaded[key] = entry.source, self._new(entry.typed, entry.source)
+        return self._loaded[key][1]
 
     @property
     def _isolates(self) -> bool:
@@ -166,65 +225,73 @@ class Contest:
         if self.workers.ray is not None:
             raise InputError("on a Ray cluster, your own agents cannot forfeit for errors or time")
         limits = self.move_time, self.errors == "forfeit"
-        return Isolated(name or agent.name, name or agent, self.rules, self.seed, *limits)
+        shown = name_of(name) if name else agent.name
+        return Isolated(shown, name or agent, self.rules, self.seed, *limits)
 
-    def _alone_against(self, agent: Any, opponent: Any) -> Lineup:
-        return [self._load(agent), *[self._load(opponent)] * (self.rules.options.players - 1)]
+    def _alone_against(self, agent: Entrant, opponent: Entrant) -> Lineup:
+        return [agent, *[opponent] * (self.rules.options.players - 1)]
 
-    def _play(self, lineups: Sequence[Lineup]) -> Tally:
-        if not lineups:
-            raise InputError("name at least one opponent")
-        slow = any(agent.slow for lineup in lineups for agent in lineup)
-        default = DEFAULT_SLOW_GAMES if slow else DEFAULT_GAMES
+    def _play(
+        self,
+        lineups: Sequence[Lineup],
+        sides: Sequence[Side],
+        scored: int | None = None,
+        sums_seeds: bool = False,
+    ) -> tuple[Sample, Evaluation]:
+        """The sample has a column for each of `sides`. The first `scored` of them get results."""
+        field_ = dict.fromkeys(each for lineup in lineups for each in lineup)
+        default = DEFAULT_SLOW_GAMES if any(each.agent.slow for each in field_) else DEFAULT_GAMES
         games = default if self.games is None else self.games
         choices = {ILLEGAL: self.illegal, ERROR: self.errors}
         forfeited = frozenset(kind for kind, choice in choices.items() if choice == "forfeit")
-        block = Block(self.rules, lineups, self.seed, self.purpose, forfeited, self.keep)
-        return play(block, games, self.workers, self.progress)
-
-    def _evaluation(
-        self, tally: Tally, lineups: Sequence[Lineup], results: list[Result], **extras: Any
-    ) -> Evaluation:
-        conduct = _conduct(tally, lineups)
-        if self._isolates or self.illegal == "forfeit":
-            extras["forfeits"] = {name: each.forfeits for name, each in conduct.items()}
-        if self._isolates:  # Otherwise a seed gives the very same report.
-            extras["conduct"] = conduct
-        games = [game for _, game in tally.games]
-        return Evaluation(self.rules, self.seed, results, games=games, **extras)
-
-
-def _listed(agents: Any) -> list[Any]:
-    is_many = isinstance(agents, Iterable) and not isinstance(agents, str)
-    return [*agents] if is_many else [agents]
-
-
-def _conduct(tally: Tally, lineups: Sequence[Lineup]) -> dict[str, Conduct]:
-    totals: dict[str, Conduct] = {}
-    for lineup, row in zip(lineups, tally.conduct, strict=True):
-        for agent, conduct in zip(lineup, row, strict=True):
-            totals[agent.name] = totals.get(agent.name, Conduct()) + conduct
-    return totals
+        block = Block(
+            self.rules, dict(enumerate(lineups)), self.seed, self.purpose, forfeited, self.keep
+        )
+        sample, tallies = play(block, sides, games, self.workers, self.progress)
+        trained = {each: has_trained(each.agent, self.rules) for each in field_}
+        results = [
+            _result(
+                sample, column, lineups[side.lineup], side.positions, tallies[side.lineup], trained
+            )
+            for column, side in enumerate(sides[:scored])
+        ]
+        points = {each.name: each.point for each in field_ if each.point and sums_seeds}
+        conduct = {each.name: Conduct() for each in field_}
+        for number, lineup in enumerate(lineups):
+            for each, more in zip(dict.fromkeys(lineup), tallies[number].conduct, strict=True):
+                conduct[each.name] += more
+        counts = {name: each.forfeits for name, each in conduct.items()}
+        return sample, Evaluation(
+            self.rules,
+            self.seed,
+            results,
+            summed_over_seeds(results, points) if points else results,
+            forfeits=counts if self._isolates or self.illegal == "forfeit" else {},
+            games=[game for number in range(len(lineups)) for game in tallies[number].games],
+            conduct=conduct if self._isolates else {},  # Otherwise a seed gives the same report.
+        )
 
 
 def _result(
-    tally: Tally, lineups: Sequence[Lineup], number: int, positions: Sequence[int] = (0,)
+    sample: Sample,
+    column: int,
+    lineup: Lineup,
+    positions: Sequence[int],
+    tally: Tally,
+    trained: dict[Entrant, bool | None],
 ) -> Result:
-    lineup, sample = lineups[number], tally.sample
-    others = [agent.name for position, agent in enumerate(lineup) if position not in positions]
-    name = lineup[positions[0]].name
-    seat_games = sample.deals * len(positions)
-    by_seat = tally.wins_by_seat[number, list(positions)].sum(axis=0)
+    entrant = lineup[positions[0]]
+    others = [each.name for position, each in enumerate(lineup) if position not in positions]
+    by_seat = tally.wins_by_seat[list(positions)].mean(axis=0) / sample.deals
     return Result(
-        agent=name,
-        opponent=", ".join(dict.fromkeys(others)) or name,
+        agent=entrant.name,
+        opponent=", ".join(dict.fromkeys(others)) or entrant.name,
         games=sample.games,
-        win_rate=sample.rate([tally.column(number, position) for position in positions]),
-        points=float(tally.points[number, list(positions)].mean() / sample.games),
-        round_length=float(tally.steps[number] / tally.rounds[number]),
-        truncations=int(tally.truncations[number]),
+        win_rate=sample.rate({column: len(positions)}),
+        points=float(tally.points[list(positions)].mean() / sample.games),
+        round_length=tally.steps / tally.rounds,
+        truncations=tally.truncations,
         # One sample per deal keeps the interval conservative if an agent has several seats.
-        by_seat=[
-            wilson(wins / seat_games, sample.deals, sample.deals) for wins in by_seat.tolist()
-        ],
+        by_seat=[wilson(rate, sample.deals, sample.deals) for rate in by_seat.tolist()],
+        trained=trained[entrant],
     )

@@ -11,8 +11,9 @@ from cardnight.agents import Agent, load_agent
 from cardnight.agents.weighing import Weighing, weighings
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.games import Rules
+from cardnight.evaluation.entrants import has_trained
+from cardnight.evaluation.findings import Row, Sheet
 from cardnight.evaluation.game_tree import SEATS, GameTree, Progress, in_parts, silent, tree_of
-from cardnight.evaluation.results import TextTable
 from cardnight.evaluation.wrappers import rules_to_score
 from cardnight.validation import flag
 
@@ -29,6 +30,7 @@ class Exploitability:
 
     For each seat, `best_responses` has a perfect opponent's mean reward there, and `values` the
     agent's against itself. `best_response_wins` is the share of games that the opponent wins.
+    `trained` says whether the agent was trained under these rules, if that is known.
 
     >>> tiny = crazy_eights_v0.env(**crazy_eights_v0.RULE_SETS["tiny"])
     >>> found = exploitability(tiny, "random")
@@ -42,6 +44,7 @@ class Exploitability:
     best_responses: tuple[float, ...]
     best_response_wins: float
     values: tuple[float, ...]
+    trained: bool | None = None
 
     @property
     def exploitability(self) -> float:
@@ -52,6 +55,15 @@ class Exploitability:
     def value(self) -> float:
         """The mean reward of `player_0` when the agent plays itself."""
         return self.values[0]
+
+    def rows(self) -> list[Row]:
+        """One flat dict, with the figures that are not by seat.
+
+        >>> found.rows()[0]["agent"]
+        'random'
+        """
+        data = {"agent": self.agent, "rules": str(self.rules)} | self.as_dict()
+        return [{name: each for name, each in data.items() if not isinstance(each, tuple | dict)}]
 
     def as_dict(self) -> dict[str, Any]:
         """The figures as JSON-ready data, as `evaluate.py --exact --json` prints them.
@@ -91,7 +103,7 @@ def every_way(rules: Rules, agent: Any, progress: Progress = silent) -> Iterator
     return (_solve(tree, player, way, progress) for way in weighings(player))
 
 
-def as_table(rows: Sequence[Exploitability]) -> TextTable:
+def as_sheet(rows: Sequence[Exploitability]) -> Sheet:
     columns = ["weighed by", "exploitability", "a perfect opponent wins"]
     columns += [f"value as player_{seat}" for seat in SEATS]
     cells = [
@@ -103,7 +115,7 @@ def as_table(rows: Sequence[Exploitability]) -> TextTable:
         ]
         for each in rows
     ]
-    return TextTable(f"Exact figures for {rows[0].agent}", columns, cells)
+    return Sheet(f"Exact figures for {rows[0].agent}", columns, cells)
 
 
 def _solve(tree: GameTree, agent: Agent, way: Weighing, progress: Progress) -> Exploitability:
@@ -127,6 +139,7 @@ def _solve(tree: GameTree, agent: Agent, way: Weighing, progress: Progress) -> E
         best_responses=(*(met * tree.rewards).sum(axis=1).tolist(),),
         best_response_wins=float((met * tree.wins).sum()) / len(SEATS),
         values=(*(in_self_play * tree.rewards).sum(axis=1).tolist(),),
+        trained=has_trained(agent, tree.rules),
     )
 
 

@@ -4,11 +4,11 @@ import copy
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from cardnight.agents import Agent, load_agent
+from cardnight.agents import load_agent
 from cardnight.agents.isolated import ERROR, ILLEGAL, TIMEOUT, Fault, Isolated
 from cardnight.agents.own import OwnAgent
 from cardnight.envs.compiled.arrays import Ints
@@ -26,6 +26,8 @@ STAND_IN = "random"  # Plays an offender's cards, so that the others can finish 
 class Conduct:
     """An agent's forfeited games by kind, and the time that it took over the moves that it made."""
 
+    COLUMNS: ClassVar = ("wrong moves", "errors", "out of time", "moves made", "ms a move")
+
     illegal: int = 0
     errors: int = 0
     timeouts: int = 0
@@ -37,9 +39,18 @@ class Conduct:
     def forfeits(self) -> int:
         return self.illegal + self.errors + self.timeouts
 
+    def as_row(self) -> dict[str, Any]:
+        row = {name: each for name, each in vars(self).items() if name not in ("seconds", "cause")}
+        speed = 1000 * self.seconds / self.moves if self.moves else None
+        return row | {"ms_per_move": speed, "cause": self.cause}
+
+    def in_words(self) -> list[str]:
+        *counts, speed, _ = self.as_row().values()
+        return [*(f"{count:,}" for count in counts), "" if speed is None else f"{speed:,.3f}"]
+
     def __add__(self, other: Self) -> Self:
         sums = {name: mine + vars(other)[name] for name, mine in vars(self).items()}
-        sums["cause"] = max(self.cause, other.cause)
+        sums["cause"] = max(self.cause, other.cause, key=lambda each: (len(each), each))
         return type(self)(**sums)
 
 
@@ -55,7 +66,7 @@ class Umpire(Seating):
         super().__init__(tables, agents)
         self.fair_steps: dict[int, int] = {}  # By table: the steps before its first forfeit.
         self._rules, self._entrants = Rules(tables.game, tables.rule_sets[0]), [*agents]
-        self._conduct = [Conduct() for _ in range(len(agents) + 1)]  # The last is the stand-in's.
+        self.conduct = [Conduct() for _ in range(len(agents) + 1)]  # The last is the stand-in's.
         self._lenient, self._seed = {TIMEOUT, *lenient}, seed  # The seed is the stand-in's.
         self._faults: dict[int, Fault] = {}  # By table, in the answers just given.
         self._offenders: dict[int, dict[int, int]] = {}  # By table and seat: the agent's number.
@@ -64,11 +75,6 @@ class Umpire(Seating):
             if ILLEGAL in lenient and isinstance(agent, OwnAgent):
                 self.agents[number] = copy.copy(agent)
                 self.agents[number].forgives = True
-
-    def conduct_of(self, lineup: Sequence[Agent]) -> list[Conduct]:
-        """By position. An agent that has several positions is counted at the first."""
-        left = dict(zip(self._entrants, self._conduct, strict=False))
-        return [left.pop(agent, Conduct()) for agent in lineup]
 
     def _ask(self, number: int, indices: Ints) -> Ints:
         agent, started = self.agents[number], time.perf_counter()
@@ -83,8 +89,8 @@ class Umpire(Seating):
         if isinstance(agent, Isolated):
             self._faults |= {int(indices[row]): fault for row, fault in agent.faults.items()}
             moves, seconds = moves - len(agent.faults), agent.seconds
-        self._conduct[number].moves += moves
-        self._conduct[number].seconds += seconds
+        self.conduct[number].moves += moves
+        self.conduct[number].seconds += seconds
         return actions
 
     def play_once(self, indices: Ints, actions: Ints) -> tuple[Ints, Ints]:
@@ -106,7 +112,7 @@ class Umpire(Seating):
         if fault.kind not in self._lenient:
             raise AgentError(f"{self.agents[number].name} {fault.cause}")
         if number not in offenders.values():
-            self._conduct[number] += Conduct(**{fault.kind: 1}, cause=fault.cause)
+            self.conduct[number] += Conduct(**{fault.kind: 1}, cause=fault.cause)
         offenders[seat] = number
         self.fair_steps.setdefault(index, int(table.episode_steps))
         # Where all but one player win, as in Old Maid, the offender is that one.

@@ -1,16 +1,17 @@
 """Playing line-ups on the same deals, with every deal replayed from every seat."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
-from operator import itemgetter
-from typing import Self
+from operator import attrgetter
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from cardnight.agents import Agent
+from cardnight.agents.isolated import Fault, Isolated
 from cardnight.agents.labels import label_of
+from cardnight.agents.program import Program
 from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.engine.episode import TRUNCATED
 from cardnight.envs.engine.seeds import Purpose, derive_seed
@@ -18,76 +19,91 @@ from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
 from cardnight.envs.records import GameRecord, Seat
 from cardnight.errors import AgentError, InputError
+from cardnight.evaluation.entrants import Entrant
 from cardnight.evaluation.forfeits import Umpire
 from cardnight.evaluation.saved_games import Keep, Noting
 from cardnight.evaluation.statistics import Sample
 from cardnight.evaluation.workers import Workers
 from cardnight.validation import whole_number
 
-# The agent at each position, going left. Each deal is replayed with position 0 in each seat.
-Lineup = Sequence[Agent]
+# The entrant at each position, going left. Each deal is replayed with position 0 in each seat.
+Lineup = Sequence[Entrant]
 Progress = Callable[[int, int], None]  # Called with the games played, and the total.
 
-# A block is one job's games, and the agents are reseeded for each block. So a seed's results
-# depend on these sizes, which must be the same on every machine.
+# The agents are reseeded for each block of games. So a seed's results depend on these sizes,
+# which must be the same on every machine.
 GAMES_PER_BLOCK = 4096
 GAMES_PER_SLOW_BLOCK = 24
 MAX_GAMES = 10**10  # Most of a day for two bots on one core.
+_AT_ONCE = 8  # The agents that meet in one job. Each may need a process of its own.
+
+
+class Side(NamedTuple):
+    """The positions of one line-up whose wins are counted together."""
+
+    lineup: int
+    positions: tuple[int, ...] = (0,)
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Totals by line-up. `sample` has a column for each position of each line-up."""
+    """One line-up's totals."""
 
-    sample: Sample
-    wins_by_seat: Ints  # Line-ups × positions × seats.
-    points: Ints  # Line-ups × positions.
-    steps: Ints
-    rounds: Ints
-    truncations: Ints
-    games: list[tuple[int, GameRecord]]  # Each with its line-up's index.
-    conduct: Array  # Shaped as `points`.
+    wins_by_seat: Ints  # Positions × seats.
+    points: Ints  # By position.
+    steps: int
+    rounds: int
+    truncations: int
+    conduct: Array  # By entrant, in the order of their first positions.
+    games: list[GameRecord]
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
-    def column(self, lineup: int, position: int = 0) -> int:
-        return lineup * self.sample.replays + position
+
+class Played(NamedTuple):
+    """What one line-up did with one block's deals."""
+
+    lineup: int
+    first_deal: int
+    wins: Array  # Deals × positions.
+    tally: Tally
+    broken: list[Fault | None]  # By position: why an agent is not to be asked again.
 
 
 @dataclass(frozen=True)
 class Block:
-    """A job that plays one range of deals with every line-up."""
+    """A job that plays one range of deals with some line-ups."""
 
     rules: Rules
-    lineups: Sequence[Lineup]
+    lineups: Mapping[int, Lineup]
     seed: int
     purpose: Purpose
     forfeited: frozenset[str]  # The kinds of fault that only lose a game.
     keep: Keep | None
     deals: range = range(0)
 
-    def __call__(self) -> Tally:
-        players = self.rules.options.players
+    def __call__(self) -> list[Played]:
+        return [self._counted(number, lineup) for number, lineup in self.lineups.items()]
+
+    def _counted(self, number: int, lineup: Lineup) -> Played:
+        seating, players = self._play(lineup), len(lineup)
         turns = np.arange(players)
         # In replay r, position p has seat (p + r) mod players.
         seat_of = (turns[:, None] + turns) % players
-        wins, by_seat, points, totals, conduct, games = [], [], [], [], [], []
-        for number, lineup in enumerate(self.lineups):
-            seating = self._play(lineup)
-            conduct.append(seating.conduct_of(lineup))
-            games += [(number, game) for game in self._kept(seating, lineup)]
-            structs = seating.tables.structs.reshape(len(self.deals), players)
-            won = structs["won"][:, turns[:, None], seat_of].astype(np.int64)
-            wins.append(won.sum(axis=1))
-            by_seat.append(won.sum(axis=0)[(turns - turns[:, None]) % players, turns[:, None]])
-            points.append(structs["scores"][:, turns[:, None], seat_of].sum((0, 1), np.int64))
-            ends = structs["episode_steps"], structs["rounds"], structs["status"] == TRUNCATED
-            totals.append([each.sum(dtype=np.int64) for each in ends])
-        sample = Sample.of(np.hstack(wins), players)
-        steps, rounds, cut = np.array(totals).T
-        counts = np.array(by_seat), np.array(points), steps, rounds, cut
-        return Tally(sample, *counts, games, np.array(conduct, object))
+        structs = seating.tables.structs.reshape(len(self.deals), players)
+        won = structs["won"][:, turns[:, None], seat_of].astype(np.int64)
+        tally = Tally(
+            won.sum(axis=0)[(turns - turns[:, None]) % players, turns[:, None]],
+            structs["scores"][:, turns[:, None], seat_of].sum((0, 1), np.int64),
+            int(structs["episode_steps"].sum()),
+            int(structs["rounds"].sum()),
+            int((structs["status"] == TRUNCATED).sum()),
+            np.array(seating.conduct[:-1], object),
+            [*self._kept(seating, lineup)],
+        )
+        broken = [each.broken if isinstance(each, Isolated) else None for each, *_ in lineup]
+        return Played(number, self.deals.start, won.sum(axis=1), tally, broken)
 
     def _kept(self, seating: Umpire, lineup: Lineup) -> Iterator[GameRecord]:
         if not (self.keep and isinstance(seating, Noting)):
@@ -102,17 +118,17 @@ class Block:
             yield seating.game_at(index, start)
 
     def _play(self, lineup: Lineup) -> Umpire:
-        players, agents = len(lineup), list(dict.fromkeys(lineup))
+        players, entrants = len(lineup), list(dict.fromkeys(lineup))
         tables = Tables(self.rules.game, [self.rules.options], len(self.deals) * players)
         tables.seed(self.seed, self.purpose, np.repeat(self.deals, players))
         seating = (Noting if self.keep else Umpire)(
-            tables, agents, self.forfeited, self.deals.start
+            tables, [each.agent for each in entrants], self.forfeited, self.deals.start
         )
-        numbers = np.array([agents.index(agent) for agent in lineup])
+        numbers = np.array([entrants.index(each) for each in lineup])
         replays = tables.all[:, None] % players
         seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
         try:
-            for number, agent in enumerate(seating.agents[: len(agents)]):
+            for number, agent in enumerate(seating.agents[: len(entrants)]):
                 agent.reseed(derive_seed(self.seed, self.purpose, self.deals.start, number))
             seating.deal(tables.all)
             seating.settle()
@@ -124,41 +140,71 @@ class Block:
         return seating
 
 
-def _earliest(games: list[tuple[int, GameRecord]], count: int) -> list[tuple[int, GameRecord]]:
-    """The `count` earliest games of each line-up, whatever order the blocks finished in."""
-    games = sorted(games, key=lambda each: (each[0], each[1].evaluation_deal))
-    return [each for _, alike in groupby(games, itemgetter(0)) for each in islice(alike, count)]
-
-
 def checked_games(games: object) -> int:
     return whole_number("games", games, 1, MAX_GAMES)
 
 
-def play(first: Block, games: int, workers: Workers, progress: Progress | None) -> Tally:
-    """Play blocks like the `first`, until each line-up has had `games`, in whole deals."""
-    players, lineups, keep = first.rules.options.players, first.lineups, first.keep
+def _in_pools(lineups: Mapping[int, Lineup]) -> list[dict[int, Lineup]]:
+    """The line-ups, in groups among which few agents play many times."""
+    entrants = dict.fromkeys(each for lineup in lineups.values() for each in lineup)
+    size = _AT_ONCE if len(entrants) <= _AT_ONCE else _AT_ONCE // 2
+    teams = {each: number // size for number, each in enumerate(entrants)}
+    pools: dict[frozenset[int], dict[int, Lineup]] = defaultdict(dict)
+    for number, lineup in lineups.items():
+        pools[frozenset(teams[each] for each in lineup)][number] = lineup
+    return [*pools.values()]
+
+
+def _rest(lineups: Mapping[int, Lineup]) -> None:
+    for agent in {each.agent for lineup in lineups.values() for each in lineup}:
+        if isinstance(agent, Isolated | Program):
+            agent.rest()
+
+
+def play(
+    whole: Block, sides: Sequence[Side], games: int, workers: Workers, progress: Progress | None
+) -> tuple[Sample, dict[int, Tally]]:
+    """Give each line-up `games`, in whole deals. The sample has a column for each of `sides`."""
+    players, lineups, keep = whole.rules.options.players, whole.lineups, whole.keep
     deals = math.ceil(checked_games(games) / players)
-    whole_number("seed", first.seed, low=0)
-    for lineup in lineups:
+    whole_number("seed", whole.seed, low=0)
+    for lineup in lineups.values():
         if len(lineup) != players:
             raise InputError(f"a table of {players} needs {players} agents, not {len(lineup)}")
-    slow = any(agent.slow for lineup in lineups for agent in lineup)
+    slow = any(each.agent.slow for lineup in lineups.values() for each in lineup)
     size = (GAMES_PER_SLOW_BLOCK if slow else GAMES_PER_BLOCK) // players
-
-    total: Tally | None = None
+    sample, totals, columns = (
+        Sample(players, deals, len(sides)),
+        dict[int, Tally](),
+        defaultdict(list),
+    )
+    for column, side in enumerate(sides):
+        columns[side.lineup].append(column)
+    pools, done = _in_pools(lineups), 0
 
     def blocks() -> Iterator[Block]:
-        for start in range(0, deals, size):
-            # Finished blocks all have earlier deals, so once enough games are kept, keep no more.
-            full = keep and total and len(total.games) == keep.count * len(lineups)
-            span = range(start, min(start + size, deals))
-            yield replace(first, deals=span, keep=None if full else keep)
+        for pool in pools:
+            for start in range(0, deals, size):
+                # Finished blocks all have earlier deals, so once enough are kept, keep no more.
+                full = keep and all(n in totals and totals[n].games[keep.count - 1 :] for n in pool)
+                span = range(start, min(start + size, deals))
+                yield replace(whole, lineups=pool, deals=span, keep=None if full else keep)
+            _rest(pool)
 
-    for tally in workers.run(blocks(), math.ceil(deals / size)):
-        total = tally if total is None else total + tally
-        if keep:
-            total = replace(total, games=_earliest(total.games, keep.count))
-        if progress:
-            progress(total.sample.games * len(lineups), deals * players * len(lineups))
-    assert total is not None
-    return total
+    try:
+        for block in workers.run(blocks(), len(pools) * math.ceil(deals / size)):
+            for number, first_deal, wins, tally, broken in block:
+                for column in columns[number]:
+                    sample.add(column, first_deal, wins[:, sides[column].positions].sum(axis=1))
+                total = totals[number] = totals[number] + tally if number in totals else tally
+                total.games.sort(key=attrgetter("evaluation_deal"))
+                del total.games[keep.count if keep else 0 :]
+                for (agent, *_), fault in zip(lineups[number], broken, strict=True):
+                    if fault and isinstance(agent, Isolated):  # A worker had only a copy of it.
+                        agent.broken = fault
+                done += len(wins) * players
+            if progress:
+                progress(done, deals * players * len(lineups))
+    finally:
+        _rest(lineups)
+    return sample, totals

@@ -2,21 +2,21 @@
 
 import io
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from cardnight.evaluation.statistics import Estimate
+from cardnight.evaluation.findings import Dots, HeatMap
 
 INK, GREY = "#1b6ca8", "#666666"
 _LONGEST_LABEL = 60
+_MOST_WRITTEN = 12  # Columns of a heat map. With more, its cells have no room for their figures.
 
 
-def new_axes(height: float) -> Axes:
-    axes = Figure(figsize=(8, height), layout="constrained").subplots()
+def new_axes(height: float, width: float = 8) -> Axes:
+    axes = Figure(figsize=(width, height), layout="constrained").subplots()
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     return axes
@@ -29,14 +29,8 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def intervals(
-    labels: Sequence[str],
-    estimates: Sequence[Estimate],
-    par: float | list[float],
-    unit: str,
-    percent: bool = True,
-) -> Axes:
-    """A dot and a bar for each estimate, top to bottom, with a line at `par`."""
+def intervals(dots: Dots) -> Axes:
+    unit, labels, estimates, par, percent = dots
     axes = new_axes(1.1 + 0.32 * len(labels))
     rows = np.arange(len(labels))
     axes.hlines(rows, [each.low for each in estimates], [each.high for each in estimates], INK)
@@ -47,6 +41,29 @@ def intervals(
     axes.figure.supxlabel(unit, fontsize="medium")  # Long names make the axes too narrow.
     if percent:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return axes
+
+
+def heat_map(plot: HeatMap) -> Axes:
+    (title, (_, *columns), rows, _), leads = plot.sheet, 100 * np.array(plot.leads)
+    is_written = len(columns) <= _MOST_WRITTEN
+    high, wide = (0.5, 1.15) if is_written else (0.16, 0.16)
+    axes = new_axes(2.4 + high * len(rows), max(5 + wide * len(columns), 8))
+    most = np.abs(leads).max() or 1
+    # The colours stop short of the darkest, on which the figures could not be read.
+    cells = axes.imshow(leads, "RdBu", aspect="auto", vmin=-1.4 * most, vmax=1.4 * most)
+    axes.figure.colorbar(cells, label="points above par")
+    axes.set_xticks(
+        range(len(columns)),
+        map(literal, columns),
+        rotation=30 if is_written else 90,
+        ha="right" if is_written else "center",
+    )
+    axes.set_yticks(range(len(rows)), [literal(row[0]) for row in rows])
+    axes.figure.suptitle(title.replace("$", r"\$"), fontsize="medium", wrap=True)
+    axes.grid(False)
+    for row, column in np.ndindex(leads.shape if is_written else (0, 0)):
+        axes.text(column, row, rows[row][column + 1], ha="center", va="center", fontsize="small")
     return axes
 
 

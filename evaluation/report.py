@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cardnight import __version__
 from cardnight.evaluation import plots
-from cardnight.evaluation.results import PURE_CHANCE, Evaluation, TextTable
+from cardnight.evaluation.findings import Dots, Findings, HeatMap, Sheet
 from cardnight.storage import write_atomically
 
 _STYLE = """
@@ -25,43 +25,23 @@ _METHOD = (
 )
 
 
-def write_report(path: Path, evaluation: Evaluation) -> None:
-    notes = [evaluation.heading, _METHOD]
-    if evaluation.rules.options.pure_chance:
-        notes.append(PURE_CHANCE)
+def write_report(path: Path, findings: Findings, notes: list[str], by_seat: bool) -> None:
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>cardnight evaluation</title><style>{_STYLE}</style><h1>cardnight evaluation</h1>",
-        *(f"<p>{escape(note)}</p>" for note in notes),
-        *_plots(evaluation),
-        *map(TextTable.as_html, evaluation.tables(by_seat=True)),
+        *(f"<p>{escape(note)}</p>" for note in [*findings.heading.splitlines(), _METHOD, *notes]),
+        *map(_picture, findings._plots()),
+        *map(Sheet.as_html, findings.tables(by_seat)),
         f"<p>Made by cardnight {__version__}.</p></html>",
     ]
     write_atomically(path, "\n".join(parts))
 
 
-def _plots(evaluation: Evaluation) -> list[str]:
-    results, ratings, pairs = evaluation.results, evaluation.ratings, evaluation.comparisons
-    drawn = {
-        "win rate; the dashed line is par": (
-            [f"{each.agent} against {each.opponent}" for each in results],
-            [each.win_rate for each in results],
-            evaluation.rules.options.par,
-        ),
-        "difference in win rate": (
-            [f"{each.agent} minus {each.other}, against {each.opponent}" for each in pairs],
-            [each.difference for each in pairs],
-            0.0,
-        ),
-        "Elo": ([each.agent for each in ratings], [each.elo for each in ratings], 0.0),
-    }
-    pictures = {
-        unit: plots.as_png(plots.intervals(labels, estimates, par, unit, unit != "Elo"))
-        for unit, (labels, estimates, par) in drawn.items()
-        if labels
-    }
-    return [
-        f'<img alt="Plot: {unit}" src="data:image/png;base64,{b64encode(png).decode()}">'
-        for unit, png in pictures.items()
-    ]
+def _picture(plot: Dots | HeatMap) -> str:
+    if isinstance(plot, Dots):
+        words, axes = f"Plot: {plot.unit}", plots.intervals(plot)
+    else:
+        words, axes = f"Heat map: {plot.sheet.title}", plots.heat_map(plot)
+    png = b64encode(plots.as_png(axes)).decode()
+    return f'<img alt="{escape(words)}" src="data:image/png;base64,{png}">'

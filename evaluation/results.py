@@ -1,13 +1,15 @@
-"""What an evaluation found, as data and as tables of text that every output shares."""
+"""What an evaluation found, as data, as sheets of text and as plots."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
-from html import escape
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import NamedTuple
 
 from cardnight.envs.games import Rules
 from cardnight.envs.records import GameRecord
+from cardnight.evaluation.findings import Dots, Findings, HeatMap, Row, Sheet, flat, spread
 from cardnight.evaluation.forfeits import Conduct
-from cardnight.evaluation.statistics import Estimate
+from cardnight.evaluation.statistics import Estimate, across_seeds
 
 FORMAT_VERSION = 1
 PURE_CHANCE = (
@@ -25,6 +27,8 @@ class Result(NamedTuple):
     round_length: float  # Mean steps in a round, by all seats, forced moves included.
     truncations: int
     by_seat: list[Estimate]
+    trained: bool | None = None  # Whether under these very rules. `None` if that is not known.
+    seeds: int = 1  # How many runs of a sweep this sums up. `games` are those of each.
 
 
 class Comparison(NamedTuple):
@@ -47,28 +51,32 @@ class Rating(NamedTuple):
     elo: Estimate
 
 
-class TextTable(NamedTuple):
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-    name_columns: int = 1  # How many leading columns hold names rather than figures.
-
-    def as_html(self) -> str:
-        def row(tag: str, cells: list[str]) -> str:
-            kinds = [' class="name"' * (number < self.name_columns) for number in range(len(cells))]
-            pairs = zip(kinds, map(escape, cells), strict=True)
-            return f"<tr>{''.join(f'<{tag}{kind}>{cell}</{tag}>' for kind, cell in pairs)}</tr>"
-
-        rows = "\n".join([row("th", self.columns), *(row("td", cells) for cells in self.rows)])
-        return f"<section><h2>{escape(self.title)}</h2><table>{rows}</table></section>"
+def summed_over_seeds(results: list[Result], points: dict[str, str]) -> list[Result]:
+    """`points` gives the label of each agent that is a sweep's run. The others stay as they are."""
+    groups = defaultdict(list)
+    for each in results:
+        groups[points.get(each.agent, each.agent), each.opponent].append(each)
+    return [
+        runs[0]._replace(
+            agent=label,
+            win_rate=across_seeds([run.win_rate for run in runs]),
+            points=fmean(run.points for run in runs),
+            round_length=fmean(run.round_length for run in runs),
+            truncations=sum(run.truncations for run in runs),
+            by_seat=[*map(across_seeds, zip(*(run.by_seat for run in runs), strict=True))],
+            seeds=len(runs),
+        )
+        for (label, _), runs in groups.items()
+    ]
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Findings):
     """The `results`, `comparisons` and `ratings` of a `Contest`, with its `rules` and `seed`.
 
-    If the `Contest` was asked for them, `forfeits` has each agent's count, and `games` has records.
-    With `errors="forfeit"` or a `move_time`, `conduct` has each agent's faults by kind, and times.
+    `summary` is `results` with a sweep's runs summed up across seeds. If the `Contest` was asked
+    for them, `forfeits` has each agent's count, and `games` has records. With `errors="forfeit"` or
+    a `move_time`, `conduct` has each agent's faults by kind, and times.
 
     >>> found = Contest(crazy_eights_v0.env(), games=200).versus("heuristic", ["random"])
     """
@@ -76,6 +84,7 @@ class Evaluation:
     rules: Rules
     seed: int
     results: list[Result]
+    summary: list[Result] = field(repr=False)
     comparisons: list[Comparison] = field(default_factory=list)
     ratings: list[Rating] = field(default_factory=list)
     forfeits: dict[str, int] = field(default_factory=dict)
@@ -86,69 +95,104 @@ class Evaluation:
     def heading(self) -> str:
         return f"{self.rules}; seed {self.seed}; every deal replayed from every seat"
 
-    def _repr_html_(self) -> str:
-        tables = map(TextTable.as_html, self.tables(by_seat=False))
-        return f"{''.join(tables)}<p>{escape(self.heading)}</p>"
+    def rows(self) -> list[Row]:
+        """A flat dict for each row of the `summary`, with its rating and comparison if it has any.
 
-    def as_dict(self) -> dict[str, Any]:
+        >>> row = found.rows()[0]
+        >>> row["agent"], row["low"] < row["win_rate"] < row["high"], row["trained"]
+        ('heuristic', True, None)
+        """
+        ratings = {name: flat("elo", elo, "elo_") for name, elo in self.ratings}
+        compared = {
+            (each.agent, each.opponent): {"compared_with": each.other}
+            | flat("difference", each.difference, "difference_")
+            for each in self.comparisons
+        }
+        return [
+            flattened(self._data(each), self.rules)
+            | ratings.get(each.agent, {})
+            | compared.get((each.agent, each.opponent), {})
+            for each in self.summary
+        ]
+
+    def _csv_rows(self) -> list[Row]:
+        stored = {"low": "ci95_low", "high": "ci95_high"}  # As in a run's other CSV files.
+        return [{stored.get(key, key): row[key] for key in row} for row in self.rows()]
+
+    def as_dict(self) -> Row:
         """The evaluation as JSON-ready data, as `evaluate.py --json` prints it.
 
         >>> found.as_dict()["results"][0]["games"]
         200
         """
         details = {name: asdict(each) for name, each in self.conduct.items()}
-        extras = {
+        parts = {
+            "results": [*map(self._data, self.results)],
+            "summary": [*map(self._data, self.summary)] if self.summary != self.results else [],
             "comparisons": [
-                {**each._asdict(), **_spread("difference", each.difference), "better": each.better}
+                {**each._asdict(), **spread("difference", each.difference), "better": each.better}
                 for each in self.comparisons
             ],
-            "ratings": [{"agent": each.agent, **_spread("elo", each.elo)} for each in self.ratings],
+            "ratings": [{"agent": each.agent, **spread("elo", each.elo)} for each in self.ratings],
             "forfeits": [
                 {"agent": name, "games": count, **details.get(name, {})}
                 for name, count in self.forfeits.items()
             ],
         }
-        results = [self._row(result) for result in self.results]
-        return {"results": results, **{name: rows for name, rows in extras.items() if rows}}
+        return {name: rows for name, rows in parts.items() if rows}
 
-    def _row(self, result: Result) -> dict[str, Any]:
+    def _data(self, result: Result) -> Row:
         return {
             **result._asdict(),
-            **_spread("win_rate", result.win_rate),
+            **spread("win_rate", result.win_rate),
             "par": self.rules.options.par,
-            "by_seat": [_spread("win_rate", seat) for seat in result.by_seat],
+            "by_seat": [spread("win_rate", seat) for seat in result.by_seat],
             "game": self.rules.game.name,
             "options": self.rules.options.as_dict(),
             "seed": self.seed,
             "format_version": FORMAT_VERSION,
         }
 
-    def tables(self, by_seat: bool) -> list[TextTable]:
-        """The tables of the printed report. `by_seat` adds a table of win rates by seat.
+    def tables(self, by_seat: bool = False) -> list[Sheet]:
+        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
 
-        >>> rows = found.tables(by_seat=False)[0].rows
+        >>> cells = found.tables()[0].rows
         """
-        tables = [self._win_rates()]
-        if by_seat:
-            tables.append(self._by_seat())
+        sheets = [self._win_rates(), *([self._by_seat()] if by_seat else [])]
         if self.comparisons:
-            tables.append(self._comparisons())
+            sheets.append(self._comparisons())
         if self.ratings:
-            tables += [self._cross_table(), self._ratings()]
-        if self.conduct:
-            tables += self._conduct()
-        elif self.forfeits:
-            rows = [[name, f"{count:,}"] for name, count in self.forfeits.items()]
-            tables.append(TextTable("Forfeits", ["agent", "games lost by a wrong move"], rows))
-        return tables
+            sheets += [self._pairs().sheet, self._ratings()]
+        return sheets + self._faults()
 
-    def _win_rates(self) -> TextTable:
+    def _plots(self) -> list[Dots | HeatMap]:
+        if self.ratings:
+            return [Dots("Elo", *zip(*self.ratings, strict=True)), self._pairs()]  # type: ignore[arg-type]
+        rates, pairs = self.summary, self.comparisons
+        plots = [
+            Dots(
+                "win rate; the dashed line is par",
+                [f"{each.agent} against {each.opponent}" for each in rates],
+                [each.win_rate for each in rates],
+                self.rules.options.par,
+                percent=True,
+            ),
+            Dots(
+                "difference in win rate",
+                [f"{each.agent} minus {each.other}, against {each.opponent}" for each in pairs],
+                [each.difference for each in pairs],
+                percent=True,
+            ),
+        ]
+        return [plot for plot in plots if plot.labels]
+
+    def _win_rates(self) -> Sheet:
         columns = ["agent", "opponent", "games", "win rate", "95% interval", "par"]
         rows = [
             [
                 each.agent,
                 each.opponent,
-                f"{each.games:,}",
+                f"{each.seeds} seeds × " * (each.seeds > 1) + f"{each.games:,}",
                 f"{each.win_rate.value:.2%}",
                 f"{each.win_rate.low:.2%} to {each.win_rate.high:.2%}",
                 f"{self.rules.options.par:.1%}",
@@ -156,38 +200,35 @@ class Evaluation:
                 f"{each.round_length:.1f}",
                 f"{each.truncations:,}",
             ]
-            for each in self.results
+            for each in self.summary
         ]
         points = "penalty points" if self.rules.options.low_scores_win else "points"
         columns += [points, "round length", "truncated"]
-        if len({each.agent for each in self.results}) > 1:
-            return TextTable("Win rates", columns, rows, 2)
+        if len({each.agent for each in self.summary}) > 1:
+            return Sheet("Win rates", columns, rows, 2)
         # A run's name is long, and would push the figures off a terminal.
-        return TextTable(f"Win rates of {rows[0][0]}", columns[1:], [row[1:] for row in rows])
+        return Sheet(f"Win rates of {rows[0][0]}", columns[1:], [row[1:] for row in rows])
 
-    def _conduct(self) -> list[TextTable]:
-        rows = [
-            [
-                name,
-                *(f"{count:,}" for count in (each.illegal, each.errors, each.timeouts, each.moves)),
-                f"{1000 * each.seconds / each.moves:,.3f}" if each.moves else "",
-            ]
-            for name, each in self.conduct.items()
-        ]
-        columns = ["agent", "wrong moves", "errors", "out of time", "moves made", "ms a move"]
+    def _faults(self) -> list[Sheet]:
+        if not self.conduct:
+            rows = [[name, f"{count:,}"] for name, count in self.forfeits.items()]
+            return [Sheet("Forfeits", ["agent", "games lost by a wrong move"], rows)] * bool(rows)
+        rows = [[name, *each.in_words()] for name, each in self.conduct.items()]
+        return [Sheet("Forfeits, by cause", ["agent", *Conduct.COLUMNS], rows), *self._causes()]
+
+    def _causes(self) -> list[Sheet]:
         causes = [[name, each.cause] for name, each in self.conduct.items() if each.cause]
-        why = TextTable("One fault of each", ["agent", "what happened"], causes, 2)
-        return [TextTable("Forfeits, by cause", columns, rows), *[why] * bool(causes)]
+        return [Sheet("One fault of each", ["agent", "what happened"], causes, 2)] * bool(causes)
 
-    def _by_seat(self) -> TextTable:
+    def _by_seat(self) -> Sheet:
         rows = [
             [each.agent, each.opponent, f"player_{seat}", rate.percent()]
-            for each in self.results
+            for each in self.summary
             for seat, rate in enumerate(each.by_seat)
         ]
-        return TextTable("By seat", ["agent", "opponent", "seat", "win rate (95%)"], rows, 3)
+        return Sheet("By seat", ["agent", "opponent", "seat", "win rate (95%)"], rows, 3)
 
-    def _comparisons(self) -> TextTable:
+    def _comparisons(self) -> Sheet:
         rows = [
             [
                 each.agent,
@@ -199,25 +240,91 @@ class Evaluation:
             for each in self.comparisons
         ]
         columns = ["A", "B", "opponent", "better", "A minus B (95%)"]
-        return TextTable("Is A better than B, on the same deals?", columns, rows, 4)
+        return Sheet("Is A better than B, on the same deals?", columns, rows, 4)
 
-    def _cross_table(self) -> TextTable:
-        names = [rating.agent for rating in self.ratings]
-        cells = {
-            (each.agent, each.opponent): f"{rate.value:.1%} ±{(rate.high - rate.low) * 50:.1f}"
-            for each in self.results
-            for rate in [each.win_rate]
-        }
-        rows = [[name, *(cells.get((name, other), "") for other in names)] for name in names]
-        return TextTable("Cross-table: each row alone against each column", ["", *names], rows)
-
-    def _ratings(self) -> TextTable:
-        rows = [
-            [each.agent, f"{each.elo.value:+.1f}", f"{each.elo.low:+.1f} to {each.elo.high:+.1f}"]
-            for each in self.ratings
+    def _pairs(self) -> HeatMap:
+        names, par = [rating.agent for rating in self.ratings], self.rules.options.par
+        rates = {(each.agent, each.opponent): each.win_rate for each in self.results}
+        grid = [[rates.get((name, other)) for other in names] for name in names]
+        cells = [
+            [name, *(rate.brief() if rate else "" for rate in row)]
+            for name, row in zip(names, grid, strict=True)
         ]
-        return TextTable("Ratings", ["agent", "Elo", "95% interval"], rows)
+        sheet = Sheet("Win rate of each row, alone against each column", ["", *names], cells)
+        return HeatMap(sheet, [[rate.value - par if rate else 0 for rate in row] for row in grid])
+
+    def _ratings(self) -> Sheet:
+        rows = [[name, *elo.in_words("+z.1f")] for name, elo in self.ratings]
+        return Sheet("Ratings", ["agent", "Elo", "95% interval"], rows)
 
 
-def _spread(name: str, estimate: Estimate) -> dict[str, Any]:
-    return {name: estimate.value, "ci95": [estimate.low, estimate.high]}
+def flattened(data: Row, rules: Rules) -> Row:
+    """A result of `Evaluation.as_dict`, with no list or dict in it."""
+    first = {"agent": data["agent"], "rules": str(rules)}
+    first |= {name: data[name] for name in ("opponent", "games", "win_rate")}
+    first |= zip(("low", "high", "par"), (*data["ci95"], data["par"]), strict=True)
+    seats = {f"seat_{seat}": each["win_rate"] for seat, each in enumerate(data["by_seat"])}
+    return (
+        first | {k: each for k, each in data.items() if not isinstance(each, list | dict)} | seats
+    )
+
+
+@dataclass(frozen=True)
+class Standings(Evaluation):
+    """A tournament's `Evaluation`, whose `rows` are one for each agent.
+
+    It has the `rules`, `seed`, `results`, `summary`, `comparisons`, `ratings`, `forfeits`, `games`
+    and `conduct` of any other. `win_rates` has each agent's rate over all its games.
+
+    >>> found = Contest(crazy_eights_v0.env(), games=200).tournament(["random", "expert"])
+    """
+
+    win_rates: dict[str, Estimate] = field(default_factory=dict)
+
+    @property
+    def _games_each(self) -> int:
+        lineups = 1 if self.rules.options.players == 2 else 2
+        return (len(self.ratings) - 1) * lineups * self.results[0].games
+
+    def rows(self) -> list[Row]:
+        """A flat dict for each agent, the best first.
+
+        >>> [row["agent"] for row in found.rows()]
+        ['expert', 'random']
+        """
+        trained = {each.agent: each.trained for each in self.results}
+        return [
+            {"rank": rank, "agent": name, **flat("rating", elo)}
+            | flat("win_rate", self.win_rates[name], "win_rate_")
+            | {"par": self.rules.options.par, "games": self._games_each}
+            | {"forfeits": self.forfeits[name], **self.conduct[name].as_row()}
+            | {"trained": trained[name], "rules": str(self.rules), "seed": self.seed}
+            for rank, (name, elo) in enumerate(self.ratings, 1)
+        ]
+
+    _csv_rows = rows
+
+    def as_dict(self) -> Row:
+        """As for any `Evaluation`, with the `rows` too.
+
+        >>> found.as_dict()["standings"][0]["rank"]
+        1
+        """
+        return {"standings": self.rows(), **super().as_dict()}
+
+    def tables(self, by_seat: bool = False) -> list[Sheet]:
+        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
+
+        >>> cells = found.tables()[0].rows
+        """
+        rows = [
+            [
+                *(str(rank), name, *elo.in_words("+z.0f"), self.win_rates[name].brief()),
+                *self.conduct[name].in_words(),
+            ]
+            for rank, (name, elo) in enumerate(self.ratings, 1)
+        ]
+        title = f"Standings: {self._games_each:,} games each, par {self.rules.options.par:.1%}"
+        columns = ["", "agent", "rating", "95% interval", "win rate", *Conduct.COLUMNS]
+        seats = [self._by_seat()] if by_seat else []
+        return [Sheet(title, columns, rows, 2), *self._causes(), *seats]

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cardnight.evaluation.results import Evaluation
 from cardnight.storage import write_atomically
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -28,22 +27,3 @@ def _as_text(value: Any) -> Any:
         value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
     )
     return f"'{value}" if risky else value
-
-
-def write_results(path: Path, evaluation: Evaluation) -> None:
-    """A row for each result, with its agent's rating and its comparison where there are any."""
-    ratings = {rating.agent: rating.elo for rating in evaluation.ratings}
-    differences = {(each.agent, each.opponent): each for each in evaluation.comparisons}
-    rows = []
-    for result, data in zip(evaluation.results, evaluation.as_dict()["results"], strict=True):
-        row = {name: value for name, value in data.items() if not isinstance(value, list | dict)}
-        row |= {"ci95_low": result.win_rate.low, "ci95_high": result.win_rate.high}
-        row["rules"] = str(evaluation.rules)
-        row |= {f"seat_{seat}": rate.value for seat, rate in enumerate(result.by_seat)}
-        if elo := ratings.get(result.agent):
-            row |= dict(zip(("elo", "elo_low", "elo_high"), elo, strict=True))
-        if paired := differences.get((result.agent, result.opponent)):
-            names = ("compared_with", "difference", "difference_low", "difference_high")
-            row |= dict(zip(names, (paired.other, *paired.difference), strict=True))
-        rows.append(row)
-    write_csv(path, rows)

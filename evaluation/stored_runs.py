@@ -1,18 +1,19 @@
-"""Choosing the run to evaluate when no agent is named, and warning of what a run lacks."""
+"""Saved agents in an evaluation: which to take if none is named, their rules, and warnings."""
 
 import json
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from cardnight.agents.loading import CHAMPION, is_stored, rules_of
 from cardnight.agents.weights_file import RECORD_FILE, find_runs, load_weights, steps_of
 from cardnight.commandline import command_line
 from cardnight.envs.games import Rules
-from cardnight.envs.mix import checked_mix, is_among
+from cardnight.envs.mix import has_random_rules, is_among
 from cardnight.errors import InputError
-from cardnight.storage import read_toml, typed_path
+from cardnight.evaluation.entrants import Entry
+from cardnight.storage import typed_path
 
 
 def default_agent(game: str | None) -> str:
@@ -39,18 +40,26 @@ def tell_if_unfinished(agent: str) -> None:
         )
 
 
-def tell_if_untrained(agent: str, rules: Rules) -> None:
-    trained = rules_of(agent)
-    if trained and not trained.mix:
-        with suppress(InputError, OSError):  # Before 0.2.0, only a run's config had its mix.
-            mix = read_toml(typed_path(agent) / "config.toml").get("mix", [])
-            trained = replace(trained, mix=checked_mix(mix))
-    if trained and trained.game is rules.game and not is_among(rules.options, trained):
+def tell_if_untrained(agent: str, trained: Rules | None, rules: Rules) -> None:
+    if not trained or trained.game is not rules.game or has_random_rules(trained.mix):
+        return
+    if not is_among(rules.options, trained):
         print(
             f"{agent} never trained under these rules, so it may play them badly. "
             f"It trained on {trained}{' and a mix of other rules' * bool(trained.mix)}.",
             file=sys.stderr,
         )
+
+
+def saved_rules(entry: Entry, lenient: bool) -> Rules | None:
+    """The rules that an entry was trained under. If `lenient`, it may be one that cannot load."""
+    with suppress(*[InputError] * lenient):
+        return rules_of(entry.source) if entry.typed else None
+    return None
+
+
+def first_rules(given: Iterable[Entry], lenient: bool) -> Rules | None:
+    return next(filter(None, (saved_rules(each, lenient) for each in given)), None)
 
 
 def _is_unfinished(run: Path) -> bool:

@@ -1,22 +1,17 @@
 """Running independent jobs: in this process, on local worker processes, or on a Ray cluster."""
 
 import itertools
-import multiprocessing
 import os
-import signal
-import sys
-import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from types import ModuleType
-from typing import Any
 
 import cloudpickle
 
+from cardnight.agents.processes import Children
 from cardnight.errors import InputError, WorkerError
 from cardnight.evaluation.cluster import run_on_ray
 from cardnight.evaluation.job import LONGEST_WAIT, TRIES, IfLost, Job, T, give_up, run_pickled
@@ -25,7 +20,6 @@ from cardnight.validation import whole_number
 _MOST_PROCESSES = 61  # Windows allows no more.
 _WORTH_STARTING_PROCESSES = 5.0  # Seconds of work.
 _KEYS = itertools.count()
-_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -110,63 +104,16 @@ def _run_on_one_pool(
     queue: Iterator[Job[T]], unfinished: dict[int, Job[T]], processes: int
 ) -> Iterator[T]:
     """Each job stays in `unfinished` until its result is yielded, so that it can be retried."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, held_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(processes, context, _set_up_worker, (lifeline,))
-    running: dict[Future[T], int] = {}
-    try:
+    children, running = Children(), dict[Future[T], int]()
+    with ProcessPoolExecutor(processes, children) as pool, children:
         while True:
             for job in itertools.islice(queue, 2 * processes - len(unfinished)):
                 unfinished[next(_KEYS)] = job
             if not unfinished:
-                pool.shutdown()
                 return
             for key in [key for key in unfinished if key not in running.values()]:
-                pickled = cloudpickle.dumps(unfinished[key])
-                with _ctrl_c_held_back(), _ONE_AT_A_TIME, _main_hidden():
-                    running[pool.submit(run_pickled, pickled)] = key
+                running[pool.submit(run_pickled, cloudpickle.dumps(unfinished[key]))] = key
             for future in wait(running, LONGEST_WAIT, FIRST_COMPLETED).done:
                 result = future.result()
                 del unfinished[running.pop(future)]
                 yield result
-    finally:
-        held_end.close()
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _main_hidden() -> Iterator[None]:
-    """A worker started meanwhile does not run the user's script again. Its jobs hold their code."""
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
-
-
-@contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
-    """Block SIGINT. A worker started meanwhile inherits that, and is safe while it imports."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _set_up_worker(lifeline: Any) -> None:
-    """Leave Ctrl-C to the parent, and exit as soon as the parent closes `lifeline` or dies."""
-
-    def end_with_parent() -> None:
-        try:
-            lifeline.recv()
-        finally:
-            os._exit(1)
-
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For torch: each worker has one core.
-    sys.stdout = sys.stderr  # The parent's stdout must hold only its results.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()

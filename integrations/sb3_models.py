@@ -21,6 +21,7 @@ from cardnight.agents.roster import ROSTERS
 from cardnight.agents.weights_file import MODEL_FILE
 from cardnight.envs.compiled.arrays import Array, Floats, Ints, Masks
 from cardnight.envs.compiled.rng import STRIDE, scramble
+from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.integrations.scoring import ScoringPolicy
 from cardnight.integrations.spaces import read_spaces, split_history
@@ -41,6 +42,10 @@ class Model(Agent):
         self._masked = isinstance(policy, MaskableActorCriticPolicy)
         if not self._has_values and not hasattr(policy, "get_distribution"):
             raise InputError(f"{name}'s {type(policy).__name__} has no logits or values to play by")
+
+    @property
+    def trained_under(self) -> Rules:  # type: ignore[override]
+        return self.rules
 
     def use(self, weights: Weights) -> None:
         self._policy.start_from(weights)

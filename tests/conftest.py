@@ -7,7 +7,7 @@ import pytest
 def quick_coach(request, monkeypatch):
     """Costs take a third of a second each, so only the tests that read them get them in full."""
     if not request.node.get_closest_marker("full_coach"):
-        monkeypatch.setattr("cardnight.table.coach.costs._WORK", 1)
+        monkeypatch.setattr("cardnight.agents.costs._MOST_WORK", 1)
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cardnight.agents.sweeps import SWEEP_FILE
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.commandline import IN_A_COMMAND
 from cardnight.envs.typed_rules import Values
@@ -66,7 +67,7 @@ def train(
     paths = _paths(out=out, resume=resume, config=config)
     _check_callback(callback)
     if resumed := paths.get("resume"):
-        is_sweep = (resumed / sweep.SWEEP_FILE).is_file()
+        is_sweep = (resumed / SWEEP_FILE).is_file()
         _refuse_changes([*keys, *paths.keys() - {"resume"}], is_sweep)
         values = sweep.saved_values(resumed, keys.get("network"), networks) if is_sweep else keys
     else:

@@ -115,7 +115,9 @@ class Curve:
             progress(played[0] / played[1], f"{played[0]:,} of {played[1]:,} games")
 
         contest = Contest(self.rules, games, progress=tell)
-        return contest.versus(_Watched(agent, tell), self._opponents)
+        watched = _Watched(agent, tell)
+        watched.trained_under = self.rules
+        return contest.versus(watched, self._opponents)
 
 
 def figures_of(rate: Estimate) -> dict[str, float]:

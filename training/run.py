@@ -8,6 +8,8 @@ from typing import Any
 
 from cardnight.agents import Agent, load_agent
 from cardnight.agents.weights_file import MODEL_FILE, RECORD_FILE
+from cardnight.evaluation.findings import Row
+from cardnight.evaluation.results import flattened
 from cardnight.training.run_folder import Checkpoint
 
 
@@ -36,6 +38,14 @@ class Run:
         """The row against the first opponent."""
         return self.results[0]
 
+    def rows(self) -> list[Row]:
+        """The `results` as flat dicts.
+
+        >>> run.rows()[0]["trained"]
+        True
+        """
+        return [flattened(each, self._config.rules) | {"trained": True} for each in self.results]
+
     @cached_property
     def agent(self) -> Agent:
         """The trained agent, ready to play."""
@@ -58,6 +68,14 @@ class Sweep:
     folder: Path
     summary: list[dict[str, Any]] = field(repr=False)
     names: list[str] = field(repr=False)
+
+    def rows(self) -> list[Row]:
+        """The rows of the `summary`: each point of the grid, under the rules that it trained on.
+
+        >>> sweep.rows()[0]["low"] < sweep.rows()[0]["mean"]
+        True
+        """
+        return [row | {"trained": True} for row in self.summary]
 
     @cached_property
     def runs(self) -> list[Run]:

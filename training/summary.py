@@ -1,22 +1,19 @@
-"""A sweep's table and plot, with the spread across seeds."""
+"""A sweep's summary and plot, with the spread across seeds."""
 
 import json
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Any
+from statistics import stdev
 
 from cardnight.agents.weights_file import RECORD_FILE
 from cardnight.errors import InputError
 from cardnight.evaluation import plots
-from cardnight.evaluation.console import print_table
-from cardnight.evaluation.results import TextTable
+from cardnight.evaluation.console import print_sheet
+from cardnight.evaluation.findings import Dots, Row, Sheet
 from cardnight.evaluation.spreadsheet import write_csv
-from cardnight.evaluation.statistics import Estimate
+from cardnight.evaluation.statistics import Estimate, across_seeds
 from cardnight.storage import write_atomically
-
-Row = dict[str, Any]
 
 
 def summarise(folder: Path, runs: Sequence[tuple[str, Path]], quiet: bool) -> list[Row]:
@@ -27,7 +24,7 @@ def summarise(folder: Path, runs: Sequence[tuple[str, Path]], quiet: bool) -> li
         groups[row["settings"], row["opponent"]].append(row)
     summary = [_across_seeds(group) for group in groups.values()]
     if not quiet:  # First, in case a file cannot be written.
-        print_table(_table(summary))
+        print_sheet(_sheet(summary))
     write_csv(folder / "runs.csv", rows)
     write_csv(folder / "summary.csv", summary)
     write_atomically(folder / "summary.png", _plot(summary, list(groups.values())))
@@ -56,10 +53,14 @@ def _rows_of(point: str, run: Path) -> list[Row]:
 
 def _across_seeds(group: list[Row]) -> Row:
     rates = [row["win_rate"] for row in group]
+    spans = [Estimate(row["win_rate"], row["ci95_low"], row["ci95_high"]) for row in group]
+    mean, low, high = across_seeds(spans)
     return {
         **{name: group[0][name] for name in ("settings", "opponent", "games", "par")},
         "seeds": len(rates),
-        "mean": fmean(rates),
+        "mean": mean,
+        "low": low,
+        "high": high,
         "sd": stdev(rates) if len(rates) > 1 else None,
         "lowest": min(rates),
         "highest": max(rates),
@@ -68,14 +69,14 @@ def _across_seeds(group: list[Row]) -> Row:
     }
 
 
-def _table(summary: list[Row]) -> TextTable:
-    columns = ["settings", "opponent", "seeds", "mean", "sd", "lowest to highest"]
+def _sheet(summary: list[Row]) -> Sheet:
+    columns = ["settings", "opponent", "seeds", "mean (95%)", "sd", "lowest to highest"]
     rows = [
         [
             row["settings"],
             row["opponent"],
             str(row["seeds"]),
-            f"{row['mean']:.2%}",
+            Estimate(row["mean"], row["low"], row["high"]).percent(),
             "" if row["sd"] is None else f"{row['sd']:.2%}",
             f"{row['lowest']:.2%} to {row['highest']:.2%}",
             f"{row['games']:,} (±{row['ci95_reach']:.2%})",
@@ -85,14 +86,14 @@ def _table(summary: list[Row]) -> TextTable:
         for row in summary
     ]
     columns += ["games a run (95%)", "par", "truncated"]
-    return TextTable("Win rate across seeds", columns, rows, 2)
+    return Sheet("Win rate across seeds", columns, rows, 2)
 
 
 def _plot(summary: list[Row], groups: list[list[Row]]) -> bytes:
     labels = [f"{row['settings']}, against {row['opponent']}" for row in summary]
     spans = [Estimate(row["mean"], row["lowest"], row["highest"]) for row in summary]
     unit = "win rate: the mean (dot), each seed (tick) and par (dashes)"
-    axes = plots.intervals(labels, spans, [row["par"] for row in summary], unit)
+    axes = plots.intervals(Dots(unit, labels, spans, [row["par"] for row in summary], percent=True))
     for place, group in enumerate(groups):
         axes.plot([row["win_rate"] for row in group], [place] * len(group), "|", color=plots.INK)
     return plots.as_png(axes)

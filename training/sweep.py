@@ -1,7 +1,5 @@
 """Many runs from one config: every seed for every point of a grid of settings."""
 
-import json
-import math
 import shutil
 import sys
 import tempfile
@@ -9,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +14,8 @@ import tomli_w
 
 from cardnight.agents import Agent
 from cardnight.agents.network import Weights
-from cardnight.envs.games import GAMES, option_specs, whole
+from cardnight.agents.sweeps import SWEEP_FILE, runs_of, sets_several
+from cardnight.envs.games import GAMES, whole
 from cardnight.envs.typed_rules import Values, rule_set_of
 from cardnight.errors import AgentError, InputError, WorkerError, needing_packages
 from cardnight.evaluation import Workers
@@ -33,9 +31,6 @@ from cardnight.training.own_network import Networks, own_network
 from cardnight.training.run import Sweep
 from cardnight.training.run_folder import Checkpoint
 from cardnight.training.wording import spelt, way_to_train
-
-SWEEP_FILE = "sweep.toml"
-MAX_RUNS = 10_000
 
 
 class Planned(NamedTuple):
@@ -88,17 +83,12 @@ def with_flags(values: Values, flags: Values) -> Values:
     values = _unflagged(values, flags)
     if isinstance(grid := values.get("grid"), dict):
         values["grid"] = {
-            name: [_unflagged(at, flags) if _sets_several(name, at) else at for at in axis]
+            name: [_unflagged(at, flags) if sets_several(name, at) else at for at in axis]
             if isinstance(axis, list)
             else axis
             for name, axis in _unflagged(grid, flags).items()
         }
     return values | flags
-
-
-def _sets_several(axis: str, point: object) -> bool:
-    """A TOML table sets several keys together, so its axis may have any name but `powers`."""
-    return isinstance(point, dict) and getattr(option_specs().get(axis), "kind", None) is not dict
 
 
 def _unflagged(values: Values, flags: Values) -> Values:
@@ -111,34 +101,13 @@ def _unflagged(values: Values, flags: Values) -> Values:
 
 
 def plan(values: Values) -> list[Planned]:
-    if "seed" in values and "seeds" in values:
-        raise InputError("give seed or seeds, not both")
-    base = {name: value for name, value in values.items() if name not in SWEEP_KEYS}
-    seeds, grid = values.get("seeds", [base.get("seed", 0)]), values.get("grid", {})
-    if not isinstance(grid, dict) or "seed" in grid:
-        raise InputError("grid is a table of lists, such as entropy = [0, 0.01]; seeds go in seeds")
-    for name, axis in {"seeds": seeds, **grid}.items():
-        if not isinstance(axis, list) or not axis or len({*map(repr, axis)}) < len(axis):
-            raise InputError(f"{name} must be a list of different values to try, not {axis!r}")
-    if (count := math.prod(map(len, [seeds, *grid.values()]))) > MAX_RUNS:
-        raise InputError(
-            f"a sweep has at most {MAX_RUNS:,} runs, and this one would have {count:,}"
-        )
-    runs = []
-    for number, point in enumerate(product(*grid.values()), 1):
-        changes: Values = {}
-        for name, value in zip(grid, point, strict=True):
-            changes |= value if _sets_several(name, value) else {name: value}
-        label = _in_words(changes) or "as configured"
-        for seed in seeds:
-            with _naming(label):
-                config = new_config({"threads": 1} | overridden(base, changes) | {"seed": seed})
-            runs.append(Planned(f"point-{number}-seed-{seed}", label, config))
+    base, runs = {name: value for name, value in values.items() if name not in SWEEP_KEYS}, []
+    for run in runs_of(values):
+        point = run.point or "as configured"
+        with _naming(point):
+            config = new_config({"threads": 1} | overridden(base, run.changes) | {"seed": run.seed})
+        runs.append(Planned(run.name, point, config))
     return runs
-
-
-def _in_words(changes: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={json.dumps(value, default=str)}" for name, value in changes.items())
 
 
 def saved_values(folder: Path, network: str | None, networks: Networks) -> Values:

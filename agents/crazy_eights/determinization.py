@@ -64,10 +64,11 @@ class Determinizer(BaseDeterminizer):
     def won_round(self, structs: Array) -> Array:
         """Only the winner scores, or only the losers do. A round that is cut off scores nothing."""
         scored = structs["scores"] > self.known.table.scores
-        return np.asarray(scored.any(axis=1) & (scored[:, 0] != self.options.low_scores_win), float)
+        has_won = scored[:, self._seat] != self.options.low_scores_win
+        return np.asarray(scored.any(axis=1) & has_won, float)
 
     def worth(self, structs: Array) -> Array:
-        """Seat 0's chance to win. In an unfinished match, it is estimated from the scores."""
+        """The observer's chance to win. In an unfinished match, it is estimated from the scores."""
         won, target = super().worth(structs), self.known.table.target
         if not target:
             return won
@@ -77,7 +78,9 @@ class Determinizer(BaseDeterminizer):
         to_go = np.maximum(target - scores, 1).mean(axis=1, keepdims=True)
         leads = scores - scores.max(axis=1, keepdims=True)
         odds = np.exp(leads / (_LEAD_PER_ROOT_POINT * to_go**0.5))
-        return np.where(structs["status"] == TERMINATED, won, odds[:, 0] / odds.sum(axis=1))
+        return np.where(
+            structs["status"] == TERMINATED, won, odds[:, self._seat] / odds.sum(axis=1)
+        )
 
 
 # The log-odds of each card in each slot (the last row is the stock), then `owners` and `order`.

@@ -8,7 +8,7 @@ from cardnight.envs.compiled.arrays import Array, Ints
 from cardnight.envs.compiled.compiling import Struct, compiled, kernel
 from cardnight.envs.compiled.rng import next_bits, pick, roll, uniform
 from cardnight.envs.old_maid import OLD_MAID, memory, rules
-from cardnight.envs.old_maid.table import KINDS, NONE, RAISING, TAKING, kind_of
+from cardnight.envs.old_maid.table import KINDS, NONE, RAISING, TAKING, cards_in_fan, kind_of
 
 _SWAPS_PER_CARD = 20
 _MOST_TRIES = 2000
@@ -50,6 +50,14 @@ class OldMaidDeterminizer(BaseDeterminizer):
         hidden = self._sizes, self._left, self._cards, self._maid, self._lacked
         scratch = np.empty(len(self._sizes), np.int64), np.empty(len(self._sizes), np.int64)
         return _deal(self.known.structs, *hidden, *scratch, self._rng, structs)
+
+    def in_hindsight(self, truth: Array, deals: int) -> Array:
+        """The true hands and raised card: a sampled deal knows nothing of the others' tells."""
+        structs, rng = truth.repeat(deals), np.random.default_rng(self.tables(1).structs["rng"][0])
+        structs["rng"][:, 0] = rng.integers(2**63, size=deals)
+        level = np.setdiff1d(np.arange(cards_in_fan(truth[0])), truth["raised_position"])
+        structs["fan"][:, level] = rng.permuted(structs["fan"][:, level], axis=1)
+        return structs
 
 
 @kernel

@@ -8,8 +8,10 @@ import numpy as np
 
 from cardnight.envs.cards import SUIT_LETTERS, SUIT_NAMES
 from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.arrays import Floats
 from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.crazy_eights import rule_book
+from cardnight.envs.crazy_eights.counting import top_of
 from cardnight.envs.crazy_eights.refusals import (
     barred_last_card,
     what_answers,
@@ -33,6 +35,7 @@ from cardnight.envs.crazy_eights.table import (
     rank_or_joker,
     top_card,
 )
+from cardnight.envs.crazy_eights.view import SCORE_UNIT
 from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
 from cardnight.envs.language.vocabulary import counted, listed, the
 from cardnight.envs.language.wording import RuleLine, Wording
@@ -51,6 +54,10 @@ _WORDS = {
 }
 
 
+def _cards(copies: Floats) -> list[str]:
+    return [CARD_NAMES[card] for card in np.arange(CARDS).repeat(copies.astype(int)).tolist()]
+
+
 class CrazyEightsWording(Wording):
     how_to_play = (
         "Be the first to get rid of all your cards.",
@@ -62,9 +69,7 @@ class CrazyEightsWording(Wording):
 
     def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
         table, places = self.table, range(self.options.players)
-        hand, discards = (
-            np.repeat(CARD_NAMES, each.astype(int)) for each in (view.hand, view.discards)
-        )
+        hand, discards = _cards(view.hand), _cards(view.discards)
         lines = [f"You hold {listed([*map(the, hand)] or ['no card'])}."]
         lines += [
             f"{name_of(at)} holds {counted(int(view.hand_sizes[at]), 'card')}." for at in places[1:]
@@ -85,6 +90,22 @@ class CrazyEightsWording(Wording):
             points = "penalty points" if self.options.low_scores_win else "scores"
             lines.append(f"The {points}: {listed(scores)}.")
         return lines
+
+    @staticmethod
+    def data(view: Struct, options: Any) -> dict[str, Any]:
+        phase, places = PHASE_NAMES[view["phase"].argmax()], slice(options.players)
+        return {
+            "hand": _cards(view["hand"]),
+            "top": CARD_NAMES[top_of(view)],
+            "suit": None if phase in UNNAMED else SUIT_NAMES[view["suit"].argmax()],
+            "phase": phase,
+            "wild": options.wild,
+            "powers": dict(options.card_powers),
+            **{name: int(view[name]) for name in ("penalty", "direction", "stock_size")},
+            "discards": _cards(view["discards"]),
+            "hand_sizes": view["hand_sizes"][places].astype(int).tolist(),
+            "scores": [round(SCORE_UNIT * each) for each in view["scores"][places].tolist()],
+        }
 
     def prompt(self, name_of: Callable[[int], str]) -> str:
         table, phase = self.table, PHASE_NAMES[self.table.phase]

@@ -1,14 +1,28 @@
 """A table rebuilt from one observation: all that the seat knows, and no hidden card."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from cardnight.envs.compiled import bitset
+from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.engine.game import Game
 from cardnight.envs.engine.observations import arrays_of, checked_masks
+from cardnight.envs.engine.options import Options
 from cardnight.errors import InputError
+
+
+def options_in(game: Game, view: Struct) -> Options:
+    """The options that a view tells. Its fields from `players` on hold them."""
+    return _options_in(game, view.dtype, view.tobytes()[view.dtype.fields["players"][1] :])
+
+
+@lru_cache(256)
+def _options_in(game: Game, dtype: np.dtype[Any], end: bytes) -> Options:
+    whole = np.frombuffer(end.rjust(dtype.itemsize, b"\0"), dtype)
+    return game.options_in(whole.view(np.recarray)[0])
 
 
 class Known:
@@ -30,7 +44,7 @@ class Known:
         low, high = layout.bounds
         if not ((low <= self.values) & (self.values <= high)).all():
             raise self.impossible()
-        self.options = game.options_in(self.view)
+        self.options = options_in(game, self.view)
         self.structs = game.new_table(self.options)
         self.table = self.structs[0]
         self.table.legal, self.table.rounds = bitset.set_of(mask.nonzero()[0].tolist()), 1

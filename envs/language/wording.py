@@ -38,6 +38,11 @@ class Wording(ABC):
     def facts(self, view: Struct, name_of: Callable[[int], str]) -> list[str]:
         """A line for each thing that the observer sees. `name_of` gives a place's name."""
 
+    @staticmethod
+    @abstractmethod
+    def data(view: Struct, options: Any) -> dict[str, Any]:
+        """The same facts as `facts` gives, ready for JSON."""
+
     @abstractmethod
     def prompt(self, name_of: Callable[[int], str]) -> str:
         """What the seat to act is asked to do."""

@@ -9,7 +9,14 @@ from cardnight.envs.compiled.compiling import Struct
 from cardnight.envs.language.parser import TYPED_CARDS, Choices, Typed, from_menu
 from cardnight.envs.language.vocabulary import counted, listed, the
 from cardnight.envs.language.wording import RuleLine, Wording
-from cardnight.envs.old_maid.table import MAX_HAND, NONE, RAISE_NONE, RAISING, card_names
+from cardnight.envs.old_maid.table import (
+    MAX_HAND,
+    NONE,
+    PHASE_NAMES,
+    RAISE_NONE,
+    RAISING,
+    card_names,
+)
 from cardnight.errors import InputError
 
 
@@ -52,6 +59,19 @@ class OldMaidWording(Wording):
         if table.raised_position != NONE:
             lines.append(f"Card {table.raised_position + 1} of the fan is raised.")
         return lines
+
+    @staticmethod
+    def data(view: Struct, options: Any) -> dict[str, Any]:
+        return {
+            "hand": [card_names(options)[card] for card in view["hand"].nonzero()[0]],
+            "phase": PHASE_NAMES[view["phase"].argmax()],
+            **{
+                name: int(view[name].argmax()) if view[name].any() else None
+                for name in ("old_maid_at", "raised_at")
+            },
+            **{name: int(view[name].sum()) for name in ("offerer", "taker", "pairs")},
+            "hand_sizes": view["hand_sizes"][: options.players].astype(int).tolist(),
+        }
 
     def prompt(self, name_of: Callable[[int], str]) -> str:
         if self.table.phase == RAISING:

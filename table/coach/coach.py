@@ -5,10 +5,10 @@ from operator import itemgetter
 from typing import Any
 
 from cardnight.agents import Agent
+from cardnight.agents.costs import chances_of
 from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import blamed_on
 from cardnight.table.board import Board
-from cardnight.table.coach.costs import chances_of
 from cardnight.table.presenters.presenter import Presenter, Shown
 
 _ANSWERS_KEPT = 500

@@ -12,11 +12,11 @@ import webbrowser
 import uvicorn
 
 from cardnight.agents import agent_names, load_agent
+from cardnight.agents.costs import chances_of
 from cardnight.agents.loading import CHAMPION, SEARCH
 from cardnight.envs.games import GAMES, Rules
 from cardnight.errors import InputError
 from cardnight.table.board import Board
-from cardnight.table.coach.costs import chances_of
 from cardnight.table.party.organiser import Organiser
 from cardnight.table.party.party import Party, new_id
 from cardnight.table.party.plan import Plan

@@ -1,11 +1,11 @@
 """One bad agent does not spoil an evaluation."""
 
 import json
+import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 from helpers.commands import refusal, scores, succeed
 
@@ -120,7 +120,7 @@ def test_workers_need_no_copy_of_a_file():
 
 
 def test_each_kind_of_fault_is_counted_and_the_sound_agent_plays_as_ever():
-    sound, children = bot("sound.py"), psutil.Process().children()
+    sound = bot("sound.py")
     Path("bots/damaged.safetensors").write_text("oops")
     kinds = {
         bot("babbles.py", "return 'hello'"): ("illegal", "is not a move"),
@@ -138,7 +138,7 @@ def test_each_kind_of_fault_is_counted_and_the_sound_agent_plays_as_ever():
     assert rows[sound]["games"] == 0 < rows[sound]["moves"] and rows[sound]["seconds"] > 0
     assert {row["agent"] for row in output["ratings"][:2]} == {sound, "random"}
     assert output["results"][0] == scores(sound, "--vs", "random", "--games", 8)["results"][0]
-    assert psutil.Process().children() == children
+    assert multiprocessing.active_children() == []
 
 
 @pytest.mark.parametrize(

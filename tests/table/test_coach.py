@@ -126,6 +126,19 @@ def test_the_coach_knows_the_house_rules():
     assert other["cost"] > 5
 
 
+@pytest.mark.full_coach
+def test_the_face_down_cards_of_a_fan_are_one_move():
+    game, fans = new_game(maid(players=3, tease=True), "champion", seed=1), 0
+    while fans < 3:
+        if game.waiting is Waiting.PERSON:
+            moves = game.hint()["moves"]
+            level = [move for move in moves if "position" in move and "raised" not in move["label"]]
+            assert len({move["cost"] for move in level[1:] and level}) <= 1
+            assert max(move.get("cost", 0) for move in moves) < 10  # So early, little can matter.
+            fans += len(level) > 1
+        next_move(game)
+
+
 class Contrary:
     """A coach that likes most what `champion` likes least."""
 
