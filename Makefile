@@ -29,8 +29,8 @@ help:
 	@echo "make lint-page      ESLint and tsc on the page (needs Node)"
 	@echo "make test-browsers  the page in Chromium, Firefox and WebKit, and on a network (Linux)"
 	@echo "make test-wheel     build the wheel, install it elsewhere and use it"
-	@echo "make test-examples  the tutorial and the examples, for one update each"
-	@echo "make examples       the examples in full"
+	@echo "make test-examples  the tutorial, the examples and the manual's commands, briefly"
+	@echo "make examples       the examples in full, each to a set win rate"
 	@echo "make test-rllib     the RLlib adapter and example (Linux)"
 	@echo "make test-cluster   sweeps and evaluations on a Ray cluster (Linux)"
 

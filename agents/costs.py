@@ -18,12 +18,12 @@ from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine.seeds import Purpose, generators
 from cardnight.envs.games import Rules
 
-CLEAR = 2.5  # Standard errors by which a gap must exceed zero, to be believed.
+CLEAR = 3  # Standard errors by which a gap must exceed zero, to be believed.
 # Budgets are in `try_moves`'s work, not in seconds, so that a position always gets one answer.
 _WORK, _MOST_WORK = 40_000, 800_000
 _WORK_OF_A_DEAL, _MOST_DEALS = 5, 4000
-# These keep the standard error of a gap under 4.5 and 2.5 points, however the playouts fall.
-_DEALS_TO_PICK, _DEALS_TO_MEASURE = 256, 800
+# Where luck counts most, as in Old Maid, these give a gap a standard error of 3 and of 2 points.
+_DEALS_TO_PICK, _DEALS_TO_MEASURE = 400, 1000
 _LEAST_COST = 2  # Points. A smaller cost is not worth a person's notice.
 
 
@@ -43,7 +43,7 @@ class Playouts:
         opponent: Agent | None = None,
         seat: int = 0,
     ) -> None:
-        view, mask = seen["observation"], seen["action_mask"]
+        view, mask = seen["observation"].copy(), seen["action_mask"].copy()  # Ray's are read-only.
         self._champion, self._opponent = champion, opponent
         self._rng = generators(seed, Purpose.AGENTS, np.zeros(1))[0]
         self._dealer = ROSTERS[champion.game].determinizer(view, mask, self._rng, seat=seat)

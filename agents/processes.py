@@ -5,6 +5,7 @@ same as soon as this one dies, by whatever cause, so a child that is stuck need 
 """
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from multiprocessing import resource_tracker
+from multiprocessing import current_process, forkserver, resource_tracker
 from types import ModuleType
 from typing import Any
 
@@ -27,6 +28,7 @@ else:
 
 _KEPT: set[int] = set()
 _LOCK = threading.RLock()
+_SECONDS_TO_STOP = 5
 
 
 class Child(Process):
@@ -34,6 +36,7 @@ class Child(Process):
 
     def start(self) -> None:
         self.daemon, self._environment = True, dict(os.environ)
+        current_process().daemon = False  # A pool's worker may start one too: the keeper ends it.
         Context().set_forkserver_preload(["cardnight.agents.preloaded"])
         with _LOCK, _only_our_imports(), _ctrl_c_held_back():
             super().start()
@@ -81,6 +84,21 @@ def end(pid: int | None) -> None:
             _tell_keeper(pid)
 
 
+@contextmanager
+def ended_by_ctrl_c() -> Iterator[None]:
+    """Python cannot heed Ctrl-C during a call into C, so the keeper ends a command stuck in one."""
+    pipe = _keeper().stdin.fileno()  # type: ignore[union-attr]
+    if sys.platform != "win32":
+        os.set_blocking(pipe, False)
+    before = signal.set_wakeup_fd(pipe)  # Each signal writes its number there, at once.
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        with suppress(OSError):
+            os.write(pipe, b".")  # It is not stuck.
+
+
 def _kill(pid: int) -> None:
     family = [pid]
     with suppress(psutil.Error):
@@ -96,7 +114,7 @@ def _kill(pid: int) -> None:
 @contextmanager
 def _only_our_imports() -> Iterator[None]:
     """A child started meanwhile finds modules as we do, and does not run the user's script."""
-    paths = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"}
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "PYTHONSAFEPATH": "1"}
     before = {name: os.environ[name] for name in paths if name in os.environ}
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     os.environ.update(paths)
@@ -125,7 +143,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 @cache
 def _keeper() -> "subprocess.Popen[bytes]":
-    command, pipe = [sys.executable, "-P", __file__], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", __file__, str(os.getpid())], subprocess.PIPE
     return subprocess.Popen(command, 0, stdin=pipe, stdout=2, start_new_session=True)
 
 
@@ -133,12 +151,33 @@ def _tell_keeper(pid: Any) -> None:
     """The keeper hears of each process twice: when it starts, and when it has been ended."""
     _KEPT.symmetric_difference_update({pid})
     with suppress(OSError):
-        _keeper().stdin.write(b"%d\n" % pid)  # type: ignore[union-attr]
+        _keeper().stdin.write(b"<%d>" % pid)  # type: ignore[union-attr]
 
 
-if __name__ == "__main__":  # The keeper. Its input ends when its parent does.
+def _forget_the_parents() -> None:
+    _KEPT.clear()
+    _keeper.cache_clear()
+    vars(vars(forkserver)["_forkserver"])["_forkserver_pid"] = None
+
+
+def _keep() -> None:
+    """The keeper's work. Its input ends when its parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for line in sys.stdin:
-        _KEPT ^= {int(line)}
+    alarm = None
+    while told := os.read(0, 2**20):
+        for pid in re.findall(rb"<(\d+)>", told):
+            _KEPT.symmetric_difference_update({int(pid)})
+        if signal.SIGINT in told and not alarm:
+            alarm = threading.Timer(_SECONDS_TO_STOP, os.kill, (int(sys.argv[1]), signal.SIGTERM))
+            alarm.daemon = True
+            alarm.start()
+        if b"." in told and alarm:
+            alarm = alarm.cancel()  # type: ignore[func-returns-value]
     for left in _KEPT:
         _kill(left)
+
+
+if __name__ == "__main__":
+    _keep()
+elif sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_the_parents)

@@ -4,14 +4,15 @@ import json
 import math
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cardnight.envs.games import option_specs
-from cardnight.envs.typed_rules import Values
 from cardnight.errors import InputError
 
 SWEEP_FILE = "sweep.toml"
 MAX_RUNS = 10_000
+
+Values = dict[str, Any]
 
 
 class SweepRun(NamedTuple):
@@ -24,6 +25,10 @@ class SweepRun(NamedTuple):
 def sets_several(axis: str, point: object) -> bool:
     """A TOML table sets several keys together, so its axis may have any name but `powers`."""
     return isinstance(point, dict) and getattr(option_specs().get(axis), "kind", None) is not dict
+
+
+def in_words(changes: Values) -> str:
+    return ", ".join(f"{name}={json.dumps(value, default=str)}" for name, value in changes.items())
 
 
 def runs_of(values: Values) -> Iterator[SweepRun]:
@@ -43,6 +48,5 @@ def runs_of(values: Values) -> Iterator[SweepRun]:
         changes: Values = {}
         for name, value in zip(grid, point, strict=True):
             changes |= value if sets_several(name, value) else {name: value}
-        words = (f"{name}={json.dumps(value, default=str)}" for name, value in changes.items())
-        label = ", ".join(words)
+        label = in_words(changes)
         yield from (SweepRun(f"point-{number}-seed-{seed}", label, changes, seed) for seed in seeds)

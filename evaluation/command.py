@@ -14,6 +14,7 @@ from typing import Any
 from cardnight import commandline
 from cardnight.agents import bot_names
 from cardnight.agents.loading import OTHER_FORMS
+from cardnight.agents.processes import ended_by_ctrl_c
 from cardnight.commandline import command_line, flag_of
 from cardnight.envs.games import Rules
 from cardnight.errors import InputError
@@ -172,7 +173,7 @@ def _typed(words: list[str]) -> list[Entry]:
 
 
 def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
-    with only_to_stderr(), progress_bar("Solving") as show:
+    with ended_by_ctrl_c(), only_to_stderr(), progress_bar("Solving") as show:
         rows = [*exact.every_way(rules, agent, show)]
     if as_json:
         print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
@@ -218,7 +219,7 @@ def _play(
 ) -> Findings:
     count = DEFAULT_SAVED if arguments.save_count is None else arguments.save_count
     keeps = arguments.save_games and kind != "review"
-    with only_to_stderr(), progress_bar("Playing") as show:
+    with ended_by_ctrl_c(), only_to_stderr(), progress_bar("Playing") as show:
         settings: dict[str, Any] = {
             "games": arguments.games,
             "seed": arguments.seed or 0,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from cardnight.agents.sweeps import in_words
 from cardnight.envs.games import Rules, option_specs
 from cardnight.envs.records import GameRecord
 from cardnight.envs.typed_rules import rules_under
@@ -104,7 +105,7 @@ def across(
     >>> found = across({"mine": "expert"}, ["basic", {"free_draw": True}], games=100, players=3)
     >>> row = found.rows()[1]
     >>> row["agent"], row["rules"], row["games"]
-    ('mine', 'free_draw', 102)
+    ('mine', 'free_draw=true', 102)
     """
     settings = {each.name: more.pop(each.name) for each in fields(Contest) if each.name in more}
     agents, progress = entries(agents), settings.pop("progress", None)
@@ -132,10 +133,10 @@ def _by_label(given: Any, changes: Mapping[str, Any], base: Rules | None) -> dic
         each = os.fspath(each) if isinstance(each, os.PathLike) else each
         if isinstance(each, str | dict):
             rules = rules_under({**changes, "rules": each}, base)
-            own = rules_under({"game": rules.game.name, "rules": each})
+            label = label or (each if isinstance(each, str) else in_words(each) or "basic")
         else:
-            rules = rules_under(changes, own := rules_to_score(each, "across"))
-        label = label or (each if isinstance(each, str) else _in_words(own))
+            rules = rules_under(changes, rules_to_score(each, "across"))
+            label = label or str(rules)
         if any(other.game is not rules.game for other in found.values()):
             raise InputError("the rule sets must be all of one game")
         if label in found:
@@ -144,9 +145,3 @@ def _by_label(given: Any, changes: Mapping[str, Any], base: Rules | None) -> dic
     if not found:
         raise InputError("name at least one rule set")
     return found
-
-
-def _in_words(rules: Rules) -> str:
-    """What differs from the game's defaults."""
-    usual = str(Rules(rules.game, rules.game.options())).split(", ")
-    return ", ".join(part for part in str(rules).split(", ") if part not in usual) or "basic"

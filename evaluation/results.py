@@ -54,7 +54,7 @@ class Rating(NamedTuple):
 def summed_over_seeds(results: list[Result], points: dict[str, str]) -> list[Result]:
     """`points` gives the label of each agent that is a sweep's run. The others stay as they are."""
     groups = defaultdict(list)
-    for each in results:
+    for each in {(each.agent, each.opponent): each for each in results}.values():
         groups[points.get(each.agent, each.agent), each.opponent].append(each)
     return [
         runs[0]._replace(

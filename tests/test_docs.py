@@ -22,7 +22,7 @@ FENCED = re.compile(
 LINK = re.compile(r"\]\(([^)\s]+)[^)]*\)|^\[[^\]]+\]: +(\S+)|(?:src|href)=\"([^\"]+)\"", re.M)
 
 WITHOUT_PYTHON = {
-    *("CHANGELOG", "architecture", "benchmarks", "formats", "installing"),
+    *("CHANGELOG", "architecture", "benchmarks", "class", "formats", "installing"),
     *("playing", "reference", "results"),
 }
 

@@ -11,7 +11,7 @@ from helpers.commands import TINY_KEYS
 import cardnight
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
-from cardnight.evaluation import Contest, exploitability
+from cardnight.evaluation import Contest, across, exploitability
 from cardnight.training import train
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -61,6 +61,9 @@ def test_each_object_has_the_members_that_are_listed(game, sweep):
         "Sweep": sweep,
         "Contest": contest,
         "Evaluation": contest.versus("random", ["random"]),
+        "Standings": contest.tournament(["random", "champion"]),
+        "Crossing": across("random", game.env(), games=1),
+        "Review": contest.review("champion"),
         "Exploitability": exploitability(tiny, "random"),
     }
     listed = listed_under("Objects")

@@ -28,12 +28,13 @@ def options_table(game):
     lines = ["| option | default | values | meaning |", "|---|---|---|---|"]
     for field in sorted(fields(game.options), key=lambda field: field.name == "max_steps"):
         spec = field.metadata["spec"]
+        if spec.optional:
+            assert f"`{field.name}" in (DOCS / "house-rules.md").read_text("utf-8")
+            continue
         values = {
             bool: "`True` or `False`",
             int: f"{spec.low:,} to {spec.high:,}",
-            str: " or ".join(f'`"{choice}"`' for choice in spec.choices)
-            or "see [House rules](house-rules.md#the-rules)",
-            dict: "see [House rules](house-rules.md#the-rules)",
+            str: " or ".join(f'`"{choice}"`' for choice in spec.choices),
             set: "`True`, `False` or names",
         }[spec.kind]
         default = "False" if field.default == () else repr(field.default).replace("'", '"')
@@ -47,8 +48,11 @@ def test_the_observation_table(game):
 
 
 @each_game
-def test_the_menus_tables(game):
-    assert game.menu.markdown() in section(game.name, "Menu")
+def test_the_menus_sizes_and_the_features_that_the_page_explains(game):
+    menu, text = game.menu, " ".join(section(game.name, "Menu").split())
+    sizes = f"{menu.size:,} values: the situation's {menu.situation.size} features, and then"
+    assert f"{sizes} {menu.move.size} for each of the {menu.length} actions" in text
+    assert all(name in menu.markdown() for name in re.findall(r"`\w+`", text))
 
 
 @each_game

@@ -49,9 +49,14 @@ def test_a_rule_set_is_a_name_a_file_options_or_an_env():
     Path("ours.toml").write_text("free_draw = true")
     forms = ["Mau Mau", Path("ours.toml"), {"hand_size": 3}, crazy_eights_v0.env(wild="J")]
     found = across("greedy", forms, games=3, players=3)
-    assert [*found.evaluations] == ["Mau Mau", "ours.toml", "hand_size 3", "wild J"]
+    assert [*found.evaluations] == [
+        "Mau Mau",
+        "ours.toml",
+        "hand_size=3",
+        "Crazy Eights, 3 players, wild J",
+    ]
     assert {(row["par"], row["opponent"]) for row in found.rows()} == {(1 / 3, "heuristic")}
-    assert [*across("greedy", {"players": 4}, games=4).evaluations] == ["4 players"]
+    assert [*across("greedy", {"players": 4}, games=4).evaluations] == ["players=4"]
     assert [*across("sly", {"a": old_maid_v0.env(tease=True)}, games=4).evaluations] == ["a"]
 
 

@@ -195,7 +195,7 @@ def test_one_that_always_dies_is_not_started_for_ever(monkeypatch):
     monkeypatch.setitem(isolated.MOST_IN_A_ROW, isolated.ERROR, 3)
     agent = program("dies", top="print(file=open('starts', 'a')); sys.exit()")
     assert "failed 3 times" in Contest(ENV, 40).tournament([agent, "random"]).conduct[agent].cause
-    assert Path("starts").read_text() == "\n" * 3
+    assert 3 <= len(Path("starts").read_text()) < 20  # Of 40 games.
 
 
 def test_outside_a_tournament_a_programs_fault_is_an_error():

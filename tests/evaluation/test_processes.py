@@ -82,6 +82,48 @@ def test_the_children_of_an_agent_that_runs_out_of_time_end_with_it():
     eventually(lambda: all(map(is_gone, noted())))
 
 
+def test_ctrl_c_ends_a_command_that_is_itself_stuck():
+    Path("stuck.py").write_text(
+        "def act(seen):\n    print(1, file=open('pids', 'w'), flush=True)\n    sum(range(10**15))"
+    )
+    script = Path(cardnight.__file__).with_name("evaluate.py")
+    command = subprocess.Popen([sys.executable, script, "stuck.py", "--workers", "1"])
+    try:
+        eventually(noted)
+        command.send_signal(signal.SIGINT)
+        assert command.wait(60) != 0
+    finally:
+        command.kill()
+
+
+def test_a_caller_that_catches_ctrl_c_lives_on():
+    Path("stuck.py").write_text("import os\ndef act(seen):\n    os.kill(os.getpid(), 2)")
+    code = """
+import sys, time
+from cardnight import evaluate
+sys.argv[1:] = "stuck.py", "--workers", "1"
+try:
+    evaluate.main()
+except SystemExit:
+    time.sleep(5.5)
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_an_agent_can_be_timed_in_the_workers_of_a_users_own_pool():
+    code = """
+import multiprocessing
+from cardnight.envs import crazy_eights_v0
+from cardnight.evaluation import Contest
+def games(seed):
+    contest = Contest(crazy_eights_v0.env(), 2, seed, move_time=9)
+    return contest.versus(lambda seen: seen["action_mask"].argmax(), "random").results[0].games
+print(games(0), *multiprocessing.get_context("fork").Pool(1).map(games, [1]), games(2))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout == "2 2 2\n", done.stderr
+
+
 def test_a_flood_of_printing_is_cut_short():
     Path("loud.py").write_text("def act(observation):\n    print('x' * 10**6)\n    return 'draw'\n")
     script = Path(cardnight.__file__).with_name("evaluate.py")

@@ -94,7 +94,7 @@ def test_groups_of_deals_give_the_interval_that_single_deals_give():
 
 
 def test_a_hundred_agents_at_eight_seats_are_rated_in_little_memory():
-    generator, elo = np.random.default_rng(0), np.linspace(-100, 100, 100)
+    generator, elo = np.random.default_rng(0), np.linspace(-50, 50, 100)
     pairs = dict(enumerate((a, b) for a in range(100) for b in range(100) if a != b))
     odds = np.array([10 ** ((elo[a] - elo[b]) / 400) / 7 for a, b in pairs.values()])
     wins = generator.binomial(8, odds / (1 + odds), (25, len(pairs)))
@@ -103,7 +103,7 @@ def test_a_hundred_agents_at_eight_seats_are_rated_in_little_memory():
     most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert most < 100 * 10**6
-    assert [each.value for each in ratings] == pytest.approx(elo, abs=12)
+    assert np.abs([each.value for each in ratings] - elo).max() < 10
 
 
 @pytest.mark.parametrize(("by_seed", "by_deals"), [(0.02, 0.002), (0.001, 0.01)])
