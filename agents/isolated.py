@@ -199,10 +199,12 @@ class _Host:
         try:
             if self._agent:
                 self._agent.reseed(seed)
-            agent = self._agent or _warmed(load_agent(pickle.loads(source), rules, seed), rules)
+            agent = self._agent or load_agent(pickle.loads(source), rules, seed)
         except FAILURES as error:
             yield Fault(ERROR, str(error) if isinstance(error, InputError) else cause_of(error))
             return
+        if not self._agent:
+            warm_up(rules, agent.menu)
         agent.forgives = True  # type: ignore[attr-defined]
         self._agent, self._players = agent, dict[int, Agent]()
         yield agent.slow, agent.history, agent.remembers
@@ -225,13 +227,12 @@ class _Host:
             yield move, seconds
 
 
-def _warmed(agent: Agent, rules: Rules) -> Agent:
+def warm_up(rules: Rules, menu: bool) -> None:
     """Load the compiled code now, or the first move would be charged for it."""
     (env := rules.env()).reset(seed=0)
     practice = OwnAgent("practice", rules, 0, lambda seen: seen["action_mask"].argmax())
-    practice.menu = agent.menu
+    practice.menu = menu
     practice.act(env.last()[0])
-    return agent
 
 
 def _serve(pipe: Any) -> None:

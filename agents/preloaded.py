@@ -2,8 +2,8 @@
 
 import gc
 
-from cardnight.agents import isolated  # noqa: F401
-from cardnight.envs import crazy_eights_v0
+from cardnight.agents.isolated import warm_up
+from cardnight.envs.games import DEFAULT_GAME, Rules
 
-crazy_eights_v0.env().reset(seed=0)
+warm_up(Rules(DEFAULT_GAME, DEFAULT_GAME.options()), menu=False)
 gc.freeze()  # A collection would write to every shared page.
