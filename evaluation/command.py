@@ -20,7 +20,7 @@ from cardnight.envs.games import Rules
 from cardnight.errors import InputError
 from cardnight.evaluation import exact
 from cardnight.evaluation.console import only_to_stderr, print_sheet, progress_bar
-from cardnight.evaluation.contests import DEFAULT_GAMES, DEFAULT_SLOW_GAMES, ON_A_FAULT, Contest
+from cardnight.evaluation.contests import DEFAULT_GAMES, FEW_GAMES, ON_A_FAULT, Contest
 from cardnight.evaluation.crossing import across
 from cardnight.evaluation.entrants import Entry, entries
 from cardnight.evaluation.findings import Findings
@@ -80,7 +80,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--games",
         type=int,
         metavar="N",
-        help=f"for each row (default: {DEFAULT_GAMES}, or {DEFAULT_SLOW_GAMES} with a slow agent, "
+        help=f"for each row (default: {DEFAULT_GAMES}, or {FEW_GAMES} with a slow agent, "
         "--tournament or --review)",
     )
     add("--seed", type=int, metavar="N", help="fixes the deals (default: 0)")

@@ -10,27 +10,24 @@ from cardnight.agents.isolated import ERROR, ILLEGAL, Isolated, is_own
 from cardnight.agents.loading import name_of, names_a_factory, names_a_saved_agent
 from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
-from cardnight.evaluation.entrants import Entrant, Entry, entrants, entries, has_trained
-from cardnight.evaluation.forfeits import Conduct
-from cardnight.evaluation.matches import Block, Lineup, Progress, Side, Tally, play
+from cardnight.evaluation.entrants import Entrant, Entry, entrants, entries
+from cardnight.evaluation.matches import Block, Lineup, Progress, Side, play
 from cardnight.evaluation.results import (
     Comparison,
     Evaluation,
-    Rating,
-    Result,
-    Standings,
     summed_over_seeds,
 )
 from cardnight.evaluation.review import Review, reviewed
 from cardnight.evaluation.saved_games import MOST_SAVED, Keep
-from cardnight.evaluation.statistics import Sample, wilson
+from cardnight.evaluation.scoring import Scores
+from cardnight.evaluation.standings import Standings
 from cardnight.evaluation.workers import IN_PROCESS, Workers
 from cardnight.evaluation.wrappers import rules_to_score
 from cardnight.validation import one_of, real_number, whole_number
 
 ON_A_FAULT = ("raise", "forfeit")
 DEFAULT_GAMES = 100_000
-DEFAULT_SLOW_GAMES = 200
+FEW_GAMES = 200
 TOURNAMENT_MOVE_TIME = 1.0
 MOST_RATED = 200  # Agents in a round-robin.
 
@@ -88,7 +85,9 @@ class Contest:
         """
         agents, others = self._enter(agent, opponents)
         lineups = [self._alone_against(one, other) for one in agents for other in others]
-        return self._play(lineups, [*map(Side, range(len(lineups)))], sums_seeds=True)[1]
+        found = self._play(lineups).evaluation()
+        points = {each.name: each.point for each in agents if each.point}
+        return replace(found, summary=summed_over_seeds(found.results, points)) if points else found
 
     def table(self, agents: Any) -> Evaluation:
         """Seat `agents` in one game, each to the left of the one before. An agent may repeat.
@@ -100,7 +99,7 @@ class Contest:
             Side(0, tuple(position for position, each in enumerate(lineup) if each == entrant))
             for entrant in dict.fromkeys(lineup)
         ]
-        return self._play([lineup], sides)[1]
+        return self._play([lineup], sides).evaluation()
 
     def compare(self, first: Any, second: Any, opponents: Any) -> Evaluation:
         """Test whether `first` is better than `second`: both play `opponents` on the same deals.
@@ -111,13 +110,13 @@ class Contest:
         if len(pair := one + two) > 2:
             raise InputError(f"a comparison is of two agents, not {len(pair)}")
         lineups = [self._alone_against(agent, other) for other in others for agent in pair]
-        sample, found = self._play(lineups, [*map(Side, range(len(lineups)))])
+        sample = (scores := self._play(lineups)).sample
         comparisons = [
             Comparison(pair[0].name, pair[1].name, other.name, sample.games, gap)
             for number, other in enumerate(others)
             for gap in [sample.difference(2 * number, 2 * number + 1)]
         ]
-        return replace(found, comparisons=comparisons)
+        return replace(scores.evaluation(), comparisons=comparisons)
 
     def round_robin(self, agents: Any) -> Evaluation:
         """Play each of `agents` alone against each of the others, and fit Elo ratings.
@@ -134,8 +133,7 @@ class Contest:
 
         >>> winner = contest.tournament(["random", "greedy", "expert"]).rows()[0]["agent"]
         """
-        games = DEFAULT_SLOW_GAMES if self.games is None else self.games
-        limit = self.move_time or TOURNAMENT_MOVE_TIME
+        games, limit = self._games(FEW_GAMES), self.move_time or TOURNAMENT_MOVE_TIME
         lenient = replace(self, games=games, illegal="forfeit", errors="forfeit", move_time=limit)
         return lenient._standings(agents)
 
@@ -144,54 +142,32 @@ class Contest:
 
         >>> costliest = Contest(crazy_eights_v0.env(hand_size=3), 2).review("random").rows()[0]
         """
-        games, players = (
-            DEFAULT_SLOW_GAMES if self.games is None else self.games,
-            self.rules.options.players,
-        )
+        games, players = self._games(FEW_GAMES), self.rules.options.players
         whole_number("the games of a review", games, 1, MOST_SAVED // players * players)
-        pair = (
-            entries(agent),
-            entries(self.rules.game.default_opponent if opponent is None else opponent),
-        )
-        if [*map(len, pair)] != [1, 1] or self.keep:
-            raise InputError(
-                "a review is of one agent against one opponent, and keeps its own games"
-            )
+        if self.keep:
+            raise InputError("a review keeps its own games: leave out keep")
         keeping = replace(self, games=games, keep=Keep(MOST_SAVED), progress=None)
-        played = keeping.versus(*pair)
-        other = keeping._load(pair[1][0])
-        return reviewed(
-            played, other if other.compiled_policy else None, self.workers, self.progress
-        )
+        opponent = self.rules.game.default_opponent if opponent is None else opponent
+        [one, *more], [other, *others] = keeping._enter(agent, opponent)
+        if more or others:
+            raise InputError("a review is of one agent against one opponent")
+        played = keeping._play([self._alone_against(one, other)]).evaluation()
+        model = other.agent if other.agent.compiled_policy else None
+        return reviewed(played, model, self.workers, self.progress)
 
     def _standings(self, agents: Any) -> Standings:
-        whole_number(
-            "the number of agents in a round-robin", len(agents := entries(agents)), 2, MOST_RATED
-        )
-        [field_], players = self._enter(agents), self.rules.options.players
+        agents, players = entries(agents), self.rules.options.players
+        whole_number("the number of agents in a round-robin", len(agents), 2, MOST_RATED)
+        [field_] = self._enter(agents)
         if len({*field_}) < len(field_):
             raise InputError("a round-robin needs two or more agents, each named once")
         # With two players, one line-up gives both agents' results.
         meetings = [*(combinations if players == 2 else permutations)(range(len(field_)), 2)]
         lineups = [self._alone_against(field_[one], field_[other]) for one, other in meetings]
-        alone = {pair: Side(number) for number, pair in enumerate(meetings)}
-        crowds = {pair[::-1]: Side(n, (*range(1, players),)) for n, pair in enumerate(meetings)}
-        placed = (
-            sorted((alone | crowds).items()) if players == 2 else [*alone.items(), *crowds.items()]
-        )
-        scored = len(field_) * (len(field_) - 1)
-        sample, found = self._play(lineups, [side for _, side in placed], scored)
-        seats: list[dict[int, int]] = [{} for _ in field_]
-        for column, ((agent, _), side) in enumerate(placed):
-            seats[agent][column] = len(side.positions)
-        # The rating of an agent that mostly forfeits is too vague to measure the others from.
-        names, games = [each.name for each in field_], len(seats[0]) * sample.games
-        anchors = [n for n, name in enumerate(names) if found.forfeits.get(name, 0) < games / 2]
-        pairs = {column: (pair[0], pair[1]) for column, (pair, _) in enumerate(placed[:scored])}
-        estimates = sample.ratings(pairs, len(names), anchors if anchors[1:] else ())
-        ratings = sorted(map(Rating, names, estimates), key=lambda rating: -rating.elo.value)
-        win_rates = dict(zip(names, map(sample.rate, seats), strict=True))
-        return Standings(**vars(replace(found, ratings=ratings)), win_rates=win_rates)
+        halves = (0,), (*range(1, players),)
+        sides = [Side(number, half) for number in range(len(lineups)) for half in halves]
+        pairs = [pair for one, other in meetings for pair in ((one, other), (other, one))]
+        return self._play(lineups, sides).standings([each.name for each in field_], pairs)
 
     def _enter(self, *groups: Any) -> list[list[Entrant]]:
         """The entrants of each group of agents."""
@@ -231,67 +207,17 @@ class Contest:
     def _alone_against(self, agent: Entrant, opponent: Entrant) -> Lineup:
         return [agent, *[opponent] * (self.rules.options.players - 1)]
 
-    def _play(
-        self,
-        lineups: Sequence[Lineup],
-        sides: Sequence[Side],
-        scored: int | None = None,
-        sums_seeds: bool = False,
-    ) -> tuple[Sample, Evaluation]:
-        """The sample has a column for each of `sides`. The first `scored` of them get results."""
-        field_ = dict.fromkeys(each for lineup in lineups for each in lineup)
-        default = DEFAULT_SLOW_GAMES if any(each.agent.slow for each in field_) else DEFAULT_GAMES
-        games = default if self.games is None else self.games
+    def _play(self, lineups: Sequence[Lineup], sides: Sequence[Side] = ()) -> Scores:
+        """By default, the sides are the first positions of the line-ups."""
+        slow = any(each.agent.slow for lineup in lineups for each in lineup)
+        games = self._games(FEW_GAMES if slow else DEFAULT_GAMES)
         choices = {ILLEGAL: self.illegal, ERROR: self.errors}
         forfeited = frozenset(kind for kind, choice in choices.items() if choice == "forfeit")
-        block = Block(
-            self.rules, dict(enumerate(lineups)), self.seed, self.purpose, forfeited, self.keep
-        )
-        sample, tallies = play(block, sides, games, self.workers, self.progress)
-        trained = {each: has_trained(each.agent, self.rules) for each in field_}
-        results = [
-            _result(
-                sample, column, lineups[side.lineup], side.positions, tallies[side.lineup], trained
-            )
-            for column, side in enumerate(sides[:scored])
-        ]
-        points = {each.name: each.point for each in field_ if each.point and sums_seeds}
-        conduct = {each.name: Conduct() for each in field_}
-        for number, lineup in enumerate(lineups):
-            for each, more in zip(dict.fromkeys(lineup), tallies[number].conduct, strict=True):
-                conduct[each.name] += more
-        counts = {name: each.forfeits for name, each in conduct.items()}
-        return sample, Evaluation(
-            self.rules,
-            self.seed,
-            results,
-            summed_over_seeds(results, points) if points else results,
-            forfeits=counts if self._isolates or self.illegal == "forfeit" else {},
-            games=[game for number in range(len(lineups)) for game in tallies[number].games],
-            conduct=conduct if self._isolates else {},  # Otherwise a seed gives the same report.
-        )
+        numbered = dict(enumerate(lineups))
+        block = Block(self.rules, numbered, self.seed, self.purpose, forfeited, self.keep)
+        sides = sides or [*map(Side, numbered)]
+        totals = play(block, sides, games, self.workers, self.progress)
+        return Scores(block, sides, self._isolates, *totals)
 
-
-def _result(
-    sample: Sample,
-    column: int,
-    lineup: Lineup,
-    positions: Sequence[int],
-    tally: Tally,
-    trained: dict[Entrant, bool | None],
-) -> Result:
-    entrant = lineup[positions[0]]
-    others = [each.name for position, each in enumerate(lineup) if position not in positions]
-    by_seat = tally.wins_by_seat[list(positions)].mean(axis=0) / sample.deals
-    return Result(
-        agent=entrant.name,
-        opponent=", ".join(dict.fromkeys(others)) or entrant.name,
-        games=sample.games,
-        win_rate=sample.rate({column: len(positions)}),
-        points=float(tally.points[list(positions)].mean() / sample.games),
-        round_length=tally.steps / tally.rounds,
-        truncations=tally.truncations,
-        # One sample per deal keeps the interval conservative if an agent has several seats.
-        by_seat=[wilson(rate, sample.deals, sample.deals) for rate in by_seat.tolist()],
-        trained=trained[entrant],
-    )
+    def _games(self, default: int) -> int:
+        return default if self.games is None else self.games

@@ -46,23 +46,14 @@ class Crossing(Findings):
         labelled = self.evaluations.items()
         return [row | {"rules": label} for label, each in labelled for row in each.rows()]
 
-    def as_dict(self) -> Row:
-        """The evaluations' JSON-ready data, joined, with the label of its `rules` in each row.
-
-        >>> len(found.as_dict()["results"])
-        4
-        """
+    def _parts(self) -> Row:
         joined: Row = {}
         for label, each in self.evaluations.items():
             for part, rows in each.as_dict().items():
                 joined.setdefault(part, []).extend({"rules": label} | row for row in rows)
         return joined
 
-    def tables(self, by_seat: bool = False) -> list[Sheet]:
-        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
-
-        >>> cells = found.tables()[0].rows
-        """
+    def _sheets(self, by_seat: bool) -> list[Sheet]:
         more = [
             sheet._replace(title=f"{label}: {sheet.title}")
             for label, each in self.evaluations.items()

@@ -57,6 +57,20 @@ def flat(name: str, estimate: Estimate, prefix: str = "") -> Row:
 class Findings(ABC):
     games: list[GameRecord]
 
+    def as_dict(self) -> Row:
+        """The result as JSON-ready data, as `evaluate.py --json` prints it.
+
+        >>> games = found.as_dict()["results"][0]["games"]
+        """
+        return self._parts()
+
+    def tables(self, by_seat: bool = False) -> list[Sheet]:
+        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
+
+        >>> cells = found.tables()[0].rows
+        """
+        return self._sheets(by_seat)
+
     @property
     @abstractmethod
     def heading(self) -> str: ...
@@ -65,10 +79,10 @@ class Findings(ABC):
     def rows(self) -> list[Row]: ...
 
     @abstractmethod
-    def as_dict(self) -> Row: ...
+    def _parts(self) -> Row: ...
 
     @abstractmethod
-    def tables(self, by_seat: bool = False) -> list[Sheet]: ...
+    def _sheets(self, by_seat: bool) -> list[Sheet]: ...
 
     @abstractmethod
     def _plots(self) -> list[Dots | HeatMap]: ...

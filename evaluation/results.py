@@ -119,12 +119,7 @@ class Evaluation(Findings):
         stored = {"low": "ci95_low", "high": "ci95_high"}  # As in a run's other CSV files.
         return [{stored.get(key, key): row[key] for key in row} for row in self.rows()]
 
-    def as_dict(self) -> Row:
-        """The evaluation as JSON-ready data, as `evaluate.py --json` prints it.
-
-        >>> found.as_dict()["results"][0]["games"]
-        200
-        """
+    def _parts(self) -> Row:
         details = {name: asdict(each) for name, each in self.conduct.items()}
         parts = {
             "results": [*map(self._data, self.results)],
@@ -153,11 +148,7 @@ class Evaluation(Findings):
             "format_version": FORMAT_VERSION,
         }
 
-    def tables(self, by_seat: bool = False) -> list[Sheet]:
-        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
-
-        >>> cells = found.tables()[0].rows
-        """
+    def _sheets(self, by_seat: bool) -> list[Sheet]:
         sheets = [self._win_rates(), *([self._by_seat()] if by_seat else [])]
         if self.comparisons:
             sheets.append(self._comparisons())
@@ -267,64 +258,3 @@ def flattened(data: Row, rules: Rules) -> Row:
     return (
         first | {k: each for k, each in data.items() if not isinstance(each, list | dict)} | seats
     )
-
-
-@dataclass(frozen=True)
-class Standings(Evaluation):
-    """A tournament's `Evaluation`, whose `rows` are one for each agent.
-
-    It has the `rules`, `seed`, `results`, `summary`, `comparisons`, `ratings`, `forfeits`, `games`
-    and `conduct` of any other. `win_rates` has each agent's rate over all its games.
-
-    >>> found = Contest(crazy_eights_v0.env(), games=200).tournament(["random", "expert"])
-    """
-
-    win_rates: dict[str, Estimate] = field(default_factory=dict)
-
-    @property
-    def _games_each(self) -> int:
-        lineups = 1 if self.rules.options.players == 2 else 2
-        return (len(self.ratings) - 1) * lineups * self.results[0].games
-
-    def rows(self) -> list[Row]:
-        """A flat dict for each agent, the best first.
-
-        >>> [row["agent"] for row in found.rows()]
-        ['expert', 'random']
-        """
-        trained = {each.agent: each.trained for each in self.results}
-        return [
-            {"rank": rank, "agent": name, **flat("rating", elo)}
-            | flat("win_rate", self.win_rates[name], "win_rate_")
-            | {"par": self.rules.options.par, "games": self._games_each}
-            | {"forfeits": self.forfeits[name], **self.conduct[name].as_row()}
-            | {"trained": trained[name], "rules": str(self.rules), "seed": self.seed}
-            for rank, (name, elo) in enumerate(self.ratings, 1)
-        ]
-
-    _csv_rows = rows
-
-    def as_dict(self) -> Row:
-        """As for any `Evaluation`, with the `rows` too.
-
-        >>> found.as_dict()["standings"][0]["rank"]
-        1
-        """
-        return {"standings": self.rows(), **super().as_dict()}
-
-    def tables(self, by_seat: bool = False) -> list[Sheet]:
-        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
-
-        >>> cells = found.tables()[0].rows
-        """
-        rows = [
-            [
-                *(str(rank), name, *elo.in_words("+z.0f"), self.win_rates[name].brief()),
-                *self.conduct[name].in_words(),
-            ]
-            for rank, (name, elo) in enumerate(self.ratings, 1)
-        ]
-        title = f"Standings: {self._games_each:,} games each, par {self.rules.options.par:.1%}"
-        columns = ["", "agent", "rating", "95% interval", "win rate", *Conduct.COLUMNS]
-        seats = [self._by_seat()] if by_seat else []
-        return [Sheet(title, columns, rows, 2), *self._causes(), *seats]

@@ -88,19 +88,11 @@ class Review(Findings):
             for kind, times, cost in self.mistakes
         ]
 
-    def as_dict(self) -> Row:
-        """The review as JSON-ready data, as `evaluate.py --review --json` prints it.
-
-        >>> worst = found.as_dict()["worst"]
-        """
+    def _parts(self) -> Row:
         worst = [position.in_words() for position in self.worst]
         return {"mistakes": self.rows(), "worst": worst, **self.evaluation.as_dict()}
 
-    def tables(self, by_seat: bool = False) -> list[Sheet]:
-        """The sheets of text that `evaluate.py` prints. `by_seat` adds the win rates by seat.
-
-        >>> cells = found.tables()[1].rows
-        """
+    def _sheets(self, by_seat: bool) -> list[Sheet]:
         rows = [[kind, f"{n:,}", *cost.in_words("z.1f")] for kind, n, cost in self.mistakes if n]
         title = "Points of win rate lost in a game, by kind of mistake"
         kinds = Sheet(
