@@ -135,7 +135,7 @@ class Contest:
         """
         games, limit = self._games(FEW_GAMES), self.move_time or TOURNAMENT_MOVE_TIME
         lenient = replace(self, games=games, illegal="forfeit", errors="forfeit", move_time=limit)
-        return lenient._standings(agents)
+        return lenient._standings(agents, fresh_luck=True)
 
     def review(self, agent: Any, opponent: Any = None) -> Review:
         """Find the mistakes that `agent` makes against `opponent`, and what each kind costs it.
@@ -155,7 +155,7 @@ class Contest:
         model = other.agent if other.agent.compiled_policy else None
         return reviewed(played, model, self.workers, self.progress)
 
-    def _standings(self, agents: Any) -> Standings:
+    def _standings(self, agents: Any, fresh_luck: bool = False) -> Standings:
         agents, players = entries(agents), self.rules.options.players
         whole_number("the number of agents in a round-robin", len(agents), 2, MOST_RATED)
         [field_] = self._enter(agents)
@@ -167,7 +167,8 @@ class Contest:
         halves = (0,), (*range(1, players),)
         sides = [Side(number, half) for number in range(len(lineups)) for half in halves]
         pairs = [pair for one, other in meetings for pair in ((one, other), (other, one))]
-        return self._play(lineups, sides).standings([each.name for each in field_], pairs)
+        scores = self._play(lineups, sides, fresh_luck)
+        return scores.standings([each.name for each in field_], pairs)
 
     def _enter(self, *groups: Any) -> list[list[Entrant]]:
         """The entrants of each group of agents."""
@@ -207,14 +208,18 @@ class Contest:
     def _alone_against(self, agent: Entrant, opponent: Entrant) -> Lineup:
         return [agent, *[opponent] * (self.rules.options.players - 1)]
 
-    def _play(self, lineups: Sequence[Lineup], sides: Sequence[Side] = ()) -> Scores:
+    def _play(
+        self, lineups: Sequence[Lineup], sides: Sequence[Side] = (), fresh_luck: bool = False
+    ) -> Scores:
         """By default, the sides are the first positions of the line-ups."""
         slow = any(each.agent.slow for lineup in lineups for each in lineup)
         games = self._games(FEW_GAMES if slow else DEFAULT_GAMES)
         choices = {ILLEGAL: self.illegal, ERROR: self.errors}
         forfeited = frozenset(kind for kind, choice in choices.items() if choice == "forfeit")
         numbered = dict(enumerate(lineups))
-        block = Block(self.rules, numbered, self.seed, self.purpose, forfeited, self.keep)
+        block = Block(
+            self.rules, numbered, self.seed, self.purpose, forfeited, self.keep, fresh_luck
+        )
         sides = sides or [*map(Side, numbered)]
         totals = play(block, sides, games, self.workers, self.progress)
         return Scores(block, sides, self._isolates, *totals)

@@ -1,6 +1,7 @@
 """Playing line-ups on the same deals, with every deal replayed from every seat."""
 
 import math
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -81,6 +82,8 @@ class Block:
     purpose: Purpose
     forfeited: frozenset[str]  # The kinds of fault that only lose a game.
     keep: Keep | None
+    # If not, the agents' own luck is the same in every line-up, and favours one position in all.
+    fresh_luck: bool
     deals: range = range(0)
 
     def __call__(self) -> list[Played]:
@@ -127,9 +130,11 @@ class Block:
         numbers = np.array([entrants.index(each) for each in lineup])
         replays = tables.all[:, None] % players
         seating.lineups[:, :players] = numbers[(np.arange(players) - replays) % players]
+        names = ascii([each.name for each in entrants]).encode()
+        path = self.purpose, self.deals.start, *[zlib.crc32(names)] * self.fresh_luck
         try:
             for number, agent in enumerate(seating.agents[: len(entrants)]):
-                agent.reseed(derive_seed(self.seed, self.purpose, self.deals.start, number))
+                agent.reseed(derive_seed(self.seed, *path, number))
             seating.deal(tables.all)
             seating.settle()
         except (AgentError, InputError) as error:

@@ -50,8 +50,7 @@ def heat_map(plot: HeatMap) -> Axes:
     high, wide = (0.5, 1.15) if is_written else (0.16, 0.16)
     axes = new_axes(2.4 + high * len(rows), max(5 + wide * len(columns), 8))
     most = np.abs(leads).max() or 1
-    # The colours stop short of the darkest, on which the figures could not be read.
-    cells = axes.imshow(leads, "RdBu", aspect="auto", vmin=-1.4 * most, vmax=1.4 * most)
+    cells = axes.imshow(leads, "RdBu", aspect="auto", vmin=-most, vmax=most)
     axes.figure.colorbar(cells, label="points above par")
     axes.set_xticks(
         range(len(columns)),
@@ -63,7 +62,8 @@ def heat_map(plot: HeatMap) -> Axes:
     axes.figure.suptitle(title.replace("$", r"\$"), fontsize="medium", wrap=True)
     axes.grid(False)
     for row, column in np.ndindex(leads.shape if is_written else (0, 0)):
-        axes.text(column, row, rows[row][column + 1], ha="center", va="center", fontsize="small")
+        ink = "white" if abs(leads[row, column]) > 0.65 * most else "black"
+        axes.text(column, row, rows[row][column + 1], c=ink, ha="center", va="center", size="small")
     return axes
 
 

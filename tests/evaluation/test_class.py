@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from helpers.commands import refusal, run, scores
 
@@ -83,7 +84,8 @@ def test_the_standings_win_rates_are_over_every_seat_that_an_agent_had(players):
     found = Contest(env, 1000).tournament(field)
     rows = {row["agent"]: row for row in found.rows()}
     assert [*rows] == ["expert", "greedy", "random"]
-    assert found.ratings == Contest(env, 1000).round_robin(field).ratings
+    for name, elo in Contest(env, 1000).round_robin(field).ratings:
+        assert rows[name]["rating"] == pytest.approx(elo.value, abs=elo.high - elo.low)
     alone = sum(each.win_rate.value for each in found.results if each.agent == "expert")
     against = sum(1 - each.win_rate.value for each in found.results if each.opponent == "expert")
     assert rows["expert"]["win_rate"] == pytest.approx((alone + against / (players - 1)) / 4)
@@ -97,8 +99,14 @@ def test_few_agents_have_a_process_at_once_and_that_changes_no_result(monkeypatc
     )
     found = Contest(ENV, 4).tournament([*bots, "greedy"])
     assert (max(most) - most[-1], most[1] - most[-1]) == (8, 1)
-    alone = Contest(ENV, 4).versus("s9", "greedy").results[0]
+    alone = Contest(ENV, 4).tournament(["s9", "greedy"]).results[0]
     assert alone in found.results
+
+
+def test_the_order_of_the_entries_does_not_rank_bots_that_play_by_chance():
+    rows = Contest(ENV, 8).tournament(dict.fromkeys(range(30), "random")).rows()
+    ratings = [row["rating"] for row in sorted(rows, key=lambda row: int(row["agent"]))]
+    assert abs(np.corrcoef(ratings, range(30))[0, 1]) < 0.6
 
 
 def test_a_folder_is_named_after_itself_and_is_never_taken_for_a_run():
