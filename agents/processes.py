@@ -87,6 +87,9 @@ def end(pid: int | None) -> None:
 @contextmanager
 def ended_by_ctrl_c() -> Iterator[None]:
     """Python cannot heed Ctrl-C during a call into C, so the keeper ends a command stuck in one."""
+    if threading.current_thread() is not threading.main_thread():  # Only that one hears signals.
+        yield
+        return
     pipe = _keeper().stdin.fileno()  # type: ignore[union-attr]
     if sys.platform != "win32":
         os.set_blocking(pipe, False)

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -62,7 +63,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"a name, a sweep's folder, {OTHER_FORMS}[:ARGUMENT]. LABEL=AGENT gives it a label "
         "(default: the newest run, or champion if there is none)",
     )
-    add("--vs", **many, help="opponents, each filling the other seats (default: every rule bot)")
+    add(
+        "--vs",
+        **many,
+        help="opponents, each filling the other seats (default: every rule bot or, with --across "
+        "or --review, the game's usual one)",
+    )
     add("--compare", metavar="AGENT", help="is AGENT better than this one, on the same deals?")
     add("--table", **many, help="one line-up of these agents, a seat each")
     add("--round-robin", **many, help="each of these against each other, with ratings")
@@ -117,10 +123,8 @@ def evaluate(arguments: argparse.Namespace) -> None:
     rival = _typed([] if arguments.compare is None else [arguments.compare])
     if kind == "table" and arguments.players is None:
         arguments.players = len(agents)
-    named, lenient = (
-        [*agents, *rival, *opponents],
-        kind == "tournament" or arguments.errors == "forfeit",
-    )
+    named = [*agents, *rival, *opponents]
+    lenient = kind == "tournament" or arguments.errors == "forfeit"
     # No entrant of a tournament chooses the rules for the others.
     base = None if kind == "tournament" else first_rules(named, lenient)
     rules = None if kind == "across" else commandline.rules_from(arguments, base)
@@ -131,7 +135,7 @@ def evaluate(arguments: argparse.Namespace) -> None:
     if rules and kind == "exact":
         if len(agents) > 1:
             raise InputError(f"--exact takes one agent, not {len(agents)}")
-        return _print_exact(rules, agents[0].source, arguments.json)
+        return _print_exact(rules, agents[0], arguments.json)
     notes = [PURE_CHANCE] if rules and rules.options.pure_chance else []
     aside = sys.stderr if arguments.json else sys.stdout
     for note in notes:
@@ -172,9 +176,10 @@ def _typed(words: list[str]) -> list[Entry]:
     return entries(given)
 
 
-def _print_exact(rules: Rules, agent: str, as_json: bool) -> None:
+def _print_exact(rules: Rules, agent: Entry, as_json: bool) -> None:
     with ended_by_ctrl_c(), only_to_stderr(), progress_bar("Solving") as show:
-        rows = [*exact.every_way(rules, agent, show)]
+        solved = exact.every_way(rules, agent.source, show)
+        rows = [replace(row, agent=agent.label or row.agent) for row in solved]
     if as_json:
         print(json.dumps({"results": [row.as_dict() for row in rows]}, indent=2))
     else:

@@ -11,6 +11,7 @@ from cardnight.agents.loading import SB3, is_stored
 from cardnight.agents.sweeps import SWEEP_FILE, runs_of
 from cardnight.envs.games import Rules
 from cardnight.envs.mix import is_among
+from cardnight.envs.records import UNPRINTABLE
 from cardnight.errors import InputError
 from cardnight.storage import read_toml, typed_path
 
@@ -78,7 +79,7 @@ def entrants(loaded: Sequence[tuple[Entry, Agent]]) -> list[Entrant]:
     for key in dict.fromkeys(keys):
         agent, label, point = key
         name = label or (typed.get(agent, agent.name) if wanted[agent.name] > 1 else agent.name)
-        taken[name] += 1
+        taken[name := UNPRINTABLE.sub("?", name)] += 1
         found[key] = Entrant(agent, name + f" ({taken[name]})" * (taken[name] > 1), point)
     return [found[key] for key in keys]
 

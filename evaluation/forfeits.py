@@ -16,6 +16,7 @@ from cardnight.envs.engine import episode
 from cardnight.envs.engine.kernels import NO_MOVE
 from cardnight.envs.engine.tables import Tables
 from cardnight.envs.games import Rules
+from cardnight.envs.records import UNPRINTABLE
 from cardnight.envs.seats.seating import Player, Seating
 from cardnight.errors import AgentError
 
@@ -52,6 +53,11 @@ class Conduct:
         sums = {name: mine + vars(other)[name] for name, mine in vars(self).items()}
         sums["cause"] = max(self.cause, other.cause, key=lambda each: (len(each), each))
         return type(self)(**sums)
+
+
+def _one_line(cause: str) -> str:
+    """An agent's error may be any text. Its end says where it happened."""
+    return UNPRINTABLE.sub(" ", cause if len(cause) < 400 else f"{cause[:200]} … {cause[-200:]}")
 
 
 class Umpire(Seating):
@@ -112,7 +118,7 @@ class Umpire(Seating):
         if fault.kind not in self._lenient:
             raise AgentError(f"{self.agents[number].name} {fault.cause}")
         if number not in offenders.values():
-            self.conduct[number] += Conduct(**{fault.kind: 1}, cause=fault.cause)
+            self.conduct[number] += Conduct(**{fault.kind: 1}, cause=_one_line(fault.cause))
         offenders[seat] = number
         self.fair_steps.setdefault(index, int(table.episode_steps))
         # Where all but one player win, as in Old Maid, the offender is that one.

@@ -1,5 +1,5 @@
 // A starter bot for Crazy Eights. To score it:
-// python evaluate.py "cmd:node examples/starter/bot.js"
+// python evaluate.py "cmd:node examples/starter/bot.js" --vs heuristic --games 2000
 const SUITS = { clubs: "C", diamonds: "D", hearts: "H", spades: "S" };
 
 // `seen` has legal, hand, top, suit, hand_sizes and more.

@@ -1,4 +1,7 @@
-"""A starter bot for Crazy Eights. To score it: python evaluate.py examples/starter"""
+"""A starter bot for Crazy Eights. To score it:
+
+python evaluate.py examples/starter --vs heuristic --games 2000
+"""
 
 from typing import Any
 

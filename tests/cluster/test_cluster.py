@@ -83,6 +83,9 @@ def test_an_evaluation_outlives_a_node_and_needs_no_shared_disk(cluster, tmp_pat
     driver = start(tmp_path, "evaluate", *words, "--ray", cluster.address)
     stop_second_node_once_busy(cluster, driver)
     assert json.loads(output_of(driver)) == local
+    words = "mine:make", "--review", "--games", 12, "--hand-size", 3, "--json"
+    local = output_of(start(tmp_path, "evaluate", *words))
+    assert output_of(start(tmp_path, "evaluate", *words, "--ray", cluster.address)) == local
 
 
 def test_the_other_jobs_outlive_one_that_always_kills_its_worker(cluster):

@@ -107,6 +107,10 @@ def test_an_unfinished_sweep_says_so_and_two_sweeps_are_told_apart(sweep):
     assert 'a, rules="mau-mau"' in finished.out and 'b, rules="basic"' in finished.out
 
 
+def test_an_exact_figure_takes_a_label_too():
+    assert scores("mine=random", "--rules", "tiny", "--exact")["results"][0]["agent"] == "mine"
+
+
 def test_every_result_has_flat_rows(sweep):
     contest = Contest(crazy_eights_v0.env(hand_size=2), 4)
     results = [

@@ -11,7 +11,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from helpers.commands import refusal, run, scores
+from helpers.commands import refusal, run, scores, succeed
 
 from cardnight.agents import isolated, load_agent, processes
 from cardnight.agents.loading import SHIPPED_WEIGHTS
@@ -107,6 +107,15 @@ def test_the_order_of_the_entries_does_not_rank_bots_that_play_by_chance():
     rows = Contest(ENV, 8).tournament(dict.fromkeys(range(30), "random")).rows()
     ratings = [row["rating"] for row in sorted(rows, key=lambda row: int(row["agent"]))]
     assert abs(np.corrcoef(ratings, range(30))[0, 1]) < 0.6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a name that is not UTF-8")
+def test_no_name_or_error_spoils_the_gradebook():
+    loud = student("Zo\udceb", "def act(seen):\n    raise ValueError('\\x1b[2J\\udcff\\n' * 10**5)")
+    printed = succeed("evaluate", "--tournament", loud, "random", "--games", 2, "--csv", "a.csv")
+    _, _, last = Path("a.csv").read_text("utf-8-sig").splitlines()
+    assert last.startswith("2,Zo?,") and "line 2" in last
+    assert len(printed) < 5000 and "\x1b[2J" not in printed
 
 
 def test_a_folder_is_named_after_itself_and_is_never_taken_for_a_run():
