@@ -57,7 +57,8 @@ class Conduct:
 
 def _one_line(cause: str) -> str:
     """An agent's error may be any text. Its end says where it happened."""
-    return UNPRINTABLE.sub(" ", cause if len(cause) < 400 else f"{cause[:200]} … {cause[-200:]}")
+    short = cause if len(cause) < 400 else f"{cause[:200]} … {cause[-200:]}"
+    return str(UNPRINTABLE.sub(" ", short))
 
 
 class Umpire(Seating):
