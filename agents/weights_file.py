@@ -121,7 +121,9 @@ def load_weights(path: Path, own_network: bool = False) -> Trained:
         raise InputError(f"{path} has weights for the default network, and not for yours")
     try:
         game = game_named(metadata["game"])
-        mix = checked_mix(json.loads(metadata.get("mix", "[]"))) or _mix_beside(path)
+        mix = checked_mix(json.loads(metadata.get("mix", "[]")))
+        if not mix and metadata["format_version"] == "1":
+            mix = _mix_beside(path)
         rules = Rules(game, game.options_from(json.loads(metadata["options"])), mix)
         if metadata["env_version"] != game.env_name:
             raise InputError(f"it is for {metadata['env_version']}, not {game.env_name}")

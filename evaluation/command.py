@@ -30,7 +30,6 @@ from cardnight.evaluation.saved_games import DEFAULT_SAVED, Keep, save_games
 from cardnight.evaluation.spreadsheet import write_csv
 from cardnight.evaluation.stored_runs import (
     default_agent,
-    first_rules,
     saved_rules,
     tell_if_unfinished,
     tell_if_untrained,
@@ -125,13 +124,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
         arguments.players = len(agents)
     named = [*agents, *rival, *opponents]
     lenient = kind == "tournament" or arguments.errors == "forfeit"
-    # No entrant of a tournament chooses the rules for the others.
-    base = None if kind == "tournament" else first_rules(named, lenient)
-    rules = None if kind == "across" else commandline.rules_from(arguments, base)
+    rules = None if kind == "across" else _rules_for(arguments, kind, named, lenient)
     for each in dict.fromkeys(named):
         tell_if_unfinished(each.source)
-        if rules:
-            tell_if_untrained(each.source, saved_rules(each, lenient), rules)
     if rules and kind == "exact":
         if len(agents) > 1:
             raise InputError(f"--exact takes one agent, not {len(agents)}")
@@ -162,6 +157,19 @@ def evaluate(arguments: argparse.Namespace) -> None:
         print(save_games(folder, found.games), file=aside)
         if kind == "review" and (first := folder / "game-1.json").exists():
             print(f"To see the first: {command_line('play', '--replay', first)}", file=aside)
+
+
+def _rules_for(
+    arguments: argparse.Namespace, kind: str, named: list[Entry], lenient: bool
+) -> Rules:
+    """The flags' rules, over those of the first saved agent. It warns of agents new to them."""
+    saved = {each: saved_rules(each, lenient) for each in dict.fromkeys(named)}
+    # No entrant of a tournament chooses the rules for the others.
+    base = None if kind == "tournament" else next(filter(None, saved.values()), None)
+    rules = commandline.rules_from(arguments, base)
+    for each, trained in saved.items():
+        tell_if_untrained(each.source, trained, rules)
+    return rules
 
 
 def _typed(words: list[str]) -> list[Entry]:

@@ -12,11 +12,7 @@ from cardnight.envs.engine.seeds import Purpose
 from cardnight.errors import InputError
 from cardnight.evaluation.entrants import Entrant, Entry, entrants, entries
 from cardnight.evaluation.matches import Block, Lineup, Progress, Side, play
-from cardnight.evaluation.results import (
-    Comparison,
-    Evaluation,
-    summed_over_seeds,
-)
+from cardnight.evaluation.results import Comparison, Evaluation, summed_over_seeds
 from cardnight.evaluation.review import Review, reviewed
 from cardnight.evaluation.saved_games import MOST_SAVED, Keep
 from cardnight.evaluation.scoring import Scores
@@ -123,8 +119,8 @@ class Contest:
 
         >>> ratings = contest.round_robin(["random", "greedy", "heuristic"]).ratings
         """
-        found = vars(self._standings(agents))
-        return Evaluation(**{name: each for name, each in found.items() if name != "win_rates"})
+        scores, names, pairs = self._play_all_pairs(agents, fresh_luck=False)
+        return scores.rated(names, pairs)
 
     def tournament(self, agents: Any) -> Standings:
         """A round-robin of `agents` in which any fault only loses a game.
@@ -135,7 +131,8 @@ class Contest:
         """
         games, limit = self._games(FEW_GAMES), self.move_time or TOURNAMENT_MOVE_TIME
         lenient = replace(self, games=games, illegal="forfeit", errors="forfeit", move_time=limit)
-        return lenient._standings(agents, fresh_luck=True)
+        scores, names, pairs = lenient._play_all_pairs(agents, fresh_luck=True)
+        return scores.standings(names, pairs)
 
     def review(self, agent: Any, opponent: Any = None) -> Review:
         """Find the mistakes that `agent` makes against `opponent`, and what each kind costs it.
@@ -155,7 +152,10 @@ class Contest:
         model = other.agent if other.agent.compiled_policy else None
         return reviewed(played, model, self.workers, self.progress)
 
-    def _standings(self, agents: Any, fresh_luck: bool = False) -> Standings:
+    def _play_all_pairs(
+        self, agents: Any, fresh_luck: bool
+    ) -> tuple[Scores, list[str], list[tuple[int, int]]]:
+        """The scores, the agents' names, and each column's agent and opponent by number."""
         agents, players = entries(agents), self.rules.options.players
         whole_number("the number of agents in a round-robin", len(agents), 2, MOST_RATED)
         [field_] = self._enter(agents)
@@ -167,8 +167,7 @@ class Contest:
         halves = (0,), (*range(1, players),)
         sides = [Side(number, half) for number in range(len(lineups)) for half in halves]
         pairs = [pair for one, other in meetings for pair in ((one, other), (other, one))]
-        scores = self._play(lineups, sides, fresh_luck)
-        return scores.standings([each.name for each in field_], pairs)
+        return self._play(lineups, sides, fresh_luck), [each.name for each in field_], pairs
 
     def _enter(self, *groups: Any) -> list[list[Entrant]]:
         """The entrants of each group of agents."""

@@ -14,7 +14,7 @@ from cardnight.evaluation.contests import Contest
 from cardnight.evaluation.entrants import entries
 from cardnight.evaluation.findings import Dots, Findings, HeatMap, Row, Sheet
 from cardnight.evaluation.results import Evaluation
-from cardnight.evaluation.stored_runs import first_rules
+from cardnight.evaluation.stored_runs import saved_rules
 from cardnight.evaluation.wrappers import rules_to_score
 
 
@@ -100,7 +100,8 @@ def across(
     """
     settings = {each.name: more.pop(each.name) for each in fields(Contest) if each.name in more}
     agents, progress = entries(agents), settings.pop("progress", None)
-    base = first_rules(agents, lenient=settings.get("errors") == "forfeit")
+    lenient = settings.get("errors") == "forfeit"
+    base = next(filter(None, (saved_rules(each, lenient) for each in agents)), None)
     rule_sets, found = _by_label(rules, more, base), dict[str, Evaluation]()
 
     def tell(done: int, total: int) -> None:

@@ -178,11 +178,8 @@ def play(
             raise InputError(f"a table of {players} needs {players} agents, not {len(lineup)}")
     slow = any(each.agent.slow for lineup in lineups.values() for each in lineup)
     size = (GAMES_PER_SLOW_BLOCK if slow else GAMES_PER_BLOCK) // players
-    sample, totals, columns = (
-        Sample(players, deals, len(sides)),
-        dict[int, Tally](),
-        defaultdict(list),
-    )
+    sample, totals = Sample(players, deals, len(sides)), dict[int, Tally]()
+    columns = defaultdict(list)  # By line-up.
     for column, side in enumerate(sides):
         columns[side.lineup].append(column)
     pools, done = _in_pools(lineups), 0

@@ -45,20 +45,23 @@ class Scores:
             conduct=conduct if self.timed else {},  # Without times, a seed gives the same report.
         )
 
-    def standings(self, names: list[str], pairs: list[tuple[int, int]]) -> Standings:
+    def rated(self, names: list[str], pairs: list[tuple[int, int]]) -> Evaluation:
         """`pairs` has each column's agent and opponent. Those of a lone agent are rated."""
-        sample, seats = self.sample, [dict[int, int]() for _ in names]
-        for column, (agent, _) in enumerate(pairs):
-            seats[agent][column] = len(self.sides[column].positions)
         alone = {n: pair for n, pair in enumerate(pairs) if len(self.sides[n].positions) == 1}
         found = self.evaluation(sorted(alone, key=alone.__getitem__))
         # The rating of an agent that mostly forfeits is too vague to measure the others from.
-        games = len(seats[0]) * sample.games
+        games = len(pairs) / len(names) * self.sample.games
         anchors = [n for n, name in enumerate(names) if found.forfeits.get(name, 0) < games / 2]
-        estimates = sample.ratings(alone, len(names), anchors if anchors[1:] else ())
+        estimates = self.sample.ratings(alone, len(names), anchors if anchors[1:] else ())
         ratings = sorted(map(Rating, names, estimates), key=lambda rating: -rating.elo.value)
-        win_rates = dict(zip(names, map(sample.rate, seats), strict=True))
-        return Standings(**vars(replace(found, ratings=ratings)), win_rates=win_rates)
+        return replace(found, ratings=ratings)
+
+    def standings(self, names: list[str], pairs: list[tuple[int, int]]) -> Standings:
+        seats = {name: dict[int, int]() for name in names}
+        for column, (agent, _) in enumerate(pairs):
+            seats[names[agent]][column] = len(self.sides[column].positions)
+        win_rates = {name: self.sample.rate(columns) for name, columns in seats.items()}
+        return Standings(**vars(self.rated(names, pairs)), win_rates=win_rates)
 
     def _result(self, column: int) -> Result:
         (number, positions), sample = self.sides[column], self.sample

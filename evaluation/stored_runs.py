@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,10 +55,6 @@ def saved_rules(entry: Entry, lenient: bool) -> Rules | None:
     with suppress(*[InputError] * lenient):
         return rules_of(entry.source) if entry.typed else None
     return None
-
-
-def first_rules(given: Iterable[Entry], lenient: bool) -> Rules | None:
-    return next(filter(None, (saved_rules(each, lenient) for each in given)), None)
 
 
 def _is_unfinished(run: Path) -> bool:
