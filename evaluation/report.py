@@ -15,7 +15,7 @@ section { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .7rem; border-bottom: 1px solid #ddd; text-align: right }
 td { white-space: nowrap }
-.name { text-align: left }
+.name { text-align: left; white-space: normal }
 img { max-width: 100%; width: 50rem }
 """
 _METHOD = (

@@ -28,7 +28,8 @@ from cardnight.errors import IllegalMoveError, InputError
 class Game:
     """One game's rules, layouts and wording. The engine's limits are 63 actions, 63 different
     cards, 15 seats and 31 kinds of event, which are checked here. The kernels check two more: a
-    step may report at most 128 events, and may give rewards only if it ends a round.
+    step may report at most 128 events, and may give rewards only if it ends a round. An event's
+    `number` is from 0 to 4,094, which nothing checks.
     """
 
     name: str  # As typed on the command line.
