@@ -6,5 +6,15 @@ export default [
   { ignores: ["**/*.{js,cjs,mjs}", "!table/**", "!examples/**", ".*/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
+  {
+    // The type checker's ES2023 has these, and the oldest browser that the manual promises does not.
+    files: ["table/**"],
+    rules: {
+      "no-restricted-properties": [
+        "error",
+        ...["toSorted", "toReversed", "toSpliced", "with"].map((property) => ({ property })),
+      ],
+    },
+  },
   { files: ["examples/**"], languageOptions: { globals: globals.node } },
 ];

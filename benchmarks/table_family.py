@@ -19,18 +19,18 @@ from cardnight.benchmarks.table_speed import (
     TABLES,
     Player,
     Running,
+    draft,
     report,
     report_moves,
     running_table,
 )
 
 GAMES, PEOPLE, MILLISECONDS = 25, 4, 100
-SETUP = {
-    "game": "crazy-eights",
-    "options": {"players": PEOPLE, "special": True, "match": True, "target": 10_000},
-    "lineup": [None] * PEOPLE,
-    "people": [{"elsewhere": seat > 0} for seat in range(PEOPLE)],
-}
+SETUP = draft(
+    "crazy-eights",
+    {"special": True, "match": True, "target": 10_000},
+    [{"elsewhere": seat > 0} for seat in range(PEOPLE)],
+)
 
 
 class Family:

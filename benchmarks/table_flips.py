@@ -1,8 +1,8 @@
 """Flip one bit of a store at a time, and see which of its games a table can still play.
 
-The store holds unfinished games of both kinds. For each flip, a table is started on a fresh copy,
-and is asked for the start screen, for every game, and for a move in each. Then it ends whatever it
-lists as damaged.
+The store holds unfinished games of both kinds, and has the backup that a table makes as it closes.
+For each flip, a table is started on a fresh copy, and is asked for the start screen, for every
+game, and for a move in each.
 """
 
 import argparse
@@ -19,26 +19,28 @@ from typing import Any
 import httpx
 import uvicorn
 
-from cardnight.benchmarks.table_speed import TABLES
+from cardnight.benchmarks.table_speed import TABLES, draft
 from cardnight.envs.games import GAMES, Rules
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
-from cardnight.table.party.store import Store
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.organiser import Organiser
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.store import Store
+from cardnight.table.evening.store_file import backup_of
 from cardnight.table.web.launch import listen
 from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 
 STORED_GAMES, MOVES = 6, 10
-HARMLESS, ONE_GAME = "spoilt no game", "spoilt one game, which was named and ended"
+HARMLESS, REBUILT = "did no harm", "were noticed, and the store was rebuilt with every game"
 
 
 @contextmanager
 def table_on(path: Path) -> Iterator[httpx.Client]:
-    organiser, game = Organiser(0, path.parent), GAMES["crazy-eights"]
+    dealer, game = Dealer(Store(path), Organiser(0, path.parent)), GAMES["crazy-eights"]
     plan = Plan(Rules(game, game.options()), (None, "random"))
-    app = new_app(organiser, plan, room=Room(store=Store(path, organiser)))
+    app = new_app(Room(dealer), plan)
     server = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", log_level="error"))
-    with listen("127.0.0.1", 0) as listener:
+    with dealer.store.in_use(), listen("127.0.0.1", 0) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         (thread := threading.Thread(target=server.run, args=([listener],), daemon=True)).start()
         with httpx.Client(base_url=address, trust_env=False, verify=False, timeout=600) as client:
@@ -58,8 +60,7 @@ def fill(path: Path) -> list[Any]:
     tables = []
     with table_on(path) as client:
         for game, options in (TABLES * STORED_GAMES)[:STORED_GAMES]:
-            lineup = [None, *["random"] * (options["players"] - 1)]
-            setup = {"game": game, "options": options, "lineup": lineup}
+            setup = draft(game, options, [{}, *[{"agent": "random"}] * (options["players"] - 1)])
             table = client.post("/api/games", json=setup).json()
             for _ in range(MOVES):
                 table = moved_on(client, table).json()
@@ -77,11 +78,8 @@ def outcome(path: Path, tables: list[Any]) -> str:
             spoilt += not (is_same and moved.is_success and not moved.json()["unsaved"])
         if any(reply.status_code == 500 for reply in replies):
             return "GAVE STATUS 500"
-        damaged = replies[1].json()["damaged"]
-        ended = [client.post(f"/api/games/{each}/leave").is_success for each in damaged]
-    if (spoilt, ended) in ((0, []), (1, [True])):
-        return ONE_GAME if spoilt else HARMLESS
-    return f"SPOILT {spoilt} GAMES, with {len(ended)} named and {sum(ended)} ended"
+        notice = client.get("/api/lobby").json()["notice"]
+    return f"SPOILT {spoilt} GAMES" if spoilt else REBUILT if notice else HARMLESS
 
 
 def main() -> None:
@@ -92,16 +90,17 @@ def main() -> None:
     rng, outcomes = random.Random(arguments.seed), Counter[str]()
     with TemporaryDirectory() as folder:
         tables = fill(path := Path(folder, "games.sqlite3"))
-        sound = path.read_bytes()
+        sound, backup = path.read_bytes(), backup_of(path).read_bytes()
         for _ in range(arguments.flips):
             flipped = bytearray(sound)
             flipped[rng.randrange(len(sound))] ^= 1 << rng.randrange(8)
             path.write_bytes(flipped)
+            backup_of(path).write_bytes(backup)
             outcomes[outcome(path, tables)] += 1
     print(f"{arguments.flips} flips in a store of {STORED_GAMES} games and {len(sound):,} bytes:")
     for what, count in outcomes.most_common():
         print(f"{count:6} {what}")
-    sys.exit(not outcomes.keys() <= {HARMLESS, ONE_GAME})
+    sys.exit(not outcomes.keys() <= {HARMLESS, REBUILT})
 
 
 if __name__ == "__main__":

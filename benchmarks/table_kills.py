@@ -18,18 +18,19 @@ from typing import Any
 
 import httpx
 
-from cardnight.benchmarks.table_speed import Running, running_table
+from cardnight.benchmarks.table_speed import Running, draft, running_table
 
 FAMILIES = 4
 RESULT_SECONDS = 0.2  # So that many kills fall between two games.
+SEATS: list[dict[str, Any]] = [
+    {"name": "Mum"},
+    {"name": "Mia", "elsewhere": True},
+    {"agent": "random"},
+]
 GAMES = (
-    {"game": "crazy-eights", "options": {"players": 3, "special": "last_card", "hand_size": 3}},
-    {"game": "old-maid", "options": {"players": 3, "deck": "picture"}},
+    draft("crazy-eights", {"special": "last_card", "hand_size": 3}, SEATS),
+    draft("old-maid", {"deck": "picture"}, SEATS),
 )
-SEATS = {
-    "lineup": [None, None, "random"],
-    "people": [{"name": "Mum"}, {"name": "Mia", "elsewhere": True}],
-}
 
 
 class Family:
@@ -39,7 +40,7 @@ class Family:
         self._api = f"{table.address.partition('?')[0]}api/games"
         for screen, address in zip(self._screens, (table.address, table.invitation), strict=True):
             screen.get(address)
-        self._table = self._post(0, "", GAMES[0] | SEATS)
+        self._table = self._post(0, "", GAMES[0])
         self._table = self._post(1, f"/{self._table['id']}/seats/1/join")
         self._has_called = False
 
@@ -59,7 +60,7 @@ class Family:
         game, seat = self._table["id"], self._table["view"]["turn"]
         if self._table["finished"]:
             time.sleep(RESULT_SECONDS)
-            another = self._rng.choice(GAMES) | SEATS | {"party": self._table["party"]}
+            another = self._rng.choice(GAMES) | {"evening": self._table["evening"]}
             path, body = self._rng.choice([(f"/{game}/again", None), ("", another)])
             self._table = self._post(0, path, body)
             self._counts["games"] += 1
@@ -100,13 +101,13 @@ class Family:
             is_whole &= _public(now) == _public(told)
         else:
             self._has_called = False
-        self._table = self._get(1, now["rematch"]) if now["rematch"] else now
+        self._table = self._get(1, now["now_at"]) if now["now_at"] else now
         self._counts["lost"] += not is_whole or self._table["here"] != [1]
         self._counts["between games"] += told["finished"]
 
 
 def _public(table: Any) -> object:
-    view, wins = table["view"], [seat["wins"] for seat in table["seats"]]
+    view, wins = table["view"], table["wins"]
     return [len(hand) for hand in view["hands"]], view["turn"], view.get("pile"), wins
 
 

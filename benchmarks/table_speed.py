@@ -22,12 +22,17 @@ from typing import Any, NamedTuple
 import httpx
 import numpy as np
 import psutil
+from msgspec import structs
 from playwright.sync_api import sync_playwright
+
+from cardnight.table.evening.state import StoredGame, new_id
+from cardnight.table.evening.store import Store
 
 PLAY = Path(__file__).resolve().parent.parent / "play.py"
 FIRST_SCREEN_SECONDS, MOVE_MILLISECONDS, MEMORY_MEGABYTES = 3, 50, 500
 GAMES_AT_ONCE = 50
 THINKING_GAMES = 4
+STORED_GAMES = 50, 20_000
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 BROWSER_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -38,6 +43,11 @@ TABLES: tuple[tuple[str, dict[str, Any]], ...] = (
     ("crazy-eights", {"players": 8, "special": True}),
     ("old-maid", {"players": 4, "tease": True}),
 )
+
+
+def draft(game: str, options: dict[str, Any], seats: list[dict[str, Any]]) -> dict[str, Any]:
+    """The request for a new game. A seat that names no `agent` is a person's."""
+    return {"game": game, "options": {game: options}, "seats": seats}
 
 
 class Running(NamedTuple):
@@ -68,8 +78,7 @@ class Player:
 
     def __init__(self, address: str, game: str, options: dict[str, Any], agent: str) -> None:
         self.connect(address)
-        lineup = [None, *[agent] * (options["players"] - 1)]
-        self._setup = {"game": game, "options": options, "lineup": lineup}
+        self._setup = draft(game, options, [{}, *[{"agent": agent}] * (options["players"] - 1)])
         self._rng = random.Random(0)
         self.table = self._post("/api/games", self._setup)
         self.times: list[float] = []
@@ -86,7 +95,6 @@ class Player:
         """Send `moves` moves, its own or "go on" for an agent's, starting new games as needed."""
         for _ in range(moves):
             if self.table["view"]["waiting"] == "nothing":
-                self._post(f"/api/games/{self.table['id']}/leave", {})
                 self.table = self._post("/api/games", self._setup)
             view = self.table["view"]
             unasked = "next round" if view["waiting"] == "next_round" else "go on"
@@ -111,25 +119,41 @@ def report_moves(what: str, times: list[float], target: float = MOVE_MILLISECOND
     report(what, p95, "ms", target, note)
 
 
+def filled_store(path: Path, games: int) -> Path:
+    """A store with copies of two played games, of which one in ten is unfinished."""
+    with running_table("--store", str(path)) as (address, *_):
+        player = Player(address, *TABLES[0], "champion")
+        while not player.table["finished"]:
+            player.play(1)
+        player.play(10)
+    store = Store(path)
+    done, left = (store.newest(StoredGame, shelf, 1)[0] for shelf in ("finished", "unfinished"))
+    store.keep(*(structs.replace(done if n % 10 else left, id=new_id()) for n in range(games - 2)))
+    return path
+
+
 def time_first_screen(starts: int) -> None:
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         print("First screen: not measured, as there is no Chromium or Chrome on PATH")
         return
-    times = []
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
-        for _ in range(starts):
-            page = browser.new_page()
-            started = time.perf_counter()
-            with running_table() as (address, *_):
-                page.goto(address)
-                page.get_by_role("button", name="Play", exact=True).wait_for()
-                times.append(time.perf_counter() - started)
-            page.close()
+        for games in STORED_GAMES:
+            store, times = filled_store(Path(folder, str(games)), games), []
+            for _ in range(starts):
+                page, started = browser.new_page(), time.perf_counter()
+                with running_table("--store", str(store)) as (address, *_):
+                    for _ in range(2):  # From the command's start, and then from a reload.
+                        page.goto(address)
+                        page.get_by_role("button", name="Play", exact=True).wait_for()
+                        times.append(time.perf_counter() - started)
+                        started = time.perf_counter()
+                page.close()
+            note = f"median of {starts}; a reload takes {np.median(times[1::2]):.2f}"
+            what = f"First screen with {games:,} stored games"
+            report(what, float(np.median(times[::2])), "s", FIRST_SCREEN_SECONDS, note)
         browser.close()
-    note = f"median of {starts} starts; worst {max(times):.1f}"
-    report("First screen", float(np.median(times)), "s", FIRST_SCREEN_SECONDS, note)
 
 
 def time_moves_beside_search(address: str, moves: int) -> None:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import regex
@@ -17,9 +17,10 @@ from cardnight.storage import write_atomically
 from cardnight.validation import whole_number
 
 FORMAT = "cardnight-game"
-VERSION = 2  # Version 1 is the same, but has no `evaluation_deal` and at most one person.
+VERSION = 3  # Each version has only added optional fields.
 MAX_RECORD_BYTES = 1_000_000
 MAX_MOVES = 50_000
+MAX_HAND_OVERS = 200
 MAX_NAME_LENGTH = 20
 MAX_AGENT_LENGTH = 100
 _MOST_CODE_POINTS = 10  # In the longest emoji.
@@ -29,7 +30,7 @@ _REQUIRED = ("game", "rules_version", "options", "seed", "seats", "moves")
 
 @dataclass(frozen=True)
 class Seat:
-    """Who sits in one seat. `agent` is only a label, and is `None` for a person."""
+    """Who has a seat at the deal. `agent` is only a label, and is `None` for a person."""
 
     name: str
     agent: str | None
@@ -38,6 +39,15 @@ class Seat:
         _check_text("a name", self.name, MAX_NAME_LENGTH)
         if self.agent is not None:
             _check_text("an agent's name", self.agent, MAX_AGENT_LENGTH)
+
+
+@dataclass(frozen=True)
+class HandOver:
+    """`after` that many moves, `agent` takes a `seat` over. With `None`, its person is back."""
+
+    after: int
+    seat: int
+    agent: str | None
 
 
 def _check_text(what: str, text: object, longest: int) -> None:
@@ -75,10 +85,35 @@ class GameRecord:
     moves: tuple[int, ...] = ()
     deck: Sequence[str] | None = None
     evaluation_deal: int | None = None  # The deal's index, if the game is from an evaluation.
+    hand_overs: tuple[HandOver, ...] = ()
+    taken_back: int = 0  # How many times moves were taken back.
 
     @property
     def people(self) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if seat.agent is None]
+
+    def agent_in(self, seat: int, after: int | None = None) -> str | None:
+        """Who plays a seat `after` that many moves, or after all. `None` is the seat's person."""
+        so_far = (each for each in self.hand_overs if after is None or each.after <= after)
+        return [self.seats[seat].agent, *(each.agent for each in so_far if each.seat == seat)][-1]
+
+    def handed_over(self, seat: int, agent: str | None) -> Self:
+        """This record, with `agent` in the seat from the next move on."""
+        now = len(self.moves)
+        kept = [each for each in self.hand_overs if (each.after, each.seat) != (now, seat)]
+        if self.agent_in(seat, now - 1) != agent:
+            kept.append(HandOver(now, seat, agent))
+        whole_number("the number of hand-overs in a game", len(kept), 0, MAX_HAND_OVERS)
+        return replace(self, hand_overs=(*kept,))
+
+    def taken_back_to(self, made: int) -> Self:
+        """This record with only its first `made` moves. Whoever has a seat now keeps it."""
+        earlier = (*(each for each in self.hand_overs if each.after < made),)
+        times = self.taken_back + (made < len(self.moves))
+        record = replace(self, moves=self.moves[:made], hand_overs=earlier, taken_back=times)
+        for seat in range(len(self.seats)):
+            record = record.handed_over(seat, self.agent_in(seat))
+        return record
 
     def played(self) -> Tables:
         """The table after the record's moves. An illegal move raises."""
@@ -99,6 +134,8 @@ class GameRecord:
             **({} if self.deck is None else {"deck": list(self.deck)}),
             **({} if deal is None else {"evaluation_deal": deal}),
             "seats": [asdict(seat) for seat in self.seats],
+            **({"hand_overs": [*map(asdict, self.hand_overs)]} if self.hand_overs else {}),
+            **({"taken_back": self.taken_back} if self.taken_back else {}),
             "moves": [game.action_names[move] for move in self.moves],
         }
         lines = (f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
@@ -144,7 +181,7 @@ def read_record(content: bytes, name: str = "that record") -> GameRecord:
     try:
         if len(content) > MAX_RECORD_BYTES:
             raise InputError(f"it is larger than the limit of {MAX_RECORD_BYTES:,} bytes")
-        record = _from_fields(json_object(content))
+        record = record_in(json_object(content))
         if len(record.seats) != (players := record.rules.options.players):
             raise InputError(f"{players} players need {players} seats, not {len(record.seats)}")
         record.played()
@@ -153,7 +190,8 @@ def read_record(content: bytes, name: str = "that record") -> GameRecord:
     return record
 
 
-def _from_fields(fields: dict[str, Any]) -> GameRecord:
+def record_in(fields: dict[str, Any]) -> GameRecord:
+    """The record that a file's fields describe. Its moves are not checked against the rules."""
     if fields.get("format") != FORMAT:
         raise InputError(f"it is not a saved game, whose format is {FORMAT!r}")
     if (version := whole_number("version", fields.get("version"), low=1)) > VERSION:
@@ -170,15 +208,25 @@ def _from_fields(fields: dict[str, Any]) -> GameRecord:
     moves = _moves(fields["moves"], rules.game.action_names)
     if (deal := fields.get("evaluation_deal")) is not None:
         whole_number("evaluation_deal", deal, 0, 2**53)
-    return GameRecord(rules, seed, _seats(fields["seats"]), moves, fields.get("deck"), deal)
+    seats = _listed(Seat, "seats", fields["seats"])
+    hand_overs, after = _listed(HandOver, "hand_overs", fields.get("hand_overs", [])), 0
+    whole_number("the number of hand_overs", len(hand_overs), 0, MAX_HAND_OVERS)
+    for each in hand_overs:
+        after = whole_number("a hand-over's after", each.after, after, len(moves))
+        seat = seats[whole_number("a hand-over's seat", each.seat, 0, len(seats) - 1)]
+        if seat.agent is not None or each.agent is not None:
+            _check_text("an agent's name", each.agent, MAX_AGENT_LENGTH)
+    taken_back = whole_number("taken_back", fields.get("taken_back", 0), low=0)
+    return GameRecord(rules, seed, seats, moves, fields.get("deck"), deal, hand_overs, taken_back)
 
 
-def _seats(seats: object) -> tuple[Seat, ...]:
-    if not isinstance(seats, list) or not all(
-        isinstance(seat, dict) and seat.keys() == {"name", "agent"} for seat in seats
+def _listed(kind: type, name: str, given: object) -> tuple[Any, ...]:
+    keys = [*kind.__annotations__]
+    if not isinstance(given, list) or not all(
+        isinstance(each, dict) and each.keys() == {*keys} for each in given
     ):
-        raise InputError("seats must be a list, with a name and an agent for each")
-    return tuple(Seat(**seat) for seat in seats)
+        raise InputError(f"{name} must be a list of objects, each with {', '.join(keys)}")
+    return tuple(kind(**each) for each in given)
 
 
 def _require_short(moves: Sequence[object]) -> None:

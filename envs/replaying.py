@@ -22,6 +22,7 @@ class Step:
     action: int  # On a menu, the move's place there.
     rewards: Array  # By seat.
     menu_actions: Ints
+    agent: str | None  # The label of the agent that made the move, or `None` if a person did.
 
 
 def replay(
@@ -40,13 +41,14 @@ def replay(
     tables = deal_table(record.rules, record.seed, record.deck, record.evaluation_deal)
     tables.on_menu = flag("menu", menu)
     tables.history_length = checked_length(history)
-    return (_step(tables, move) for move in record.moves)
+    return (_step(tables, record, made) for made in range(len(record.moves)))
 
 
-def _step(tables: Tables, move: int) -> Step:
+def _step(tables: Tables, record: GameRecord, made: int) -> Step:
+    move = record.moves[made]
     seat, listed = tables.structs["seat"].item(), tables.menu_actions()[0]
     observation = tables.observation_of(seat)
     tables.make_move(move)
     action = listed.tolist().index(move) if tables.on_menu else move
     rewards = tables.structs["rewards"][0, : tables.options_at(0).players].copy()
-    return Step(seat, observation, action, rewards, listed)
+    return Step(seat, observation, action, rewards, listed, record.agent_in(seat, made))

@@ -3,11 +3,9 @@
 import argparse
 import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from hashlib import sha256
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -16,14 +14,17 @@ from cardnight.agents import rules_of
 from cardnight.agents.loading import OTHER_FORMS
 from cardnight.envs.games import Rules, option_specs
 from cardnight.envs.language.vocabulary import counted
-from cardnight.envs.records import load_record, read_record
+from cardnight.envs.records import load_record
 from cardnight.errors import InputError
-from cardnight.storage import typed_path
-from cardnight.table.party.organiser import DEFAULT_AGENT, DEFAULT_NAME, Organiser, seats_for
-from cardnight.table.party.party import Party, new_id, where_parties_are
-from cardnight.table.party.plan import PACES, Plan
-from cardnight.table.party.store import Store, default_path, unfinished_among
-from cardnight.table.party.store_file import StoreError
+from cardnight.storage import typed_path, write_atomically
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.draft import DEFAULT_NAME, names_of, require_good_names
+from cardnight.table.evening.open_game import OpenGame
+from cardnight.table.evening.organiser import DEFAULT_AGENT, Organiser
+from cardnight.table.evening.plan import PACES, Plan
+from cardnight.table.evening.state import HOST, Evening, StoredGame
+from cardnight.table.evening.store import Store, default_path
+from cardnight.table.evening.store_file import StoreError
 from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK
 from cardnight.table.web.launch import DEFAULT_PORT, needs_keys, serve
 from cardnight.validation import whole_number
@@ -31,6 +32,7 @@ from cardnight.validation import whole_number
 _BROWSER_FLAGS = ("lan", "host", "port", "no_browser")
 _GAME_FLAGS = ("game", "rules", "watch", "seat", "name", "people", "seed")
 _NEWEST = ""
+_RESUMABLE = 1000  # How many unfinished games --resume looks through, for one without guests.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -121,7 +123,8 @@ def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
     trained = next(filter(None, map(rules_of, arguments.vs or [])), None)
     rules = commandline.rules_from(arguments, trained)
     name = DEFAULT_NAME if arguments.name is None else arguments.name
-    names = [] if arguments.watch else [seat.name for seat in seats_for(arguments.people or [name])]
+    names = [] if arguments.watch else names_of(arguments.people or [name])
+    require_good_names(names)
     needed = len(names) + len(arguments.vs or [])
     if arguments.people and arguments.players is None and needed > rules.options.players:
         rules = commandline.rules_from(
@@ -130,38 +133,38 @@ def plan_from(arguments: argparse.Namespace, organiser: Organiser) -> Plan:
     players = rules.options.players
     if (free := players - len(names)) < 0:
         raise InputError(f"--people names {len(names)} people, but the table has {players} seats")
-    keys = [organiser.add_agent(agent, rules) for agent in arguments.vs or []]
-    if len(keys) > free:
-        raise InputError(f"--vs names {len(keys)} agents, but the table has room for {free}")
-    seats: list[str | None] = list(islice(cycle(keys or [DEFAULT_AGENT]), free))
+    agents = [organiser.add_agent(agent, rules) for agent in arguments.vs or []]
+    if len(agents) > free:
+        raise InputError(f"--vs names {len(agents)} agents, but the table has room for {free}")
+    seats: list[str | None] = list(islice(cycle(agents or [DEFAULT_AGENT]), free))
     first = whole_number("--seat", arguments.seat or 0, 0, free)
     seats[first:first] = [None] * len(names)
     straight = bool(arguments.vs or arguments.watch or arguments.people)
     return Plan(rules, tuple(seats), arguments.pace, straight, people=(*names,), lan=arguments.lan)
 
 
-def _resumed(arguments: argparse.Namespace, organiser: Organiser, store: Store) -> Party:
-    """The party to resume. `--vs` supplies any of its agents that are not in `runs/`."""
-    agents = arguments.vs or []
-    if arguments.resume != _NEWEST:
-        record = load_record(typed_path(arguments.resume))
-        party = Party(new_id(), organiser.resume(record, agents))
-    else:
-        has_guests = needs_keys(arguments.host or LOOPBACK, arguments.lan)
-        party = _last_unfinished(store, organiser, agents, has_guests)
-    party.pace = arguments.pace or party.pace
-    store.keep(party)
-    return party
+def _resumed(arguments: argparse.Namespace, dealer: Dealer) -> OpenGame:
+    """The game to resume. `--vs` supplies any of its agents that are not in `runs/`."""
+    is_file = arguments.resume != _NEWEST
+    stored = None if is_file else _last_unfinished(arguments, dealer.store)
+    record = stored.read() if stored else load_record(typed_path(arguments.resume))
+    for agent in arguments.vs or []:
+        dealer.organiser.add_agent(agent, record.rules)
+    opened = (stored and dealer.open(stored.id)) or dealer.resume(record)
+    opened.stored.pace = arguments.pace or opened.stored.pace
+    opened.bring_evening_here()
+    opened.keep()
+    return opened
 
 
-def _last_unfinished(store: Store, organiser: Organiser, agents: list[str], lan: bool) -> Party:
-    games = store.contents()[0]
-    for game_id, about in unfinished_among(games).items():
-        at = where_parties_are(games)[about["party"]]
-        if (lan or not (about["devices"] or games[at]["devices"])) and (
-            party := store.load(game_id, agents)
-        ):
-            return party if at == game_id else party.come_from(games[at], organiser)
+def _last_unfinished(arguments: argparse.Namespace, store: Store) -> StoredGame:
+    lan = needs_keys(arguments.host or LOOPBACK, arguments.lan)
+    for game in store.newest(StoredGame, "unfinished", _RESUMABLE):
+        evening = store.get(Evening, game.evening) or Evening()
+        players = (evening.players.get(id) for id in (*game.seats, *evening.seats))
+        if lan or all(player.screen == HOST for player in players if player):
+            return game
+    store.check()  # A store that cannot be used is the better reason.
     without = "" if lan else " that can be played without --lan"
     raise InputError(f"{store.path} holds no unfinished game{without}")
 
@@ -182,31 +185,22 @@ def _closing_as_at_ctrl_c() -> Iterator[None]:
 
 
 def _export(store: Store, folder: Path) -> None:
-    """A game always gets the same file name, so exporting again adds only the new games."""
     if not store.path.is_file():
         raise InputError(f"there is no store of games at {store.path}")
-    written = 0
-    for moved, text in store.finished():
-        try:
-            record = read_record(text, "a stored game")
-        except InputError as error:
-            print(f"Left out: {error}", file=sys.stderr)
-            continue
-        when = time.strftime("%Y-%m-%d-%H%M%S", time.gmtime(moved))
+    for game in (games := store.finished()):
         folder.mkdir(parents=True, exist_ok=True)
-        record.save(folder / f"game-{when}-{sha256(text).hexdigest()[:8]}.json")
-        written += 1
-    print(f"Wrote {counted(written, 'finished game')} to {folder}.")
+        write_atomically(folder / game.file_name, game.record)
+    print(f"Wrote {counted(len(games), 'finished game')} to {folder}.")
 
 
 def play(arguments: argparse.Namespace) -> None:
     _check_flags(arguments)
-    organiser = Organiser(arguments.seed)
-    store = Store(arguments.store or default_path(), organiser)
+    store, organiser = Store(arguments.store or default_path()), Organiser(arguments.seed)
+    dealer = Dealer(store, organiser)
     with _closing_as_at_ctrl_c():
         if arguments.export:
             return _export(store, arguments.export)
-        resumed = None if arguments.resume is None else _resumed(arguments, organiser, store)
+        resumed = None if arguments.resume is None else _resumed(arguments, dealer)
         plan = (
             _plan_under(resumed.game.rules, arguments)
             if resumed
@@ -216,11 +210,11 @@ def play(arguments: argparse.Namespace) -> None:
             # Imported here, since the browser's table does not need rich.
             from cardnight.table.terminal.session import play_in_terminal
 
-            return play_in_terminal(organiser, plan, arguments.save, store, resumed)
+            return play_in_terminal(dealer, plan, arguments.save, resumed)
         try:
             store.check()
         except StoreError as error:
             print(error, file=sys.stderr, flush=True)
         port = DEFAULT_PORT if arguments.port is None else arguments.port
         address = arguments.host or (EVERY_ADDRESS if arguments.lan else LOOPBACK)
-        serve(organiser, plan, address, port, not arguments.no_browser, store, resumed)
+        serve(dealer, plan, address, port, not arguments.no_browser, resumed)

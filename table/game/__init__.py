@@ -1,1 +1,1 @@
-"""One game among people and agents: whose move it is, and what each of them is told."""
+"""One game at the card table: its board, its players, what each is told, and the coach."""

@@ -1,6 +1,6 @@
 """What each person at a table has been told."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping
 
 from cardnight.table.presenters.onlooker import Onlooker
@@ -16,13 +16,15 @@ class Audience:
     def __init__(self, eyes: Mapping[int, Onlooker]) -> None:
         self.eyes = eyes
         self.logs = {seat: deque[str](maxlen=LOG_LINES) for seat in eyes}
+        self.logged = Counter[int]()  # How many lines each log has ever had.
         self._news: deque[tuple[int, dict[int, list[Shown]]]] = deque(maxlen=_STEPS_KEPT)
 
     def tell(self, version: int, events_for: Callable[[Onlooker], list[Shown]]) -> None:
         told = {seat: events_for(eyes) for seat, eyes in self.eyes.items()}
         self._news.append((version, told))
         for seat, events in told.items():
-            self.logs[seat].extend(each["text"] for each in events if each["text"])
+            self.logs[seat].extend(lines := [each["text"] for each in events if each["text"]])
+            self.logged[seat] += len(lines)
 
     def skip_ahead(self) -> None:
         """Leave all steps but the last to the log, so that no screen acts them out."""

@@ -1,14 +1,23 @@
 """Calling "Last card!" and catching those who forget: who has shouted, and when that counts."""
 
 import random
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+
+from msgspec import Struct
 
 from cardnight.errors import IllegalMoveError
-from cardnight.table.board import Board
+from cardnight.table.game.board import Board
 
 # For a call by someone who is safe, by whether they called in time. `None`: they have moved since.
 _NEEDLESS = {True: "Called already", False: "Too late, but safe", None: "No call is due now"}
+
+
+class Heard(Struct):
+    """The shouts that have been heard, but have not counted yet."""
+
+    called: bool = False
+    catchers: list[int] = []  # In the order that they shouted.
+    claimed: bool = False  # Someone has caught, but who?
 
 
 class Shouting:
@@ -23,7 +32,7 @@ class Shouting:
         self._attention = random.Random(f"lapses {seed}")
         # Whether a seat made the call that was due, until that seat's next move.
         self._was_in_time: dict[int, bool] = {}
-        self.forget()
+        self.heard = Heard()
 
     def note(self, action: int) -> None:
         """Follow a step that is about to be made."""
@@ -34,20 +43,6 @@ class Shouting:
 
     def new_round(self) -> None:
         self._was_in_time.clear()
-
-    def forget(self) -> None:
-        self.kept = {}
-
-    @property
-    def kept(self) -> Mapping[str, Any]:
-        """The shouts that have been heard but have not counted yet, as JSON-ready data."""
-        return {"called": self._called, "catchers": [*self._catchers], "claimed": self.claimed}
-
-    @kept.setter
-    def kept(self, shouts: Mapping[str, Any]) -> None:
-        self._called: bool = shouts.get("called", False)
-        self._catchers: list[int] = [*shouts.get("catchers", ())]  # In the order that they shouted.
-        self.claimed: bool = shouts.get("claimed", False)  # Someone has caught, but who?
 
     @property
     def open(self) -> int | None:
@@ -94,13 +89,13 @@ class Shouting:
         assert shouts
         if action == shouts.catch:
             if self._may_catch(seat):
-                if seat not in self._catchers:
-                    self._catchers.append(seat)
+                if seat not in self.heard.catchers:
+                    self.heard.catchers.append(seat)
                 return "Ready to catch…"
             if board.moves[-1:] == [action]:
                 return "Caught already"
         elif (self.open == action and seat == board.seat) or (is_choosing and self.call_early()):
-            self._called = True
+            self.heard.called = True
             return "Ready to call…"
         elif shouts.is_safe(board.state, seat):
             return _NEEDLESS[self._was_in_time.get(seat)]
@@ -115,13 +110,13 @@ class Shouting:
 
     def claim(self, seat: int) -> bool:
         """Note a catch whose maker is not known yet, if one by `seat` would count."""
-        self.claimed |= (allowed := self._may_catch(seat))
+        self.heard.claimed |= (allowed := self._may_catch(seat))
         return allowed
 
     def call_early(self) -> bool:
         """Keep a call for the move that is about to be made, if that move will need one."""
         allowed = self._may_call_early
-        self._called |= allowed
+        self.heard.called |= allowed
         return allowed
 
     @property
@@ -131,7 +126,7 @@ class Shouting:
     @property
     def reminder(self) -> str:
         """What the person to act is told of a call that is being kept."""
-        return " Your call is ready, for this move." * (self._called and self._may_call_early)
+        return " Your call is ready, for this move." * (self.heard.called and self._may_call_early)
 
     def require_none_open(self, action: int, seat: int) -> None:
         """Raise if the player whose turn it is tries another move while a shout is open."""
@@ -140,11 +135,11 @@ class Shouting:
 
     def kept_move(self) -> int | None:
         """The next action, if the shouts that have been kept decide it."""
-        if self.call_is_open and self._called:
+        if self.call_is_open and self.heard.called:
             return self.open
-        if self.catch_is_open and self._catchers:
+        if self.catch_is_open and self.heard.catchers:
             # The rules ask the seats in order, so those before the first catcher must pass.
-            return self.open if self._board.seat == self._catchers[0] else self.silence
+            return self.open if self._board.seat == self.heard.catchers[0] else self.silence
         return None
 
     def lapses(self, agent_name: str) -> bool:

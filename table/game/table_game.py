@@ -6,13 +6,14 @@ from dataclasses import replace
 from enum import StrEnum
 
 from cardnight.agents import Agent
+from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import MAX_MOVES, GameRecord, Seat
-from cardnight.errors import AgentError, IllegalMoveError, InputError, blamed_on, unknown
-from cardnight.table.board import Board, HandOver
-from cardnight.table.coach.coach import Coach
-from cardnight.table.coach.review import Review
+from cardnight.errors import AgentError, IllegalMoveError, blamed_on, unknown
 from cardnight.table.game.audience import LOG_LINES, Audience
-from cardnight.table.game.shouting import Shouting
+from cardnight.table.game.board import Board
+from cardnight.table.game.coach import Coach
+from cardnight.table.game.review import Review
+from cardnight.table.game.shouting import Heard, Shouting
 from cardnight.table.presenters.onlooker import NOBODY, Onlooker
 from cardnight.table.presenters.presenter import Presenter, Shown, event
 
@@ -37,7 +38,8 @@ class TableGame:
     A `seat` argument is the person who acts or looks, or `NOBODY` for a spectator. It defaults to
     `me`, which is the person's seat if the game has exactly one person.
 
-    A game with no agents that is not `live` is a replay: it can only be reviewed.
+    `agents` has a player for each seat that the record gives an agent. A replay has none, and can
+    only be reviewed.
     """
 
     def __init__(
@@ -45,18 +47,14 @@ class TableGame:
         start: GameRecord,
         agents: Mapping[int, Agent],
         coach: Coach,
-        live: bool = False,
+        is_replay: bool = False,
         notices: Sequence[Notice] = (),
-        hand_overs: Sequence[HandOver] = (),
     ) -> None:
-        self.rules, self.seats, self.people = start.rules, start.seats, start.people
-        self._start, self._agents, self.coach = start, dict(agents), coach
+        self.rules, self.people = start.rules, start.people
+        self._agents, self.coach, self.is_replay = dict(agents), coach, is_replay
         self._board = Board.of(start, open_hands=False)
-        self.hand_overs = self._board.hand_overs = [*hand_overs]
         self.presenter: Presenter = self._board.presenter
         self.me = self._board.eyes.me
-        self.is_replay = not (agents or live)
-        self.stand_ins: dict[int, str] = {}  # The agents that play for people, by seat.
         self.version = 0  # Counts changes, so that a move made on a stale view can be refused.
         eyes = {seat: Onlooker.of(start, seat) for seat in (*self.people, NOBODY)}
         self._audience = Audience(eyes)
@@ -116,13 +114,31 @@ class TableGame:
         return list(result["winners"]) if result else []
 
     @property
-    def standing(self) -> list[Shown]:
-        """How far each seat has got: its number of `cards` and, in a match, its `score`."""
+    def standing(self) -> list[str]:
+        """How far each seat has got, in words: its cards or, in a match, its score."""
         view = self._board.view()
-        return [
-            {"cards": len(hand), "score": view["scores"][seat] if view.get("target") else None}
-            for seat, hand in enumerate(view["hands"])
-        ]
+        if view.get("target"):
+            return [counted(score, "point") for score in view["scores"]]
+        return [counted(len(hand), "card") for hand in view["hands"]]
+
+    @property
+    def seats(self) -> list[Seat]:
+        """As at the deal, but each agent's seat has the agent that plays it now."""
+        seats = enumerate(self._board.record.seats)
+        return [replace(seat, agent=self.agent_in(n)) if seat.agent else seat for n, seat in seats]
+
+    def agent_in(self, seat: int) -> str | None:
+        """The label of the agent that plays this seat now, or `None` if its person does."""
+        return self._board.record.agent_in(seat)
+
+    @property
+    def last_move(self) -> int | None:
+        """Where the record has the last move that can be taken back: that of a person alone."""
+        board, me = self._board, self.me
+        if self.is_replay or me is None or self.playing != [me]:
+            return None
+        asked = (made for made in reversed(range(len(board.moves))) if board.asked[made] == me)
+        return next((made for made in asked if not board.record.agent_in(me, made)), None)
 
     @property
     def turn(self) -> int | None:
@@ -162,8 +178,8 @@ class TableGame:
             waiting = Waiting.OTHER
         choices = board.legal if waiting is Waiting.PERSON else []
         view = board.view(self._audience.eyes[seat])
-        if seat in self.stand_ins and view["prompt"]:
-            view["prompt"] = f"{self.stand_ins[seat]} is playing for you"
+        if board.has_stand_in(seat) and view["prompt"]:
+            view["prompt"] = f"{self.agent_in(seat)} is playing for you"
         elif choices:
             view["prompt"] += self.shouting.reminder
         return {
@@ -172,7 +188,9 @@ class TableGame:
             "waiting": waiting.value,
             "choices": [board.choice(action) for action in choices],
             "may_skip": self.may_skip,
+            "may_take_back": seat == self.me and self.last_move is not None,
             "log": list(self._audience.logs[seat]),
+            "logged": self._audience.logged[seat],
         }
 
     def events_since(self, version: int, seat: int | None = None) -> list[Shown]:
@@ -215,8 +233,8 @@ class TableGame:
     def _require_playing(self, seat: int) -> None:
         if self.waiting in (Waiting.NOTHING, Waiting.NEXT_ROUND):
             raise IllegalMoveError("The round is over.")
-        if seat in self.stand_ins:
-            raise IllegalMoveError(f"{self.stand_ins[seat]} is playing for you.")
+        if self._board.has_stand_in(seat):
+            raise IllegalMoveError(f"{self.agent_in(seat)} is playing for you.")
         if seat not in self.people:
             raise IllegalMoveError("It is not your turn.")
 
@@ -245,25 +263,11 @@ class TableGame:
             self.go_on()
         self._audience.skip_ahead()
 
-    def hand_over(
-        self, seat: int, agent: Agent | None, label: str = "", quietly: bool = False
-    ) -> None:
+    def hand_over(self, seat: int, agent: Agent | None, label: str | None) -> None:
         """Let an agent play a seat from now on or, with `None`, its person again."""
-        name = self.seats[seat].name
-        if agent is None and seat not in self.people:
-            raise InputError(f"{name}'s seat is an agent's, and needs one")
-        if agent is None:
-            self._agents.pop(seat, None)
-            self.stand_ins.pop(seat, None)
-        elif seat in self.people:
-            self._agents[seat], self.stand_ins[seat] = agent, label
-        else:
-            self._agents[seat] = agent
-            self.seats = (*self.seats[:seat], Seat(name, label), *self.seats[seat + 1 :])
-        if (seat in self.stand_ins) != self._board.has_stand_in(seat):
-            self.hand_overs.append((len(self._board.moves), seat, seat in self.stand_ins))
-        if not quietly:
-            self.announce(f"{label} plays for {name}." if agent else f"{name} has the seat back.")
+        self._board.record = self.record().handed_over(seat, label)
+        self._agents.pop(seat, None)
+        self._agents |= {seat: agent} if agent else {}
 
     # What happens by itself
 
@@ -319,7 +323,7 @@ class TableGame:
         # A chance to catch is everyone's, so it interrupts the turn.
         self.turns_ended += self.turn != turn or self.shouting.catch_is_open
         if self.turn != turn or (shout and not self.shouting.open):
-            self.shouting.forget()
+            self.shouting.heard = Heard()
 
     # Looking back
 
@@ -329,7 +333,7 @@ class TableGame:
 
     def record(self) -> GameRecord:
         """The game so far. Its seed reveals every card, even those of rounds to come."""
-        return replace(self._start, seats=self.seats, moves=tuple(self._board.moves))
+        return replace(self._board.record, moves=tuple(self._board.moves))
 
     @property
     def finished_rounds(self) -> int:

@@ -97,7 +97,7 @@ class Presenter(ABC):
         lines = [RuleLine(HOW_TO_PLAY, text) for text in self.wording.how_to_play]
         by_heading: dict[str, list[Shown]] = {}
         for line in [*lines, *self.rules_in_force()]:
-            by_heading.setdefault(line.heading, []).append({"text": line, "cards": line.cards})
+            by_heading.setdefault(line.heading, []).append({"text": str(line), "cards": line.cards})
         groups = [{"heading": heading, "lines": lines} for heading, lines in by_heading.items()]
         return {"groups": groups, "signs": self.signs}
 

@@ -8,7 +8,10 @@ from cardnight.table.presenters.presenter import Shown
 from cardnight.table.terminal.screen import Screen
 
 
-def step_through(game: TableGame, number: int, screen: Screen, ask: Callable[[], str]) -> None:
+def step_through(
+    game: TableGame, number: int, screen: Screen, ask: Callable[[], str]
+) -> int | None:
+    """Returns the step to play on from, if the person asks for that."""
     review, step = game.review(number), 0
     screen.say(review.summary())
     while review.unjudged:
@@ -18,7 +21,10 @@ def step_through(game: TableGame, number: int, screen: Screen, ask: Callable[[],
             screen.say(f"  Move {at + 1}: {mark['text']}", "magenta")
         if not review.unjudged:
             screen.say(review.summary(), "bold")
-    screen.say("Enter: next move, b: back, m: next mark, done: leave the review", "dim")
+    screen.say(
+        "Enter: next move, b: back, m: next mark, play: play on from here, done: leave the review",
+        "dim",
+    )
     while step <= review.steps:
         _show_frame(game, screen, review.frame(step), review.steps)
         later_marks = (mark for mark in review.marks if mark > step)
@@ -29,8 +35,11 @@ def step_through(game: TableGame, number: int, screen: Screen, ask: Callable[[],
             "done": review.steps + 1,
         }
         while (word := ask().lower()) not in steps:
-            screen.say("Press Enter, or type b, m or done.", "yellow")
+            if word in ("p", "play", "play on", "play on from here"):
+                return step
+            screen.say("Press Enter, or type b, m, play or done.", "yellow")
         step = steps[word]
+    return None
 
 
 def _show_frame(game: TableGame, screen: Screen, frame: Shown, steps: int) -> None:

@@ -3,20 +3,21 @@
 import io
 import sys
 import time
-from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from rich.console import Console
 
-from cardnight.errors import InputError
+from cardnight.errors import IllegalMoveError, InputError
 from cardnight.storage import typed_path
-from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.party import DEFAULT_PACE, HOST, Party, new_id
-from cardnight.table.party.plan import PACES, Plan
-from cardnight.table.party.store import Store
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.open_game import NOTHING_TO_TAKE_BACK, OpenGame
+from cardnight.table.evening.plan import DEFAULT_PACE, PACES, Plan
+from cardnight.table.evening.state import HOST
+from cardnight.table.evening.store import OvertakenError
+from cardnight.table.game.table_game import TableGame, Waiting
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
 from cardnight.table.terminal.reviewing import replay, step_through
@@ -25,9 +26,11 @@ from cardnight.table.terminal.typed import read_move, unquoted
 
 _RECALLED = 6  # Lines of the log to repeat after a resume, or after the screen is wiped.
 _QUIT = ("quit", "q", "exit")
+_TAKE_BACK = ("undo", "take back")
 _COMMANDS = {
     "1, 2, 3": "a move from the menu",
     "hint": "what the coach would do",
+    "undo": "take your last move back, if you play alone against agents",
     "slow, normal, fast": "the pace of the other players",
     "help, quit": "this list; leave the table",
 }
@@ -37,96 +40,105 @@ class _Leaving(Exception):
     """The person typed quit, or the input ended."""
 
 
+class _TakingBack(Exception):
+    """The person typed undo."""
+
+
 def play_in_terminal(
-    organiser: Organiser,
-    plan: Plan,
-    save_to: Path | None = None,
-    store: Store | None = None,
-    resumed: Party | None = None,
+    dealer: Dealer, plan: Plan, save_to: Path | None = None, resumed: OpenGame | None = None
 ) -> None:
     """Play until the user leaves. With `save_to`, the last game is saved however it ends."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     screen = Screen(Console(highlight=False))
     pace = plan.pace or (DEFAULT_PACE if screen.console.is_terminal else "instant")
-    terminal = None
-    try:
-        if plan.replay:
-            return replay(organiser.replay(plan.replay, plan.coach), screen, PACES[pace])
-        party = resumed or Party(new_id(), organiser.new_game(plan.rules, plan.lineup, plan.people))
-        while True:
-            terminal = _Terminal(party, screen, terminal.pace if terminal else pace, store)
-            terminal.play()
-            party = party.again(organiser).come_from(party.about(), organiser)
-    except _Leaving:
-        pass
-    except KeyboardInterrupt:
-        screen.say("")
-    finally:
-        if terminal and save_to:
-            terminal.game.record().save(save_to)
-            screen.say(f"Saved to {save_to}.")
-    if terminal and store and party.unsaved:
-        store.keep(party)
-    if terminal and party.unsaved and not save_to:
-        screen.say(party.loss_in_words(), "yellow")
-    elif terminal and store and not (terminal.game.finished or party.unsaved):
+    if plan.replay:
+        with suppress(KeyboardInterrupt):
+            replay(dealer.organiser.replay(plan.replay, plan.coach), screen, PACES[pace])
+        return
+    opened, terminal = resumed or dealer.deal(plan.draft()), None
+    with dealer.store.in_use():
+        try:
+            while True:
+                terminal = _Terminal(dealer, opened, screen, terminal.pace if terminal else pace)
+                opened = terminal.play()
+        except _Leaving:
+            pass
+        except KeyboardInterrupt:
+            screen.say("")
+        finally:
+            if save_to:
+                opened.game.record().save(save_to)
+                screen.say(f"Saved to {save_to}.")
+    if not (opened.game.finished or opened.unsaved):
         screen.say("The game is kept: --resume plays on.")
     screen.say("Goodbye!")
 
 
 class _Terminal:
-    def __init__(self, party: Party, screen: Screen, pace: str, store: Store | None = None) -> None:
-        self.game, self.screen, self.pace = party.game, screen, pace
-        self._party, self._store = party, store
-        self._seat = party.shown_to(HOST)  # Whose cards may be on the screen.
+    def __init__(self, dealer: Dealer, opened: OpenGame, screen: Screen, pace: str) -> None:
+        self._dealer, self._opened, self.screen, self.pace = dealer, opened, screen, pace
+        self._seat = opened.shown_to(HOST)  # Whose cards may be on the screen.
         self._told = self.game.version if self.game.is_resumed else -1
+        self._unsaved: str | None = None
 
-    def play(self) -> None:
-        """Play one game. Returns if the people want another, and raises `_Leaving` if not."""
-        game = self.game
-        self.screen.say(str(game.rules), "bold")
-        for line in game.rules_in_words():
+    @property
+    def game(self) -> TableGame:
+        return self._opened.game
+
+    def play(self) -> OpenGame:
+        """Play one game. Returns the next that the people want, or else raises `_Leaving`."""
+        self.screen.say(str(self.game.rules), "bold")
+        for line in self.game.rules_in_words():
             self.screen.say(line, "dim")
-        if game.people:
+        if self.game.people:
             self.screen.say("Type help to see what you can type.", "dim")
-        if game.is_resumed:
+        if self.game.is_resumed:
             self._recall()
-        self._tell()
         while True:
-            self._change_places()
-            if game.waiting is Waiting.PERSON:
-                self._take_turn()
-            elif game.waiting is Waiting.NEXT_ROUND:
-                self._after_round(["next round", "review", "save", "quit"])
-                game.next_round()
-                self._tell()
-            elif game.waiting is Waiting.NOTHING:
-                self._after_round(["quit", "review", "save", "play again"])
-                return
-            else:
-                self._go_on()
+            try:
+                if following := self._step():
+                    return following
+            except _TakingBack:
+                self._opened.take_back(HOST)
+            except OvertakenError as error:
+                self.screen.say(f"{error} This is how it stands now.", "yellow")
+                self._seat = self._seat if len(self.game.people) == 1 else NOBODY
+                self._told = self.game.version
+                self._recall()
+
+    def _step(self) -> OpenGame | None:
+        self._tell()
+        self._change_places()
+        if self.game.waiting is Waiting.PERSON:
+            self._take_turn()
+        elif self.game.waiting is Waiting.NEXT_ROUND:
+            return self._after_round(["next round", "review", "save", "quit"])
+        elif self.game.waiting is Waiting.NOTHING:
+            return self._after_round(["quit", "review", "save", "play again"])
+        else:
+            self._go_on()
+        return None
 
     def _tell(self) -> list[Shown]:
         """Store the game, and then say what has happened in it."""
-        if self._store:
-            known, self._party.moved = self._party.unsaved, time.time()
-            self._store.keep(self._party)
-            if self._party.unsaved not in (None, known):
-                self.screen.say(f"{self._party.unsaved} The game goes on.", "yellow")
+        self._opened.keep()
+        known, self._unsaved = self._unsaved, self._opened.unsaved
+        if self._unsaved not in (None, known):
+            self.screen.say(f"{self._unsaved} The game goes on.", "yellow")
         events, self._told = self.game.events_since(self._told, self._seat), self.game.version
         self.screen.events(events)
         return events
 
     def _change_places(self) -> None:
         """On a shared screen, hide the last person's cards, and wait for the next person."""
-        game, party = self.game, self._party
-        if self._seat != party.shown_to(HOST):
+        game, opened = self.game, self._opened
+        if self._seat != opened.shown_to(HOST):
             self._hide_cards()
-        if (seat := party.behind_curtain(HOST)) is not None:
+        if (seat := opened.behind_curtain(HOST)) is not None:
             name = game.seats[seat].name
             self._ask_for_enter(f"{name}'s turn. Press Enter when only {name} is looking.")
-            party.begin_turn()
+            opened.begin_turn()
             self._seat = seat
 
     def _hide_cards(self) -> None:
@@ -134,7 +146,7 @@ class _Terminal:
             self._ask_for_enter("Press Enter to hide your cards.")
             self.screen.wipe()
             self._seat = NOBODY
-            self._party.hide_cards()
+            self._opened.hide_cards()
             self._recall()
 
     def _recall(self) -> None:
@@ -177,7 +189,7 @@ class _Terminal:
                 self.screen.say("Press Enter to go on, or type help.", "yellow")
                 continue
             try:
-                self._party.play(HOST, "catch", self._ask_who_caught())
+                self._opened.play(HOST, "catch", self._ask_who_caught())
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
             else:
@@ -185,9 +197,9 @@ class _Terminal:
                 return
 
     def _ask_who_caught(self) -> int | None:
-        if not self._party.claim_catch(HOST):
+        if not self._opened.claim_catch(HOST):
             return None
-        catchers = self._party.catchers(HOST)
+        catchers = self._opened.catchers(HOST)
         names = [self.game.seats[seat].name for seat in catchers]
         answers = {name.casefold(): seat for name, seat in zip(names, catchers, strict=True)}
         answers |= {str(number): seat for number, seat in enumerate(catchers, 1)}
@@ -209,6 +221,8 @@ class _Terminal:
                     self.screen.hint(game.hint(self._seat))
                 elif line:
                     self._move(line, view)
+            except OvertakenError:
+                raise
             except InputError as refusal:
                 self.screen.say(str(refusal), "yellow")
 
@@ -234,6 +248,10 @@ class _Terminal:
                 raise _Leaving
             if word in ("help", "?"):
                 self._help()
+            elif word in _TAKE_BACK:
+                if self.game.last_move is not None:
+                    raise _TakingBack
+                self.screen.say(NOTHING_TO_TAKE_BACK, "yellow")
             elif word in PACES:
                 self.pace = word
                 self.screen.say(f"The pace is now {word}.")
@@ -246,11 +264,11 @@ class _Terminal:
         for typed, meaning in {**self.game.presenter.commands, **_COMMANDS}.items():
             self.screen.say(f"  {typed:<20}{meaning}", "cyan")
 
-    def _after_round(self, menu: Sequence[str]) -> None:
-        """Returns when the person wants to go on playing."""
+    def _after_round(self, menu: Sequence[str]) -> OpenGame | None:
+        """Returns when the person wants to go on playing: in this game, or in the one given."""
         self._show(self.game.view())
-        if self.game.finished and self._party.arrival:
-            wins = Counter(self._party.tally).most_common()
+        if self.game.finished and self._opened.evening.wins.keys() - {self._opened.id}:
+            wins = self._opened.evening.tally
             self.screen.say(f"Wins so far: {', '.join(f'{name} {n}' for name, n in wins)}.", "bold")
         while True:
             self.screen.menu(menu)
@@ -262,13 +280,27 @@ class _Terminal:
             if choice == "quit":
                 raise _Leaving
             if choice == "review":
-                step_through(self.game, self.game.finished_rounds, self.screen, self._ask)
+                if following := self._review():
+                    return following
             elif choice == "save":
                 self._save(unquoted(rest.strip()))
+            elif choice == "play again" and choice in menu:
+                self._opened.refresh()
+                return self._dealer.again(self._opened)
             elif choice in menu:
-                return
+                self.game.next_round()
+                return None
             else:
                 self.screen.say("Type a number from the menu.", "yellow")
+
+    def _review(self) -> OpenGame | None:
+        number = self.game.finished_rounds
+        step = step_through(self.game, number, self.screen, self._ask)
+        try:
+            return None if step is None else self._dealer.play_on_from(self._opened, number, step)
+        except IllegalMoveError as refusal:
+            self.screen.say(str(refusal), "yellow")
+            return None
 
     def _save(self, name: str) -> None:
         stamp = f"{self.game.rules.game.name}-{datetime.now():%Y%m%d-%H%M%S}.json"

@@ -3,16 +3,18 @@
 import ipaddress
 import re
 import socket
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardnight.envs.records import json_object
 from cardnight.errors import InputError
+
+T = TypeVar("T")
 
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 MAX_BODY_BYTES = 16_000
@@ -100,9 +102,12 @@ async def limited_body(request: Request, limit: int) -> bytes:
     return body
 
 
-async def fields_of(request: Request) -> dict[str, Any]:
-    body = await limited_body(request, MAX_BODY_BYTES)
+async def body_as(kind: type[T], request: Request) -> T:
     try:
-        return json_object(body)
-    except InputError as error:
+        return msgspec.json.decode(await limited_body(request, MAX_BODY_BYTES), type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"cannot read the request: {error}") from None
+
+
+def reply(shown: object) -> Response:
+    return Response(msgspec.json.encode(shown), media_type="application/json")

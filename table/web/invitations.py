@@ -7,14 +7,17 @@ from hashlib import sha256
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardnight.table.party.party import HOST
+from cardnight.table.evening.state import HOST
 from cardnight.table.web.network import reachable_urls
 
 _COOKIE_SECONDS = 365 * 24 * 3600
 _UNINVITED = "This table is by invitation. Ask its host for the link, or scan its code."
+_FOR_A_STRANGER = f"""<!doctype html><html lang="en"><title>cardnight</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<h1>cardnight</h1><h2>{_UNINVITED}</h2>"""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ def _same(given: str, secret: str) -> bool:
 
 
 class InvitedOnly:
-    """Sets `request.state.visitor`, and refuses strangers. With no `keys`, everyone is the host.
+    """Sets `request.state.screen`, and refuses strangers. With no `keys`, everyone is the host.
 
     Opening the front page with a key in its URL sets a cookie. A guest's cookie is the invitation
     key plus a new secret for that device, which identifies the guest and so holds their seats.
@@ -42,15 +45,15 @@ class InvitedOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        visitor, cookie = self._identify(Request(scope), self._keys) if self._keys else (HOST, None)
-        scope["state"] = {"visitor": visitor}
+        screen, cookie = self._identify(Request(scope), self._keys) if self._keys else (HOST, None)
+        scope["state"] = {"screen": screen}
 
         async def send_with_cookie(message: Message) -> None:
             if cookie and message["type"] == "http.response.start":
                 MutableHeaders(scope=message).append("Set-Cookie", cookie)
             await send(message)
 
-        app = self._app if visitor else _refusal(scope["path"])
+        app = self._app if screen else _refusal(scope["path"])
         await app(scope, receive, send_with_cookie)
 
     @staticmethod
@@ -58,12 +61,12 @@ class InvitedOnly:
         # Cookies are shared by all ports, so each card table on this machine needs its own name.
         name = f"cardnight-{sha256(keys.invitation.encode()).hexdigest()[:8]}"
 
-        def visitor_with(value: str) -> str | None:
+        def screen_with(value: str) -> str | None:
             invitation, _, device = value.partition(".")
             is_guest = _same(invitation, keys.invitation) and len(device) > len(HOST)
             return HOST if _same(value, keys.host) else device if is_guest else None
 
-        known, query = visitor_with(request.cookies.get(name, "")), request.query_params
+        known, query = screen_with(request.cookies.get(name, "")), request.query_params
         if request.scope["path"] == "/" and _same(query.get("key", ""), keys.host):
             earned = keys.host
         elif request.scope["path"] != "/" or known:
@@ -73,17 +76,17 @@ class InvitedOnly:
         else:
             return None, None
         cookie = f"{name}={earned}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-        return visitor_with(earned), cookie
+        return screen_with(earned), cookie
 
 
 def _refusal(path: str) -> Response:
     if path.startswith("/api/"):
         return JSONResponse({"error": _UNINVITED}, 403)
-    return PlainTextResponse(_UNINVITED, 403)
+    return HTMLResponse(_FOR_A_STRANGER, 403)
 
 
 def require_host(request: Request) -> None:
-    if request.state.visitor != HOST:
+    if request.state.screen != HOST:
         raise HTTPException(403, "Only the host can do that.")
 
 

@@ -15,13 +15,12 @@ from cardnight.agents import agent_names, load_agent
 from cardnight.agents.costs import chances_of
 from cardnight.agents.loading import CHAMPION, SEARCH
 from cardnight.envs.games import GAMES, Rules
+from cardnight.envs.records import GameRecord, Seat
 from cardnight.errors import InputError
-from cardnight.table.board import Board
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.party import Party, new_id
-from cardnight.table.party.plan import Plan
-from cardnight.table.party.store import Store
-from cardnight.table.presenters.onlooker import Onlooker
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.open_game import OpenGame
+from cardnight.table.evening.plan import Plan
+from cardnight.table.game.board import Board
 from cardnight.table.web.guards import EVERY_ADDRESS, LOOPBACK, is_every_address, is_loopback
 from cardnight.table.web.invitations import Keys, invitations
 from cardnight.table.web.lobby_api import WARM_UP
@@ -91,24 +90,23 @@ def _directions(address: str, port: int, keys: Keys) -> list[str]:
 
 
 def serve(
-    organiser: Organiser,
+    dealer: Dealer,
     plan: Plan,
     address: str,
     port: int,
     open_browser: bool,
-    store: Store | None = None,
-    resumed: Party | None = None,
+    resumed: OpenGame | None,
 ) -> None:
     """Serve until Ctrl-C. With `resumed`, the printed URL opens that game."""
-    listener, room, keys = listen(address, port), Room(store=store), None
+    listener, room, keys = listen(address, port), Room(dealer), None
     port = listener.getsockname()[1]
     url = _own_url(address, port)
     if needs_keys(address, plan.lan):
-        keys = Keys(*(store.secret(name) if store else new_id() for name in ("host", "invitation")))
+        keys = Keys(*map(dealer.store.secret, ("host", "invitation")))
         url += f"?key={keys.host}"
     if resumed:
-        url += f"#game={room.open(resumed).id}"
-    app = new_app(organiser, plan, address, room, keys)
+        url += f"#game={room.open(resumed).opened.id}"
+    app = new_app(room, plan, address, keys)
     config = uvicorn.Config(
         app,
         log_level="warning",
@@ -118,7 +116,7 @@ def serve(
         timeout_keep_alive=_IDLE_SECONDS,
     )
     warming = threading.Thread(target=_warm_up, args=(plan.rules,), daemon=True, name=WARM_UP)
-    with contextlib.suppress(KeyboardInterrupt):
+    with dealer.store.in_use(), contextlib.suppress(KeyboardInterrupt):
         print(f"The card table is at {url} (Ctrl-C closes it)", flush=True)
         for line in _directions(address, port, keys) if keys else ():
             print(line, flush=True)
@@ -126,11 +124,9 @@ def serve(
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         warming.start()
         _Server(config).run([listener])
-    for lost in room.store_the_rest():
-        print(lost.loss_in_words(), file=sys.stderr, flush=True)
     print("The table is closed.", flush=True)
     # Neither Numba, as it compiles, nor a slow agent can be interrupted or safely torn down.
-    if warming.is_alive() or room.is_busy:
+    if warming.is_alive() or any(each.is_changing for each in room.channels):
         sys.stderr.flush()
         os._exit(0)
 
@@ -141,7 +137,9 @@ def _warm_up(first: Rules) -> None:
     everyone = [(name, game) for game in games for name in reversed(agent_names(game))]
     for name, game in sorted(everyone, key=lambda each: each[0] == SEARCH):  # It takes longest.
         rules = Rules(game, game.options())
-        board = Board(rules, 0, Onlooker(("Anyone",) * rules.options.players, None, True))
+        board = Board.of(
+            GameRecord(rules, 0, (Seat("Anyone", name),) * rules.options.players), True
+        )
         while len(board.legal) == 1:
             board.step(board.legal[0])
         agent, seen = load_agent(name, rules), board.observation()

@@ -12,10 +12,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cardnight.errors import AgentError, InputError
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
-from cardnight.table.party.store import OvertakenError
-from cardnight.table.party.store_file import StoreError
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.store import OvertakenError
+from cardnight.table.evening.store_file import StoreError
 from cardnight.table.web.game_api import GameApi
 from cardnight.table.web.guards import LOOPBACK, OwnPagesOnly
 from cardnight.table.web.invitations import InvitedOnly, Keys
@@ -28,26 +27,21 @@ _STATUS = {InputError: 400, ClientDisconnect: 400, OvertakenError: 409, AgentErr
 _STATUS |= {StoreError: 503}
 
 
-def new_app(
-    organiser: Organiser,
-    plan: Plan,
-    address: str = LOOPBACK,
-    room: Room | None = None,
-    keys: Keys | None = None,
-) -> Starlette:
+def new_app(room: Room, plan: Plan, address: str = LOOPBACK, keys: Keys | None = None) -> Starlette:
     """With `keys`, the app serves only visitors who have one of them, and can seat guests."""
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain.
     mimetypes.add_type("text/css", ".css")
-    room = room or Room()
-    lobby, game = LobbyApi(organiser, plan, room, address, keys), GameApi(organiser, room)
+    lobby, game = LobbyApi(room, plan, address, keys), GameApi(room)
     routes = [
         Route("/", lambda _: FileResponse(_STATIC / "index.html")),
         Mount("/static", StaticFiles(directory=_STATIC)),
         Route("/api/ping", lobby.ping),
         Route("/api/lobby", lobby.lobby),
         Route("/api/setup", lobby.setup),
-        Route("/api/rules", lobby.rule_book, methods=["POST"]),
-        Route("/api/names", lobby.check_names, methods=["POST"]),
+        Route("/api/form", lobby.form, methods=["POST"]),
+        Route("/api/rule-sets", lobby.keep_rules, methods=["POST"]),
+        Route("/api/rule-sets/{id}/forget", lobby.forget_rules, methods=["POST"]),
+        Route("/api/network", lobby.network),
         Route("/api/invitation/{number:int}", lobby.invitation),
         Route("/api/games", lobby.new_game, methods=["POST"]),
         Route("/api/replays", lobby.new_replay, methods=["POST"]),
@@ -67,9 +61,11 @@ def new_app(
         Route("/api/games/{id}/pace", game.pace, methods=["POST"]),
         Route("/api/games/{id}/again", game.again, methods=["POST"]),
         Route("/api/games/{id}/play-on", game.play_on, methods=["POST"]),
+        Route("/api/games/{id}/from/{round:int}/{step:int}", game.play_on_from, methods=["POST"]),
+        Route("/api/games/{id}/agents", game.agents),
         Route("/api/games/{id}/resume", game.resume, methods=["POST"]),
         Route("/api/games/{id}/record", game.record),
-        Route("/api/games/{id}/leave", game.leave, methods=["POST"]),
+        Route("/api/games/{id}/end", game.end, methods=["POST"]),
     ]
     return Starlette(
         routes=routes,

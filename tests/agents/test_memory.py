@@ -9,10 +9,11 @@ from helpers.card_table import NO_RUNS, eights, next_move
 
 from cardnight.agents import load_agent
 from cardnight.envs import crazy_eights_v0, old_maid_v0
+from cardnight.envs.records import Seat
 from cardnight.errors import InputError
 from cardnight.evaluation import Contest, Workers
+from cardnight.table.evening.organiser import Organiser
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
 
 ASKED = []  # A list of observations for each player that has been made.
 
@@ -103,8 +104,8 @@ def test_an_opponent_starts_afresh_in_each_episode(tables):
 
 def game_against(agent, seed, person=True):
     organiser, rules = Organiser(seed, NO_RUNS), eights()
-    key = organiser.add_agent(agent, rules)
-    return organiser.new_game(rules, [None if person else key, key])
+    label = organiser.add_agent(agent, rules)
+    return organiser.new_game(rules, [Seat("A", None if person else label), Seat("B", label)])
 
 
 def test_the_table_asks_each_player_what_an_env_would(monkeypatch):
@@ -125,9 +126,8 @@ def test_a_player_who_takes_over_is_first_asked_about_the_seats_earlier_choices(
         next_move(whole)
     expected, record = as_a_set(ASKED), whole.record()
     ASKED.clear()
-    game = Organiser(0, NO_RUNS).play_on(
-        replace(record, moves=record.moves[:9]), ["random:Diarist"]
-    )
+    (organiser := Organiser(0, NO_RUNS)).add_agent("random:Diarist", record.rules)
+    game = organiser.play_on(replace(record, moves=record.moves[:9]))
     while game.waiting is not Waiting.NOTHING:
         next_move(game)
     assert (as_a_set(ASKED), game.record()) == (expected, record)

@@ -4,13 +4,12 @@ from itertools import count
 
 import pytest
 from helpers.browser import CHROMIUMS, DESKTOP, OFFLINE_FLAGS, PHONE, new_device, program
-from helpers.card_table import NO_RUNS, eights, serving
+from helpers.card_table import NO_RUNS, ScriptedRoom, eights, new_dealer, serving
 from playwright.sync_api import sync_playwright
 
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
-from cardnight.table.web import open_game
-from cardnight.table.web.room import Room
+from cardnight.table.evening.organiser import Organiser
+from cardnight.table.evening.plan import Plan
+from cardnight.table.web import channel
 
 
 @pytest.fixture(scope="session")
@@ -27,14 +26,15 @@ def browser(playwright):
 
 
 @pytest.fixture(scope="module")
-def room():
-    return Room(limit=1000)
+def room(organiser):
+    return ScriptedRoom(organiser=organiser)
 
 
 @pytest.fixture(autouse=True)
-def no_earlier_party(room):
+def no_earlier_evening(room):
     """The start screen would carry on with the last test's people and rules."""
-    room._games.clear()
+    room.restart()
+    room.dealer.store.path = new_dealer().store.path
 
 
 @pytest.fixture(scope="module")
@@ -50,12 +50,12 @@ def next_seed(organiser):
 
 @pytest.fixture
 def moments_last(monkeypatch):
-    return lambda seconds: monkeypatch.setattr(open_game, "SHORTEST_MOMENT", seconds)
+    return lambda seconds: monkeypatch.setattr(channel, "SHORTEST_MOMENT", seconds)
 
 
 @pytest.fixture(scope="module")
-def address(organiser, room):
-    with serving(organiser, Plan(eights(), (None, "champion"), pace="instant"), room) as address:
+def address(room):
+    with serving(room, Plan(eights(), (None, "champion"), pace="instant")) as address:
         yield address
 
 
@@ -67,7 +67,7 @@ def tabs(browser):
 
 def in_use(page):
     yield page
-    page.evaluate("() => { try { localStorage.clear() } catch {} }")
+    page.evaluate("() => { try { localStorage.clear(), sessionStorage.clear() } catch {} }")
     page.goto("about:blank")
     faults, page.faults = page.faults, []
     assert faults == []

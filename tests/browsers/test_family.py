@@ -31,12 +31,9 @@ from helpers.browser import (
     take_a_step,
     unfold,
 )
-from helpers.card_table import NO_RUNS, assert_no_secret_in, at_table, cards_named
+from helpers.card_table import assert_no_secret_in, at_table, cards_named, new_dealer
 from helpers.deals import CrazyEights
 from playwright.sync_api import expect
-
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.store import Store
 
 PLAY = Path(__file__).parents[2] / "play.py"
 LAPTOP, OTHER_DEVICE = "192.168.77.1", "192.168.77.2"
@@ -46,10 +43,8 @@ def assert_sent_no_secret(page, record, seats):
     sent = [json.loads(text) for text in page.evaluate("sent")]
     assert_no_secret_in([each for each in sent if "view" in each], record, seats)
     # The rest is pings, the start screen's rules, and lists that name every card or none.
-    rest = [each | {"cards": 0} for each in sent if "view" not in each]
-    assert not cards_named(
-        [each for each in rest if each.keys() != {"groups", "signs", "implied", "cards"}]
-    )
+    rest = [each | {"cards": 0} if "host" in each else each for each in sent if "view" not in each]
+    assert not cards_named([each for each in rest if "draft" not in each])
 
 
 def test_a_curtain_hides_each_hand_from_the_next_person(phone, sit):
@@ -99,7 +94,7 @@ def test_two_people_at_one_screen_play_a_whole_game(desktop, address, room, next
     desktop.get_by_label("Hand size").fill("3")
     press(desktop, "Play")
     play_to_the_end(desktop)
-    record = room.find(game_id(desktop)).game.record()
+    record = room.game(game_id(desktop)).record()
     assert [seat.name for seat in record.seats] == ["Player 1", "Fox", "Zoë 👩‍🚀"]
     assert_sent_no_secret(desktop, record, [0, 2])
 
@@ -177,7 +172,7 @@ def test_a_family_plays_on_three_devices_and_finishes_after_a_kill(
             expect(page.get_by_text("The table is not answering.")).to_be_hidden()
         play_on_all(*pages)
         first = game_id(laptop)
-        record = Store(store, Organiser(0, NO_RUNS)).load(first).game.record()
+        record = new_dealer(store).open(first).game.record()
         for seat, page in enumerate(pages):
             expect(page.locator(".result")).to_contain_text(re.compile("the match!|Old Maid!"))
             assert_sent_no_secret(page, record, [seat])
@@ -265,6 +260,42 @@ def test_a_whole_evening(browser, far_browser, tmp_path):
         expect(phone.get_by_role("group", name="Ben")).to_contain_text("stand-in")
         assert phone.evaluate("history.length") == steps_back
         for page in pages:
+            forgive(page, "Failed to load")
+            assert page.faults == []
+            page.context.close()
+
+
+def test_a_phone_that_drops_off_the_network_is_away_and_comes_back_to_its_seat(
+    browser, far_browser, tmp_path
+):
+    def neighbour(words):
+        subprocess.run(f"ip neighbour {words} dev laptop".split(), check=True)
+
+    laptop, phone = new_device(browser, DESKTOP), new_device(far_browser, PHONE)
+    flags = "--people", "Mum", "Ben", "--pace=instant", "--seed=3"
+    with table_until_killed(tmp_path / "games.sqlite3", *flags) as (hosts_address, invitation):
+        phone.goto(invitation.partition("?")[0])
+        expect(phone.get_by_role("heading", name="by invitation")).to_be_visible()
+        expect(phone.locator("meta[name=viewport]")).to_have_count(1)
+        laptop.goto(hosts_address), phone.goto(invitation), press(phone, "I am Ben")
+        expect(laptop.get_by_role("dialog")).to_be_hidden()
+        settled(phone, ["other"])
+        # Packets for the phone now go astray, and neither end is told.
+        neighbour(f"replace {OTHER_DEVICE} lladdr 02:00:00:00:00:01")
+        try:
+            expect(laptop.get_by_role("group", name="Ben")).to_contain_text("away", timeout=60_000)
+            expect(phone.get_by_text("The table is not answering.")).to_be_visible()
+            press(laptop, "Seats")
+            laptop.get_by_label("Who plays for Ben").select_option("random"), press(laptop, "OK")
+            while "stand-in" not in laptop.get_by_role("log").inner_text():
+                take_a_step(laptop)
+        finally:
+            neighbour(f"delete {OTHER_DEVICE}")
+        press(phone, "I am back: let me play")
+        expect(laptop.get_by_role("log")).to_contain_text("Ben has the seat back.")
+        expect(laptop.get_by_role("group", name="Ben")).not_to_contain_text("away")
+        assert None not in hand(phone)
+        for page in laptop, phone:
             forgive(page, "Failed to load")
             assert page.faults == []
             page.context.close()

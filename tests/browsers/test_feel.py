@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
 from helpers.browser import (
     CORNER,
+    afresh,
     button,
     card,
     forgive,
@@ -74,8 +76,9 @@ def test_your_turn_sounds_when_the_move_and_its_reply_come_together(phone, sit):
         const { YourTurn } = await import(document.querySelector("script[type=module]").src
             .replace("main.js", "screens/your-turn.js"));
         const [call, view] = [new YourTurn(), { waiting: "person", turn: 0 }];
+        const table = { view, curtain: null, here: [0], seats: [{}] };
         for (const movers of [[], [0], [0, 1]])
-            call.show({ view, curtain: null, here: [0], events: movers.map((seat) => ({ seat })) });
+            call.show({ ...table, events: movers.map((seat) => ({ seat })) });
     }""")
     assert heard.json_value()["buzzes"] == 2  # Not for a seat's own moves in a row.
 
@@ -182,7 +185,7 @@ def test_seats_and_pause_hold_the_game_on_every_screen_and_over_a_reload(
         if start == "Pause":
             desktop.reload()
             expect(desktop.locator(".prompt")).to_contain_text("Paused")
-        assert opened._clock.done()
+        assert room.find(opened.id)._clock.done()
         press(desktop, stop)
         expect(phone.locator(".prompt")).not_to_contain_text("Paused")
 
@@ -221,10 +224,10 @@ def test_a_newcomer_is_one_tap_from_a_fair_game_and_two_from_an_easy_one(phone, 
         phone.goto(f"{address}#new")
         expect(phone.get_by_role("radio", name="Medium")).to_be_checked()
         expect(phone.get_by_role("combobox")).to_have_count(0)
-        phone.get_by_role("radio", name=level).check()
+        afresh(phone), phone.get_by_role("radio", name=level).check()
         press(phone, "Play")
         expect(phone.get_by_role("group", name="Fox")).to_contain_text(level)
-        assert room.find(game_id(phone)).game.seats[1].agent == agent
+        assert room.game(game_id(phone)).seats[1].agent == agent
 
 
 def test_the_start_screen_shows_the_real_target_and_refuses_a_long_name_at_once(desktop, address):
@@ -238,3 +241,57 @@ def test_the_start_screen_shows_the_real_target_and_refuses_a_long_name_at_once(
     expect(desktop.locator(".problem")).to_contain_text("1 to 20 characters")
     desktop.get_by_label("Your name").press("Backspace")
     expect(desktop.locator(".problem")).to_be_empty()
+
+
+TUNES = """() => {
+    const [notes, { start }] = [[], OscillatorNode.prototype];
+    OscillatorNode.prototype.start = function (at) {
+        notes.push(Math.round(12 * Math.log2(this.frequency.value / 261.6)));
+        start.call(this, at);
+    };
+    return notes;
+}"""
+
+
+def test_each_person_has_their_own_chime_and_the_curtain_points_at_its_button(phone, sit):
+    sit(phone, at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(0, 1)))
+    expect(phone.locator(".curtain .pointing")).to_be_visible()
+    notes, chimes = phone.evaluate_handle(TUNES), []
+    for _ in range(2):
+        take_a_step(phone), take_a_step(phone), settled(phone, ["curtain"])
+        chimes.append(notes.evaluate("notes => notes.splice(0)"))
+    assert [] != chimes[0] != chimes[1] != []
+
+
+def test_a_loss_at_a_shared_screen_has_the_losers_tune(phone, sit):
+    game, twin = (new_game(maid(players=2), seed=1, people=(0, 1)) for _ in range(2))
+    for _ in play_out(twin).record().moves[1:]:
+        next_move(game)
+    sit(phone, game)
+    notes = phone.evaluate_handle(TUNES)
+    take_a_step(phone), take_a_step(phone)
+    expect(phone.locator(".result")).to_have_attribute("data-ending", "loss")
+    assert notes.json_value()[-4:] == [7, 6, 5, 4]
+
+
+@pytest.mark.full_coach
+def test_every_move_has_a_badge_and_the_timeline_tells_a_mistake_from_a_harmless_mark(phone, sit):
+    hands = "3H 4H 5H 7H 8C 8S", "5C 6C 7C 2C 3C 4C"
+    game = at_table(CrazyEights(*hands, starter="9H", special="play_again"), "champion")
+    sit(phone, game), settled(phone), press(phone, "Hint")
+    expect(phone.locator(".hand .share")).to_have_count(6)
+    game = at_table(CrazyEights(*hands, starter="9H", special="play_again"), "champion")
+    game.play("7H"), game.play("pass")
+    while game.waiting is not Waiting.PERSON:
+        next_move(game)
+    game.play("8S"), game.play("clubs")
+    marks = play_out(game).review(1).marks
+    sit(phone, game), press(phone, "Review")
+    expect(phone.locator(".ticks i")).to_have_count(len(marks))
+    expect(phone.locator(".ticks .costly")).to_have_count(
+        sum(m["cost"] > 0 for m in marks.values())
+    )
+    for move in "pass", "clubs":
+        step = next(step for step, mark in marks.items() if mark["played"] == move)
+        phone.get_by_role("slider").fill(str(step))
+        expect(phone.locator(f"[data-move={move}] .share")).to_be_visible()

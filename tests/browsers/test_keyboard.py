@@ -58,9 +58,9 @@ def test_the_arrows_reach_every_control(desktop, sit):
         reached.append(
             desktop.evaluate("document.activeElement.ariaLabel ?? document.activeElement.innerText")
         )
-    assert reached[:9] == [
+    assert reached[:10] == [
         *("Last card!", "Caught you!", "Pass", "Hint", "What happened"),
-        *("Save", "Mute", "Leave", "Pace"),
+        *("Take back", "Save", "Mute", "Leave", "Pace"),
     ]
     expect(desktop.get_by_label("Pace")).to_have_value("instant")
     key(desktop, "h")
@@ -122,13 +122,14 @@ def test_the_focus_starts_on_a_card_that_fits_and_shows_only_for_keys(desktop, s
     expect(card(desktop, "4H")).to_have_css("outline-style", "dashed")
 
 
-def test_enter_pressed_again_and_again_plays_one_card_and_leaves_the_result(desktop, sit):
+def test_enter_that_is_held_down_plays_one_card_and_leaves_the_result(desktop, sit):
     game = at_table(CrazyEights("3H 4H", "5H 6C", starter="9H"))
     game.play("3H"), game.go_on(), sit(desktop, game)
     settled(desktop)
     url = desktop.url
     for _ in range(12):
-        desktop.keyboard.press("Enter")
+        desktop.keyboard.down("Enter")
         desktop.wait_for_timeout(120)
+    desktop.keyboard.up("Enter")
     expect(button(desktop, "Play again")).to_be_focused()
     assert (game.finished, desktop.url) == (True, url)

@@ -12,9 +12,10 @@ from pathlib import Path
 import httpx
 import pytest
 from helpers.browser import MOVE, program
-from helpers.card_table import NO_RUNS, eights, maid, new_game, play_out
+from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game, play_out
+from helpers.deals import CrazyEights
 
-from cardnight.table.party.organiser import Organiser
+from cardnight.table.evening.organiser import Organiser
 
 OUT_OF_SIGHT = Path(__file__).with_name("out_of_sight.js").read_text()
 PATIENCE = 180
@@ -68,7 +69,7 @@ def firefox(folder):
             connection.sendall(f"{len(text)}:{text}".encode())
             *_, error, result = receive()
             assert error is None
-            return result.get("value")
+            return result.get("value", result)
 
         receive(), send("NewSession")
         yield send
@@ -167,3 +168,54 @@ def test_a_fast_replay_runs_past_move_99(page, address, room):
     last = f"step={len(record.moves)}"
     eventually(lambda: page.run(f"return faults.length || location.hash.endsWith('{last}')"))
     assert page.run("return faults") == []
+
+
+def test_the_curtain_hides_each_hand(page, address, room):
+    def held():
+        return page.run(
+            "return [...document.querySelectorAll('.hand .card')].map(c => c.dataset.card ?? null)"
+        )
+
+    game = at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(0, 1))
+    page.open(url := f"{address}#game={room.add(game, pace='instant').id}")
+    for cards in ["3H", "4H", "7S"], ["5H", "6H", "9S"], ["4H", "7S"]:
+        eventually(lambda: page.waiting() == "curtain" and page.text(".gold:not([aria-disabled])"))
+        assert (held(), "You" in page.text(".log")) == ([None] * len(cards), False)
+        assert page.run(f"const check = {OUT_OF_SIGHT} return check()") == []
+        page.click(".curtain .gold"), eventually(lambda: page.waiting() == "person")
+        assert held() == cards
+        page.click(".hand .legal") if len(cards) == 3 else page.open(url)
+    eventually(lambda: page.waiting() == "curtain")
+    assert (held(), page.run("return faults")) == ([None] * 2, [])
+
+
+def test_a_tab_that_is_really_hidden_is_called_and_drops_its_curtain(address, room, tmp_path):
+    """Of the three browsers, only Firefox lets its remote control hide a tab."""
+
+    def hide(page):
+        own = page.send("GetWindowHandle")
+        page.send("SwitchToWindow", handle=page.send("NewWindow", type="tab")["handle"])
+        page.send("SwitchToWindow", handle=own, focus=False)
+        eventually(lambda: page.run("return document.hidden"))
+        return lambda: page.send("SwitchToWindow", handle=own, focus=True)
+
+    hands = "3H 4H 7S", "5H 6H 9S"
+    with firefox(tmp_path) as send:
+        page, opened = Page(send), room.add(at_table(CrazyEights(*hands, starter="9H")), "slow")
+        page.open(f"{address}#game={opened.id}"), eventually(lambda: page.waiting() == "person")
+        show = hide(page)
+        eventually(lambda: not room.find(opened.id).listeners)
+        show(), eventually(lambda: room.find(opened.id).listeners), page.click(".hand .legal")
+        eventually(lambda: "Your turn" not in page.run("return document.title"))
+        show = hide(page)
+        eventually(lambda: "Your turn" in page.run("return document.title"))
+        show(), eventually(lambda: "Fox plays" in page.text(".log"))
+
+        shared = room.add(at_table(CrazyEights(*hands, starter="9H"), people=(0, 1)))
+        page.open(f"{address}#game={shared.id}"), eventually(lambda: page.waiting() == "curtain")
+        page.click(".curtain .gold"), eventually(lambda: page.waiting() == "person")
+        hide(page)()
+        eventually(lambda: page.waiting() == "curtain")
+        assert (
+            page.run("return [...document.querySelectorAll('.hand [data-card]'), ...faults]") == []
+        )

@@ -19,7 +19,7 @@ from helpers.browser import (
     unfold,
 )
 from helpers.card_table import (
-    NO_RUNS,
+    ScriptedRoom,
     at_table,
     eights,
     maid,
@@ -33,17 +33,14 @@ from playwright.sync_api import expect
 
 from cardnight.agents import load_agent
 from cardnight.envs.records import load_record
-from cardnight.table.coach.coach import Coach
+from cardnight.table.evening.plan import Plan
+from cardnight.table.game.coach import Coach
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
-from cardnight.table.party.store import Store
 from cardnight.table.web import lobby_api
-from cardnight.table.web.room import Room
 
 
 def game_on(page, room):
-    return room.find(game_id(page)).game
+    return room.game(game_id(page))
 
 
 def test_crazy_eights_from_the_start_screen_to_a_replay(
@@ -277,7 +274,7 @@ def test_the_page_goes_straight_to_a_game_and_says_when_the_server_has_gone(desk
         desktop.goto(address)
         assert settled(desktop) == "person"
     expect(desktop.get_by_text("The table is not answering.")).to_be_visible()
-    with serving(Organiser(0, NO_RUNS), port=urlsplit(address).port):
+    with serving(port=urlsplit(address).port):
         expect(desktop.get_by_role("dialog")).to_contain_text("That game is no longer open.")
         expect(desktop.get_by_text("The table is not answering.")).to_be_hidden()
         press(desktop, "OK")
@@ -326,7 +323,7 @@ def test_the_start_screen_keeps_its_choices_over_a_reload_and_a_cut(desktop, add
 
 
 def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
-    room = Room(store=Store(tmp_path / "games.sqlite3", Organiser(0, NO_RUNS)))
+    room = ScriptedRoom(tmp_path / "games.sqlite3")
     with serving(room=room, plan=Plan(eights(), (None, "greedy"), pace="instant")) as address:
         desktop.goto(address)
         press(desktop, "Play")
@@ -342,13 +339,13 @@ def test_a_game_that_is_left_is_listed_saved_and_played_on(desktop, tmp_path):
         desktop.locator("[type=file]").set_input_files(download.value.path())
         press(desktop, "Replay")
         expect(desktop.locator(".prompt")).to_contain_text("saved here, unfinished")
-        press(desktop, "Play on")
+        press(desktop, "Play on from here")
         assert (settled(desktop), hand(desktop)) == ("person", held)
         desktop.goto("about:blank")
 
 
 def test_the_page_says_when_games_are_not_stored(desktop, tmp_path):
-    with serving(room=Room(store=Store(tmp_path, Organiser(0, NO_RUNS)))) as address:
+    with serving(ScriptedRoom(tmp_path)) as address:
         desktop.goto(address)
         press(desktop, "Play")
         expect(desktop.locator(".notice")).to_contain_text("Games cannot be stored in")

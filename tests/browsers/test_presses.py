@@ -122,3 +122,58 @@ def test_a_card_is_played_by_dragging_it_to_the_pile_and_only_there(desktop, sit
     card(desktop, "3H").drag_to(desktop.locator(".pile"))
     expect(desktop.get_by_role("log")).to_contain_text("Fox plays")
     assert (settled(desktop), hand(desktop)) == ("person", ["4H", "7S"])
+
+
+def box_of(element):
+    box = element.bounding_box()
+    return box["x"], box["y"], box["width"], box["height"]
+
+
+@pytest.mark.parametrize("drift", [(25, 0), (0, 45), (30, 30), (44, 10)], ids=str)
+def test_a_second_tap_that_drifts_across_a_card_plays_no_neighbour(phone, sit, drift):
+    hands = "3H 4H 5H 6H 7H TH JH QH KH", "2C 3C 4C 5C 6C 7C TC JC QC"
+    game = begin(phone, sit, at_table(CrazyEights(*hands, **SEVENS)))
+    x, y, width, _ = box_of(card(phone, "7H"))
+    assert width > 6 + drift[0]
+    tap(phone, (x + 6, y + 20))
+    expect(phone.locator(".prompt")).to_have_text("Play one more card, or pass.")
+    tap(phone, (x + 6 + drift[0], y + 20 + drift[1]), 300)
+    assert (settled(phone), moves_of(game)) == ("person", ["7H"])
+
+
+@pytest.mark.parametrize("drift", [-40, 25, 45])
+def test_a_second_tap_on_a_dialogs_button_plays_no_card_behind_it(phone, sit, drift):
+    game = begin(phone, sit, at_table(CrazyEights("3H 4H 5H 6H", "2C 3C 4C 5C", starter="9H")))
+    tap(phone, spot_on(button(phone, "Rules")))
+    left, top, *_ = box_of(card(phone, "4H"))
+    button(phone, "OK").evaluate(
+        "(ok, [x, y]) => (ok.style = `position: fixed; left: ${x}px; top: ${y}px; width: 9em`)",
+        [left - 30, top + 20],
+    )
+    tap(phone, (left + 30, top + 40))
+    expect(phone.get_by_role("dialog")).to_have_count(0)
+    tap(phone, (left + 30 + drift, top + 40), 250)
+    assert (settled(phone), moves_of(game)) == ("person", [])
+    tap(phone, (left + 30 + drift, top + 40), 700)
+    expect(phone.get_by_role("log")).to_contain_text("You play")
+
+
+def test_a_child_who_taps_twice_a_second_is_heard_at_every_other_tap(phone, sit):
+    game = at_table(
+        CrazyEights("3S 4S", "5D 6D", starter="9H", stock="2C 3C 4C 5C 6C 7C TC JC QC KC")
+    )
+    begin(phone, sit, game), set_pace(phone, "instant")
+    x, y = spot_on(phone.locator(".stock .card"), 25, 35)
+    for number in range(8):
+        tap(phone, (x + 9 * (number % 3), y + 14 * (number % 2)), 500), settled(phone)
+    assert len(game.view()["hands"][0]) == 2 + 4
+
+
+def test_a_double_tap_on_the_start_screen_does_not_undo_itself(phone, address):
+    phone.goto(f"{address}#new"), button(phone, "Play").wait_for(), phone.evaluate(CLOCK)
+    for target in phone.locator("summary").last, phone.locator(".rule", has_text="Free draw"):
+        target.evaluate("each => each.scrollIntoView({ block: 'center' })")
+        x, y = spot_on(target, 12, 16)
+        tap(phone, (x, y)), tap(phone, (x + 40, y + 4), 300)
+    expect(phone.locator("summary").last).to_contain_text("Our own rules")
+    expect(phone.get_by_label("Free draw")).to_be_checked()

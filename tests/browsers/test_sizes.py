@@ -102,7 +102,7 @@ def test_a_review_leaves_room_for_the_coach(page, sit, start):
 def test_the_longest_hint_leaves_the_cards_in_reach(page, sit):
     game = until(new_game(eights(players=8, special=True, match=True)))
     text = (
-        "Coach champion would play the queen of diamonds, but it is better to play the king of "
+        "It is best to play the king of diamonds. Coach champion would wrongly play the queen of "
         "diamonds. 2 other moves are about as good. To play the queen of diamonds would cost "
         "about 12 points of the chance of winning the round."
     )
@@ -172,3 +172,18 @@ def test_a_matchs_result_has_the_totals(page, sit):
     game = sit(page, play_out(new_game(eights(players=3, match=True))))
     totals = sorted(zip(game.view()["scores"], game.seats, strict=True), key=lambda each: -each[0])
     expect(page.locator(".totals li")).to_have_text([f"{s.name} {score}" for score, s in totals])
+
+
+@pytest.mark.parametrize("size", SIZES[:3], ids=str)
+def test_a_phone_shows_the_next_players_score_and_twelve_whole_names(page, sit, size):
+    def names_cut():
+        cut = "(name) => name.scrollWidth > name.clientWidth"
+        return [each.inner_text() for each in page.locator(".who > b").all() if each.evaluate(cut)]
+
+    resize(page, *size), sit(page, thirty_cards()), settled(page)
+    expect(page.locator(".seat:has(.next) .score")).to_be_visible()
+    for name in "twelve, taking", "twelve, at the end":
+        sit(page, TABLES[name]()), settled(page)
+        assert (name, names_cut()) == (name, [])
+    press(page, "Review"), expect(page.locator(".faces")).to_have_count(11)
+    assert names_cut() == []

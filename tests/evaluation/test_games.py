@@ -10,7 +10,7 @@ from helpers.commands import refusal, run, scores, succeed
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.records import load_record
 from cardnight.evaluation import Contest, Keep, Workers
-from cardnight.table.board import Board
+from cardnight.table.game.board import Board
 
 OWN_AGENTS = """
 from cardnight.envs import crazy_eights_v0

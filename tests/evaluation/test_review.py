@@ -10,7 +10,7 @@ from helpers.opponents import with_a_habit
 from cardnight.envs import crazy_eights_v0, old_maid_v0
 from cardnight.envs.records import load_record
 from cardnight.evaluation import Contest, review
-from cardnight.table.board import Board
+from cardnight.table.game.board import Board
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 

@@ -5,18 +5,25 @@ import re
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 import httpx
 import uvicorn
 
 from cardnight.envs.games import GAMES, Rules
 from cardnight.envs.language.vocabulary import CARD_WORDS
+from cardnight.envs.records import GameRecord, Seat
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.draft import ANIMALS
+from cardnight.table.evening.organiser import Organiser
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.store import Store
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
 from cardnight.table.web.launch import listen
+from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 
+_STORES = TemporaryDirectory()
 NO_RUNS = Path(__file__).with_name("no-such-folder")
 
 
@@ -35,9 +42,45 @@ NAMES = ("Mia", "Ben", "Mum")
 def new_game(rules, agent="heuristic", seed=0, seat=0, deck=None, name="You", people=()):
     """The person sits at `seat`, or nowhere if that is None. Or several sit at `people`."""
     seats = people or [seat]
-    lineup = [None if each in seats else agent for each in range(rules.options.players)]
-    names = NAMES[: len(people)] or [name] * lineup.count(None)
-    return Organiser(seed, NO_RUNS).new_game(rules, lineup, names, deck)
+    names, animals = iter(NAMES if people else [name]), iter(ANIMALS)
+    sitting = [
+        Seat(next(names), None) if each in seats else Seat(next(animals), agent)
+        for each in range(rules.options.players)
+    ]
+    return Organiser(seed, NO_RUNS).play_on(GameRecord(rules, seed, (*sitting,), deck=deck))
+
+
+def new_dealer(path=None, organiser=None):
+    """A dealer that opens the store anew, as after a restart. By default that is an empty one."""
+    path = path or Path(mkdtemp(dir=_STORES.name), "games.sqlite3")
+    return Dealer(Store(path), organiser or Organiser(0, NO_RUNS))
+
+
+class ScriptedRoom(Room):
+    """A server's room, into which a test can put a game that it has prepared."""
+
+    def __init__(self, path=None, organiser=None, limit=1000):
+        super().__init__(new_dealer(path, organiser), limit)
+
+    def add(self, game, pace=None, elsewhere=()):
+        opened = self.dealer.add(game, pace)
+        for seat in elsewhere:
+            opened.player_in(seat).screen = None
+        opened.keep()
+        return self.open(opened).opened
+
+    def game(self, game_id):
+        return self.find(game_id).opened.game
+
+    def restart(self):
+        """Nothing is left but the store."""
+        self._channels.clear()
+
+
+def draft(*seats, game="crazy-eights", evening="", **options):
+    """The request for a game. A seat is an agent's label, `None` for a person, or a wish."""
+    wishes = [each if isinstance(each, dict) else {"agent": each} for each in seats]
+    return {"game": game, "seats": wishes, "options": {game: options}, "evening": evening}
 
 
 def at_table(deal, agent="heuristic", people=()):
@@ -125,10 +168,10 @@ def connect(address):
 
 
 @contextmanager
-def serving(organiser=None, plan=None, room=None, port=0, keys=None):
+def serving(room=None, plan=None, port=0, keys=None):
     """The address of a running server."""
     plan = plan or Plan(eights(), (None, "champion"))
-    app = new_app(organiser or Organiser(0, NO_RUNS), plan, room=room, keys=keys)
+    app = new_app(room or ScriptedRoom(), plan, keys=keys)
     how = {"log_level": "critical", "lifespan": "off", "ws": "none", "timeout_graceful_shutdown": 0}
     server = uvicorn.Server(uvicorn.Config(app, **how))
     with listen("127.0.0.1", port) as listener:

@@ -22,11 +22,9 @@ import numpy as np
 from cardnight.agents import load_agent, rules_of
 from cardnight.envs import crazy_eights_v0
 from cardnight.envs.records import load_record
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.store import Store
+from cardnight.table.evening.organiser import Organiser
 from cardnight.table.web.invitations import Keys
-from cardnight.table.web.room import Room
-from helpers.card_table import NO_RUNS, connect, serving
+from helpers.card_table import NO_RUNS, ScriptedRoom, connect, draft, serving
 from helpers.commands import TINY, scores, succeed
 from helpers.random_play import IDS, SETTINGS
 
@@ -240,22 +238,23 @@ def end_of_record(path):
 
 # The table's store
 
-FAMILY = {
-    "game": "crazy-eights",
-    "options": {"players": 3, "hand_size": 4, "match": True, "target": 150},
-    "lineup": [None, None, "heuristic"],
-    "people": [{"name": "Mia"}, {"name": "Ben", "elsewhere": True}],
-}
+FAMILY = draft(
+    {"name": "Mia"},
+    {"name": "Ben", "elsewhere": True},
+    "heuristic",
+    hand_size=4,
+    match=True,
+    target=150,
+)
 
 
 @contextmanager
 def table_on(path):
     """A table under --lan with this store: its keys, and a client for the host and the guest."""
-    organiser = Organiser(4, NO_RUNS)
-    store = Store(path, organiser)
-    keys = Keys(store.secret("host"), store.secret("invitation"))
+    room = ScriptedRoom(path, Organiser(4, NO_RUNS))
+    keys = Keys(*map(room.dealer.store.secret, ("host", "invitation")))
     with (
-        serving(organiser, room=Room(store=store), keys=keys) as address,
+        serving(room, keys=keys) as address,
         connect(address) as mia,
         connect(address) as ben,
     ):

@@ -15,7 +15,7 @@ from stable_baselines3 import A2C
 
 from cardnight.envs.records import load_record
 from cardnight.integrations.sb3 import MovePolicy, make_vec_env
-from cardnight.table.party.organiser import Organiser
+from cardnight.table.evening.organiser import Organiser
 
 # The first is commit 8a221b6.
 RELEASES = FIRST, *WITH_A_STORE = STORED / "0.1.0", STORED / "0a863b2", STORED / "9a1ba82"
@@ -133,7 +133,7 @@ def test_a_stored_match_is_shown_to_the_same_cookies_and_plays_on_as_it_did(rele
         (1, 2),
     ]
     assert [len(lobby["games"]) for lobby in shown[1::2]] == [1, 1]
-    assert record == json.loads((release / "family.game.json").read_text())
+    assert record | {"version": 2} == json.loads((release / "family.game.json").read_text())
 
 
 @pytest.mark.parametrize("name", ["eights", "maid", "watched"])

@@ -8,8 +8,8 @@ from helpers.deals import CrazyEights
 from cardnight.agents import load_agent
 from cardnight.envs.engine.tables import Tables
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.board import Board
-from cardnight.table.coach.coach import Coach
+from cardnight.table.game.board import Board
+from cardnight.table.game.coach import Coach
 from cardnight.table.game.table_game import Waiting
 
 
@@ -165,8 +165,8 @@ def test_a_move_has_one_cost_and_is_judged_against_the_best_whoever_coaches():
     assert costs == [[("3H", 0), ("8S", cost)]] * 2
     assert (type(cost), cost > 15) == (int, True)
     assert hint["text"] == (
-        "Coach mine would play the 8 of spades, but it is better to play the 3 of hearts. To play "
-        f"the 8 of spades would cost about {cost} points of the chance of winning the round."
+        "It is best to play the 3 of hearts. Coach mine would wrongly play the 8 of spades. To "
+        f"play the 8 of spades would cost about {cost} points of the chance of winning the round."
     )
     game.play("8S")
     review = play_out(game).review(1)

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from helpers.card_table import NO_RUNS, connect, eights, move
+from helpers.card_table import NO_RUNS, connect, draft, eights, maid, move, new_dealer
 from starlette.testclient import TestClient
 
 from cardnight import commandline
@@ -24,8 +24,9 @@ from cardnight.envs.games import GAMES
 from cardnight.envs.records import load_record
 from cardnight.errors import InputError
 from cardnight.table import command
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan, start_screen
+from cardnight.table.evening.organiser import Organiser
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.start_screen import start_screen
 from cardnight.table.web import launch
 from cardnight.table.web.invitations import Keys
 
@@ -43,8 +44,8 @@ def test_vs_a_run_goes_straight_to_a_game_under_its_rules(tmp_path):
     save_weights(tmp_path / WEIGHTS_FILE, Trained(rules, weights), steps=1)
     organiser = Organiser(0, NO_RUNS)
     plan = command.plan_from(parsed("--vs", tmp_path, "--seat", 1), organiser)
-    assert (plan.rules, start_screen(organiser, plan)["straight_to"]) == (rules, "game")
-    game = organiser.new_game(plan.rules, plan.lineup)
+    assert (plan.rules, plan.skip_start_screen) == (rules, True)
+    game = new_dealer(organiser=organiser).deal(plan.draft()).game
     assert [seat.agent for seat in game.seats] == [tmp_path.name, None, tmp_path.name]
     changed = command.plan_from(parsed("--vs", tmp_path, "--players", 5), organiser)
     assert changed.rules == eights(players=5, special="skip")
@@ -64,12 +65,12 @@ def test_people_get_a_table_that_is_large_enough():
     plan = command.plan_from(
         parsed("--lan", "--people", "Mum", "Mia", "Ben", "--vs", "expert"), organiser
     )
-    chosen = start_screen(organiser, plan)["chosen"]
-    assert (chosen["options"]["players"], chosen["lineup"]) == (4, (None, None, None, "expert"))
-    assert [tuple(each.values()) for each in chosen["people"]] == [
-        ("Mum", False),
-        ("Mia", True),
-        ("Ben", True),
+    seats = start_screen(new_dealer(), plan.draft(), lan=True)["seats"]
+    assert [(each["name"], each["agent"], each["elsewhere"]) for each in seats] == [
+        ("Mum", None, False),
+        ("Mia", None, True),
+        ("Ben", None, True),
+        ("Fox", "expert", False),
     ]
 
 
@@ -82,23 +83,20 @@ def test_every_run_is_listed_under_a_name_of_its_own(tmp_path):
     organiser = Organiser(0, tmp_path / "runs")
     for file in given:
         organiser.add_agent(str(tmp_path / file), eights())
-    assert {each.name for each in organiser.agents(eights().game).values() if each.own} == {
+    assert {each.label for each in organiser.agents(eights().game).values() if each.own} == {
         *("a", "b", "best.safetensors", "b/best.safetensors"),
         *("sweep/seed-1", "other/seed-1", "runs/expert"),
     }
 
 
 def test_the_start_screen_offers_every_rule_of_play():
-    screen = start_screen(Organiser(0, NO_RUNS), Plan(eights(), (None, "champion")))
-    for game, form in zip(GAMES.values(), screen["games"], strict=True):
-        offered = {field["name"] for field in form["options"]}
-        assert set(game.options.specs()) - offered <= {
-            "players",
-            "reward",
-            "max_steps",
-            "show_rules",
-        }
-        assert [each["name"] for each in form["rule_sets"]] == list(game.rule_sets)
+    everything = eights(match=True, special=True, draw="until_playable")
+    for rules in everything, maid(players=2):
+        form = start_screen(new_dealer(), Plan(rules, (None, "champion")).draft(), lan=False)
+        left_out = rules.options.specs().keys() - {field["name"] for field in form["fields"]}
+        assert left_out <= {"players", "reward", "max_steps", "show_rules"}
+        published = [each for each in form["rule_sets"] if each["id"] is None]
+        assert len(published) == len(rules.game.rule_sets)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +113,7 @@ def test_the_start_screen_offers_every_rule_of_play():
         ("--save game.json", "needs --terminal"),
         ("--terminal --save no/such/game.json", "folder that exists"),
         ("--people Mia Ben Mum --players 2", "3 people, but the table has 2 seats"),
-        ("--people Mia Mia", "two people are called Mia"),
+        ("--people Mia mia", "two people are called mia"),
         ("--people Mia Ben --name Mum", "--people names them all"),
         ("--terminal --lan", "--lan is for the browser"),
         ("--resume --match", "--match cannot change a saved game"),
@@ -245,8 +243,7 @@ def test_the_server_avoids_a_taken_port_opens_the_browser_and_stops_behind_a_slo
             assert server.stdout.readline() == f"opened {address}\n"
             with connect(address) as client:
                 assert "cardnight" in client.get("/").text
-                setup = {"game": "crazy-eights", "lineup": ["given:1", None]}
-                setup["options"] = {"free_draw": True}  # So that the bot has a choice.
+                setup = draft("stuck.py", None, free_draw=True)  # So that the bot has a choice.
                 game = client.post("/api/games", json=setup).json()["id"]
                 pool.submit(move, client, f"/api/games/{game}", "go on")
                 assert server.stdout.readline() == "thinking\n"

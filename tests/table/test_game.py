@@ -6,8 +6,8 @@ from helpers.deals import CrazyEights
 
 from cardnight.envs.crazy_eights_v0 import RULE_SETS
 from cardnight.errors import AgentError, IllegalMoveError, InputError
-from cardnight.table.board import Board
 from cardnight.table.game import table_game as game_module
+from cardnight.table.game.board import Board
 from cardnight.table.game.table_game import Waiting
 from cardnight.table.presenters.onlooker import Onlooker
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from helpers.card_table import (
-    NO_RUNS,
+    ScriptedRoom,
     at_table,
     connect,
     eights,
@@ -18,10 +18,8 @@ from helpers.card_table import (
 from helpers.deals import CrazyEights
 
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.web import open_game
+from cardnight.table.web import channel
 from cardnight.table.web.invitations import Keys
-from cardnight.table.web.room import Room
 from cardnight.table.web.server import new_app
 
 KEYS = Keys("the-hosts-key", "the-invitation")
@@ -30,8 +28,8 @@ HANDS = ["3H 4H 7S", "5H 6H 9S", "TH QH KS", "2H 2D 2C"]
 
 @pytest.fixture(scope="module")
 def lan():
-    room = Room()
-    with serving(Organiser(0, NO_RUNS), room=room, keys=KEYS) as address, ExitStack() as clients:
+    room = ScriptedRoom()
+    with serving(room, keys=KEYS) as address, ExitStack() as clients:
 
         def visitor(query=""):
             client = clients.enter_context(connect(address))
@@ -45,7 +43,7 @@ def lan():
 
 def seated(lan, game):
     """Mia is the host, and Ben and Mum are guests. Gives the game's path."""
-    path = f"/api/games/{lan.room.add(game, pace='instant', devices={1: None, 2: None}).id}"
+    path = f"/api/games/{lan.room.add(game, pace='instant', elsewhere=(1, 2)).id}"
     for seat, guest in ((1, lan.ben), (2, lan.mum)):
         guest.post(f"{path}/seats/{seat}/join").raise_for_status()
     return path
@@ -57,9 +55,9 @@ def path(lan):
 
 
 def every_route(path):
-    for route in new_app(None, None).routes:
+    for route in new_app(ScriptedRoom(), None).routes:
         url = route.path.replace("/api/games/{id}", path).replace("/static", "/static/main.js")
-        for part in ("{round:int}", "{step:int}", "{seat:int}", "{number:int}"):
+        for part in ("{round:int}", "{step:int}", "{seat:int}", "{number:int}", "{id}"):
             url = url.replace(part, "0")
         yield "POST" if "POST" in (getattr(route, "methods", None) or ()) else "GET", url
 
@@ -107,19 +105,19 @@ def test_a_credential_shows_and_moves_one_seat(lan, path):
 
 
 def test_a_host_with_no_seat_sees_no_cards(lan):
-    opened = lan.room.add(new_game(eights()), devices={0: None})
+    opened = lan.room.add(new_game(eights()), elsewhere=[0])
     path = f"/api/games/{opened.id}"
     assert lan.host.get(path).json()["view"]["hands"] == [[None] * 7] * 2
     assert lan.host.get(f"{path}/hint").json()["moves"] == []
     assert lan.host.post(f"{path}/seats/0/join").status_code == 400
-    assert lan.host.post(f"{path}/leave").json() == {}
+    assert lan.host.get(f"{path}/record").status_code == 409
 
 
-def test_leaving_tells_the_host_no_cards_and_ends_the_guests_streams(lan, path):
+def test_ending_tells_the_host_no_cards_and_ends_the_guests_streams(lan, path):
     with listening(lan.ben, path) as until:
-        until()
+        seen = {"version": until()["view"]["version"]}
         assert lan.host.get(f"{path}/record").status_code == 409
-        assert lan.host.post(f"{path}/leave").json() == {}
+        assert lan.host.post(f"{path}/end", json=seen).json() == {}
         assert until(lambda table: False) is None
     assert lan.ben.get(path).status_code == 404
 
@@ -192,7 +190,7 @@ def test_the_clock_ends_both_moments_and_a_late_shout_still_counts(lan, monkeypa
         move(lan.host, path, "3H")
         return path
 
-    monkeypatch.setattr(open_game, "SHORTEST_MOMENT", 0)
+    monkeypatch.setattr(channel, "SHORTEST_MOMENT", 0)
     for catches, told in ((False, "Fox catches Mia"), (True, "Mum catches Mia")):
         path = mia_forgets()
         if catches:
@@ -206,9 +204,8 @@ def test_the_clock_ends_both_moments_and_a_late_shout_still_counts(lan, monkeypa
 def test_a_moment_is_as_long_at_any_pace():
     game = at_table(CrazyEights("3H 4C", "5C 6C", starter="9H", special="last_card"))
     game.play("3H")
-    waits = [
-        Room().add(game, pace=pace)._seconds_to_wait(0) for pace in ("instant", "fast", "slow")
-    ]
+    room, paces = ScriptedRoom(), ("instant", "fast", "slow")
+    waits = [room.find(room.add(game, pace).id)._seconds_to_wait(0) for pace in paces]
     assert (game.waiting, waits) == (Waiting.MOMENT, [3, 3.25, 6])
 
 
@@ -248,6 +245,6 @@ def test_guests_keep_their_seats_for_another_game(lan):
     play_out(game)
     assert lan.ben.get(f"{path}/record").status_code == 403
     again = lan.host.post(f"{path}/again").json()
-    assert lan.ben.get(path).json()["rematch"] == again["id"]
+    assert lan.ben.get(path).json()["now_at"] == again["id"]
     assert lan.host.post(f"{path}/again").json()["id"] == again["id"]
     assert lan.ben.get(f"/api/games/{again['id']}").json()["here"] == [1]

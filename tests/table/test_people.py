@@ -7,6 +7,7 @@ from helpers.card_table import (
     at_table,
     eights,
     maid,
+    new_dealer,
     new_game,
     next_move,
     play_out,
@@ -14,10 +15,10 @@ from helpers.card_table import (
 from helpers.deals import CrazyEights
 
 from cardnight.errors import IllegalMoveError, InputError
-from cardnight.table.board import Board
+from cardnight.table.evening.organiser import Organiser
+from cardnight.table.evening.state import HOST
+from cardnight.table.game.board import Board
 from cardnight.table.game.table_game import Waiting
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.party import HOST, Party
 from cardnight.table.presenters.onlooker import NOBODY
 
 MIA, BEN, MUM = 0, 1, 2
@@ -114,24 +115,24 @@ def test_nobody_calls_for_another():
 
 def test_a_shared_screen_shows_a_hand_only_from_the_asking_to_the_end_of_that_turn():
     game = at_table(CrazyEights("3H 4H 7S", "5H 6H 9S", starter="9H"), people=(MIA, BEN))
-    party = Party("", game)
+    opened = new_dealer().add(game)
     for seat, card in ((MIA, "3H"), (BEN, "5H"), (MIA, "4H")):
-        assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (NOBODY, seat)
-        party.begin_turn()
-        assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (seat, None)
+        assert (opened.shown_to(HOST), opened.behind_curtain(HOST)) == (NOBODY, seat)
+        opened.begin_turn()
+        assert (opened.shown_to(HOST), opened.behind_curtain(HOST)) == (seat, None)
         game.play(card, seat=seat)
-    party.free(MIA)
-    assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (NOBODY, BEN)
-    party.begin_turn()
-    assert (party.shown_to(HOST), party.behind_curtain(HOST)) == (BEN, None)
+    opened.move_seat(MIA, None)
+    assert (opened.shown_to(HOST), opened.behind_curtain(HOST)) == (NOBODY, BEN)
+    opened.begin_turn()
+    assert (opened.shown_to(HOST), opened.behind_curtain(HOST)) == (BEN, None)
 
 
 def test_at_a_shared_screen_a_shout_is_from_whoever_can_make_it():
-    party = Party("", game := mia_down_to_one())
-    party.begin_turn()
-    assert [party.mover(HOST, move) for move in ("call", "catch", "4C")] == [MIA, BEN, MIA]
-    game.play("call", seat=MIA), party.begin_turn()
-    assert [party.mover(HOST, move) for move in ("call", "catch", "5C")] == [BEN, MIA, BEN]
+    opened = new_dealer().add(game := mia_down_to_one())
+    opened.begin_turn()
+    assert [opened.mover(HOST, move) for move in ("call", "catch", "4C")] == [MIA, BEN, MIA]
+    game.play("call", seat=MIA), opened.begin_turn()
+    assert [opened.mover(HOST, move) for move in ("call", "catch", "5C")] == [BEN, MIA, BEN]
 
 
 def test_a_seat_is_handed_to_an_agent_and_back():
@@ -146,7 +147,7 @@ def test_a_seat_is_handed_to_an_agent_and_back():
     organiser.hand_over(game, BEN, None)
     assert game.view(MIA)["log"][-1] == "Ben has the seat back."
     with pytest.raises(InputError, match="needs one"):
-        organiser.hand_over(game, 2, None)
+        new_dealer().add(game).hand_over(2, None)
     assert [seat.agent for seat in play_out(game).record().seats] == [None, None, "heuristic"]
 
 

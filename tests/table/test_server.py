@@ -6,18 +6,26 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers.card_table import NO_RUNS, at_table, connect, eights, listening, play_out, serving
+from helpers.card_table import (
+    ScriptedRoom,
+    at_table,
+    connect,
+    draft,
+    eights,
+    listening,
+    play_out,
+    serving,
+)
 from helpers.deals import CrazyEights
 
 from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.records import MAX_RECORD_BYTES, read_record
-from cardnight.table.party.organiser import Organiser
+from cardnight.table.evening.organiser import Organiser
 from cardnight.table.web.guards import MAX_BODY_BYTES, OwnPagesOnly
-from cardnight.table.web.room import IDLE_SECONDS, Room
 
 SEED = 918_273_645
-TWO = {"game": "crazy-eights", "options": {}, "lineup": [None, "heuristic"]}
+TWO = draft(None, "heuristic")
 JSON = {"content-type": "application/json"}
 
 
@@ -33,18 +41,19 @@ def runs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def room():
-    return Room()
+def room(runs):
+    return ScriptedRoom(organiser=Organiser(SEED, runs))
 
 
 @pytest.fixture(scope="module")
-def client(runs, room):
-    with serving(Organiser(SEED, runs), room=room) as address, connect(address) as client:
+def client(room):
+    with serving(room) as address, connect(address) as client:
         yield client
 
 
-def start(client, **changes):
-    return client.post("/api/games", json=TWO | changes).raise_for_status().json()
+def start(client, *seats, **options):
+    asked = draft(*(seats or (None, "heuristic")), **options)
+    return client.post("/api/games", json=asked).raise_for_status().json()
 
 
 def move(client, table, name=None):
@@ -56,24 +65,24 @@ def move(client, table, name=None):
 
 
 def test_no_reply_tells_a_hidden_card_or_the_seed_until_the_match_is_over(client, room):
-    table = start(client, options={"match": True, "special": True})
-    path, seed = f"/api/games/{table['id']}", room.find(table["id"]).game.record().seed
+    table = start(client, match=True, special=True)
+    path, seed = f"/api/games/{table['id']}", room.game(table["id"]).record().seed
     while (view := table["view"])["waiting"] != "nothing":
         assert str(seed)[:6] not in json.dumps(table)
         assert view["result"] or set(view["hands"][1]) == {None}
         if view["result"] or view["version"] % 20 == 0:
             unfinished = view["round"] + bool(view["result"])
             assert client.get(f"{path}/review/{unfinished}/0").status_code == 400
-            assert client.get(f"{path}/record").status_code == 409
         table = move(client, table)
     assert view["round"] > 1
     assert read_record(client.get(f"{path}/record").content).seed == seed
     assert None not in client.get(f"{path}/review/1/0").json()["view"]["hands"][1]
 
 
-def test_leaving_gives_the_record_and_closes_the_game(client):
+def test_a_game_is_saved_and_ended(client):
     table = move(client, start(client))
-    record = client.post(f"/api/games/{table['id']}/leave").content
+    record = client.get(f"/api/games/{table['id']}/record").content
+    client.post(f"/api/games/{table['id']}/end", json={"version": 1}).raise_for_status()
     assert client.get(f"/api/games/{table['id']}").json() == {
         "error": "That game is no longer open."
     }
@@ -97,38 +106,46 @@ def test_a_refused_move_changes_nothing(client):
 
 
 def test_the_page_may_choose_only_listed_agents(client, runs):
-    setup = client.get("/api/setup").json()
-    own = [[agent["key"] for agent in game["agents"] if agent["own"]] for game in setup["games"]]
-    assert own == [["run:mine"], ["run:maids"]]
-    assert str(runs) not in json.dumps(setup)
-    table = start(client, lineup=[None, "run:mine"])
+    forms = [form(client, None, "random", game=game) for game in ("crazy-eights", "old-maid")]
+    own = [[agent["label"] for agent in each["agents"] if agent["own"]] for each in forms]
+    assert own == [["mine"], ["maids"]]
+    assert str(runs) not in json.dumps(forms)
+    table = start(client, None, "mine")
     assert (table["seats"][1]["agent"], table["coach"]) == ("mine", "mine")
-    others = [str(runs / "mine"), "random:Random", "run:../mine", "run:broken", "run:maids", 3, {}]
-    for agent in others:
-        reply = client.post("/api/games", json=TWO | {"lineup": [None, agent]})
+    for agent in str(runs / "mine"), "random:Random", "../mine", "broken":
+        reply = client.post("/api/games", json=draft(None, agent))
         assert (reply.status_code, reply.json()["error"][:13]) == (400, "unknown agent")
+
+
+def form(client, *seats, **options):
+    return client.post("/api/form", json=draft(*seats, **options)).raise_for_status().json()
+
+
+def named(name, **more):
+    return draft({"name": name, **more}, "random")
 
 
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
         ({"game": "snap"}, "unknown game"),
-        ({"options": {"players": 9}}, "players must be"),
-        ({"options": {"\ud800": 1}}, "unknown Crazy Eights option"),
-        ({"options": 3}, "options must be"),
-        ({"lineup": "champion"}, "lineup must be a list"),
-        ({"lineup": [None]}, "name 2 seats"),
-        ({"people": ["Mia"]}, "people must be a list"),
-        ({"people": [{"name": "Mia"}, {"name": "Ben"}]}, "1 seat for 2 people"),
-        ({"lineup": [None, None], "people": [{"name": "Mia"}] * 2}, "two people are called Mia"),
-        ({"people": [{"name": "Mia", "elsewhere": True}]}, "start the table with --lan"),
+        (draft(*["random"] * 9), "“Players” must be"),
+        (draft(*["random"] * 13), "length <= 12"),
+        (draft(None, "random", hand_size=1), "“Hand size” must be"),
+        (draft(None, "random", colour=1), "unknown Crazy Eights option"),
+        (draft(None, "random", **{"\ud800": 1}), "cannot read the request"),
+        ({"options": 3}, "$.options"),
+        ({"seats": ["Mia"]}, "$.seats[0]"),
+        (draft(None, 3), "$.seats[1].agent"),
+        (draft({"name": "Mia"}, {"name": "Mia"}), "two people are called Mia"),
+        (named("Mia", elsewhere=True), "start the table with --lan"),
         ({"pace": "warp"}, "unknown pace"),
-        ({"people": [{"name": "e" + "\u0301" * 500}]}, "1 to 20 characters"),
-        ({"people": [{"name": "\u200d"}]}, "1 to 20 characters"),
-        ({"people": [{"name": "a\u202eb"}]}, "printable"),
-        ({"people": [{"name": "x" * 21}]}, "1 to 20 characters"),
-        ({"people": [{"name": ["x"]}]}, "must be text"),
-        ({"people": [{"name": "a\nb"}]}, "printable"),
+        (named("e" + "\u0301" * 500), "1 to 20 characters"),
+        (named("\u200d"), "1 to 20 characters"),
+        (named("a\u202eb"), "printable"),
+        (named("x" * 21), "1 to 20 characters"),
+        (named(["x"]), "$.seats[0].name"),
+        (named("a\nb"), "printable"),
     ],
 )
 def test_a_wrong_request_is_told_why(client, changes, message):
@@ -148,8 +165,8 @@ def test_a_wrong_request_is_told_why(client, changes, message):
     ids=["joined", "flag and new", "decomposed", "spaces"],
 )
 def test_a_name_is_counted_as_it_is_read(client, typed, seated):
-    table = start(client, people=[{"name": typed}])
-    record = read_record(client.post(f"/api/games/{table['id']}/leave").content)
+    table = start(client, {"name": typed}, "random")
+    record = read_record(client.get(f"/api/games/{table['id']}/record").content)
     assert table["seats"][0]["name"] == record.seats[0].name == seated
 
 
@@ -217,20 +234,15 @@ def test_only_the_static_folder_is_served(client):
     assert client.get("/static/%2e%2e/server.py").status_code == 404
 
 
-def test_open_games_have_a_limit_and_only_an_abandoned_one_makes_way():
-    now = [0]
-    with (
-        serving(Organiser(0, NO_RUNS), room=Room(2, lambda: now[0])) as url,
-        connect(url) as client,
-    ):
-        active, abandoned = start(client), start(client)
-        reply = client.post("/api/games", json=TWO)
-        assert (reply.status_code, "2 games are open" in reply.text) == (429, True)
-        now[0] = IDLE_SECONDS
-        move(client, active)
-        start(client)
-        assert client.get(f"/api/games/{active['id']}").status_code == 200
-        assert client.get(f"/api/games/{abandoned['id']}").status_code == 404
+def test_open_games_have_a_limit_and_only_one_that_no_screen_shows_makes_way():
+    with serving(room := ScriptedRoom(limit=2)) as url, connect(url) as client:
+        shown, left = (f"/api/games/{start(client)['id']}" for _ in range(2))
+        with listening(client, shown) as read:
+            before, third = read(), f"/api/games/{start(client)['id']}"
+            assert [f"/api/games/{each.opened.id}" for each in room.channels] == [shown, third]
+            with listening(client, left) as read_too:
+                read_too()
+                assert (client.get(third).status_code, before["view"]["version"]) == (429, 0)
 
 
 def test_a_thinking_agent_does_not_hold_up_another_game(client, room):
@@ -258,28 +270,32 @@ def test_a_thinking_agent_does_not_hold_up_another_game(client, room):
 
 def test_an_unfinished_game_is_saved_only_if_it_is_one_persons(client):
     for lineup, status in (([None, "heuristic"], 200), ([None, None], 409)):
-        table = start(client, lineup=lineup)
+        table = start(client, *lineup)
         path = f"/api/games/{table['id']}/record"
         assert table["can_save"] == (status == 200)
-        assert [client.get(path + ask).status_code for ask in ("", "?unfinished")] == [409, status]
+        assert client.get(path).status_code == status
 
 
 def test_the_start_screen_is_told_the_levels_the_target_and_what_is_wrong_with_a_name(client):
-    eights, maid = client.get("/api/setup").json()["games"]
-    assert (eights["fair_agent"], maid["fair_agent"]) == ("heuristic", "hopeful")
-    assert [*eights["levels"].values()] == ["greedy", "heuristic", "expert", "champion"]
+    match = form(client, None, "greedy", "greedy", match=True)
+    assert [*match["levels"].values()] == ["greedy", "heuristic", "expert", "champion"]
     assert [seat["level"] for seat in start(client)["seats"]] == [None, "Medium"]
-    match = {"game": "crazy-eights", "options": {"players": 3, "match": True}}
-    assert client.post("/api/rules", json=match).json()["implied"] == {"target": 150}
-    answers = [
-        client.post("/api/names", json={"names": names}).json()
-        for names in (["Mia", "👩‍🚀" * 20], ["x" * 21], ["Mia", "Mia"], [1], "Mia", ["x"] * 99)
+    assert match["book"]["implied"] == {"target": 150}
+    problems = [
+        form(client, {"name": "Mia"}, {"name": name})["problem"]
+        for name in ("👩‍🚀" * 20, "x" * 21, "MIA")
     ]
-    assert [[*each] for each in answers] == [[], *[["refused"]] * 3, *[["error"]] * 2]
+    assert [bool(each) for each in problems] == [False, True, True]
+
+
+def test_the_start_screens_errors_use_its_own_words(client):
+    too_few = form(client, None, "random", ranks="678", hand_size=9)["problem"]
+    assert "with a “Hand size” of 9" in too_few
+    assert form(client, None, "random", match=True, target=0)["problem"].startswith("“Target” must")
 
 
 def test_a_hidden_tab_moves_the_agents_only_while_no_screen_shows_the_game(client):
-    path = f"/api/games/{start(client, lineup=['heuristic', 'heuristic'])['id']}"
+    path = f"/api/games/{start(client, 'heuristic', 'heuristic')['id']}"
     assert client.post(f"{path}/glance").json()["view"]["version"] == 1
     with listening(client, path, "paused") as read:
         assert read()["view"]["version"] == 1

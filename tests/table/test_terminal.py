@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers.card_table import NO_RUNS, at_table, eights, maid, new_game
+from helpers.card_table import at_table, eights, maid, new_dealer, new_game, play_out
 from helpers.deals import CrazyEights
 
 from cardnight.envs.records import load_record
 from cardnight.errors import InputError
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
+from cardnight.table.evening.open_game import OpenGame
+from cardnight.table.evening.plan import Plan
 from cardnight.table.terminal.screen import Screen
 from cardnight.table.terminal.session import play_in_terminal
 from cardnight.table.terminal.typed import Typed, read_move
@@ -28,12 +28,12 @@ COMPILE_SECONDS = 240
 def sit(monkeypatch, capsys):
     """Play a game with these lines as the input, and give what was printed."""
 
-    def play(game, *lines, replay=None, save_to=None):
-        organiser = Organiser(0, NO_RUNS)
-        organiser.new_game = lambda *_: game
+    def play(game, *lines, replay=None, save_to=None, dealer=None):
+        dealer = dealer or new_dealer()
+        opened = None if replay else game if isinstance(game, OpenGame) else dealer.add(game)
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
         monkeypatch.delenv("FORCE_COLOR", raising=False)
-        play_in_terminal(organiser, Plan(game.rules, (), replay=replay), save_to)
+        play_in_terminal(dealer, Plan(eights(), (), replay=replay), save_to, opened)
         return capsys.readouterr().out
 
     return play
@@ -144,6 +144,31 @@ def test_a_game_that_is_left_is_still_saved(sit, tmp_path):
     game = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H"))
     sit(game, "3h", "quit", save_to=tmp_path / "left.json")
     assert len(load_record(tmp_path / "left.json").moves) == 2
+
+
+def test_a_move_is_taken_back_even_after_the_end(sit, tmp_path):
+    game, path = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")), tmp_path / "game.json"
+    printed = sit(game, "undo", "3h", "4h", "undo", "take back", "4h", "3h", save_to=path)
+    assert printed.index("and has moved, can take") < printed.index("You play the 3 of hearts")
+    assert printed.count("A move is taken back.") == 2
+    assert printed.count("not counted among the wins") == 1
+    assert (load_record(path).taken_back, len(load_record(path).moves)) == (2, 3)
+
+
+def test_a_review_is_played_on_from(sit, tmp_path):
+    game, dealer = at_table(CrazyEights("3H 4H", "5H 8C", starter="9H")), new_dealer()
+    sit(game, "3h", "4h", "review", "play", "4h", "3h", dealer=dealer)
+    first_moves = [each.read().moves[0] for each in dealer.store.finished()]
+    assert [game.rules.game.action_names[move] for move in first_moves] == ["3H", "4H"]
+
+
+def test_a_terminal_that_is_overtaken_goes_on_with_the_newer_game(sit):
+    opened = (dealer := new_dealer()).add(new_game(eights()))
+    other = new_dealer(dealer.store.path).open(opened.id)
+    play_out(other.game), other.keep()
+    printed = sit(opened, "1", "quit", dealer=dealer)
+    assert printed.index("played on at another table") < printed.rindex("the round!")
+    assert [each.read() for each in dealer.store.finished()] == [other.game.record()]
 
 
 def test_watching_needs_no_input_and_a_name_stays_text(sit):

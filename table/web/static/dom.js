@@ -118,11 +118,12 @@ export function menu(label, options, onchoose) {
   return el("select", { "aria-label": label, "data-key": label, onchange }, options);
 }
 
-/** Read `name` from this browser's local storage, after writing `value` if that is given. */
-export function remembered(name, value) {
+/** Read `name` from this browser's storage, or this tab's, after writing `value` if given. */
+export function remembered(name, value, inThisTab = false) {
   try {
-    if (value !== undefined) localStorage.setItem(`cardnight ${name}`, value);
-    return localStorage.getItem(`cardnight ${name}`);
+    const storage = inThisTab ? sessionStorage : localStorage;
+    if (value !== undefined) storage.setItem(`cardnight ${name}`, value);
+    return storage.getItem(`cardnight ${name}`);
   } catch {
     return null; // The browser blocks local storage.
   }

@@ -1,6 +1,6 @@
 // Chooses the screen from the address, so that a reload resumes and each tab has its own game.
 
-import { Offline, Refusal, get, post, watchServer, whereNow } from "./server/api.js";
+import { Offline, Refusal, formFor, get, post, watchServer, whereNow } from "./server/api.js";
 import { learnCardWords } from "./art/cards.js";
 import { ask, el, part, tell } from "./dom.js";
 import { keepFocus } from "./focus.js";
@@ -11,7 +11,7 @@ import { wakeSound } from "./sound.js";
 import { joinScreen } from "./screens/join.js";
 import { Playing } from "./screens/playing.js";
 import { Reviewing } from "./screens/reviewing.js";
-import { startScreen } from "./screens/start.js";
+import { keepDraft, startScreen, unsentDraft } from "./screens/start.js";
 import { described } from "./screens/unfinished.js";
 
 /** @import { Lobby, Table } from "./server/replies.js" */
@@ -22,13 +22,14 @@ const root = part(document, "#screen");
 let current = null;
 let visits = 0;
 let presented = ""; // The address of the screen on show.
-let party = ""; // The key of the party that this tab has last shown.
+let evening = ""; // The one whose people this tab has last shown.
 
 /** @param {string} address @param {() => Screen} makeScreen */
 function present(address, makeScreen, replace = !location.hash) {
   visits += 1;
   current?.close?.();
   if (address !== presented) document.querySelectorAll("dialog").forEach((each) => each.close());
+  if (address !== "#new") keepDraft(null);
   presented = address;
   if (address !== location.hash) history[replace ? "replaceState" : "pushState"](null, "", address);
   current = makeScreen();
@@ -40,13 +41,14 @@ function present(address, makeScreen, replace = !location.hash) {
 /** @param {Lobby} lobby */
 async function presentStart(lobby, straightOn = false) {
   if (!lobby.host) return present("#new", () => joinScreen(lobby, go, straightOn));
-  const setup = await get(`setup?party=${party}`);
+  const setup = await get(`setup?evening=${evening}`);
   if (straightOn && setup.straight_to === "replay") return go.replay();
   const isDealt = straightOn && setup.straight_to === "game";
-  const deal = () => go.newGame({ ...setup.chosen, party: setup.party?.id });
+  const deal = () => go.newGame(setup.draft);
   const begun = lobby.games.find((game) => game.id === setup.in_progress);
   if (isDealt && !begun) return deal();
-  present("#new", () => startScreen(setup, lobby, go));
+  const form = await formFor(unsentDraft() ?? setup.draft);
+  present("#new", () => startScreen(form, lobby, go));
   if (!isDealt || !begun) return;
   const answer = await ask("This game is in progress", described(begun), ["Play on", "New game"]);
   if (answer) await (answer === "Play on" ? go.playOn(begun.id) : deal());
@@ -55,9 +57,7 @@ async function presentStart(lobby, straightOn = false) {
 /** @type {Go} */
 const go = {
   start: async () => presentStart(await get("lobby")),
-  async newGame(chosen) {
-    go.table(await post("games", { ...chosen, party: chosen.people[0] && chosen.party, pace }));
-  },
+  newGame: async (draft) => go.table(await post("games", { ...draft, pace })),
   game: async (id, replace) => go.table(await whereNow(await get(`games/${id}`)), replace),
   playOn: async (id) => go.table(await post(`games/${id}/play-on`)),
   async replay(file) {
@@ -69,7 +69,7 @@ const go = {
   },
   table(table, replace) {
     if (table.replay) return go.review(table, 1, 0, true);
-    if (table.seats.some((seat) => seat.agent === null)) party = table.party;
+    if (table.seats.some((seat) => seat.agent === null)) evening = table.evening;
     present(`#game=${table.id}`, () => new Playing(table, go), replace);
   },
   review(table, round, step, running = false) {
@@ -81,20 +81,6 @@ const go = {
   },
 };
 
-/**
- * Where a game's address leads. The host can go back to an unfinished game by its address, unless
- * that would take guests along.
- * @param {Table} table
- */
-async function landing(table) {
-  if (table.host && table.rematch && !table.finished) {
-    const now = await whereNow(table).catch(() => table); // The later game may have been ended.
-    if (![...table.seats, ...now.seats].some((seat) => seat.device))
-      return post(`games/${table.id}/play-on`);
-  }
-  return whereNow(table);
-}
-
 async function route() {
   const visit = ++visits;
   const lobby = await get("lobby");
@@ -105,7 +91,7 @@ async function route() {
   const id = place.get("game") ?? place.get("review");
   if (!id) return presentStart(lobby, !place.has("new"));
   const named = await get(`games/${encodeURIComponent(id)}`);
-  const table = place.has("game") ? await landing(named) : named;
+  const table = place.has("game") ? await whereNow(named) : named;
   if (visit !== visits) return;
   if (place.has("game")) return go.table(table, true);
   go.review(table, Number(place.get("round")) || 1, Number(place.get("step")) || 0);

@@ -74,7 +74,6 @@ const SOUNDS = {
   "sign draw": tune("sawtooth", 0.11, 2, -3),
   "sign wild": tune("sine", 0.04, 24, 26, 28, 31, 33, 36),
   // For the people at this screen.
-  turn: tune("sine", 0.14, 16, 21),
   win: tune("triangle", 0.12, 12, 16, 19, 24),
   match: tune("square", 0.15, 7, 7, 7, 12, 16, 12, 16, 19, 24, 24),
   loss: tune("triangle", 0.24, 7, 6, 5, 4),
@@ -86,10 +85,19 @@ export function soundOf({ kind, sign }) {
   return name in SOUNDS ? name : undefined;
 }
 
+// A sound that had to wait for a tap would come long after its move.
+const play = (sound) => !isMuted && audio?.state === "running" && sound(audio);
+
 /** @param {string} [name] */
-export function playSound(name) {
-  // A sound that had to wait for a tap would come long after its move.
-  if (name && !isMuted && audio?.state === "running") SOUNDS[name](audio);
+export const playSound = (name) => name && play(SOUNDS[name]);
+
+// People are told apart by ear as by colour: six tunes, which the next six faces get an octave lower.
+const CHIMES = ["16 21", "24 19 16", "12 12 12 19", "28 24", "12 16 19", "21 26 21 26"];
+
+/** The sound of a person's turn. @param {number} face */
+export function chime(face) {
+  const notes = CHIMES[face % CHIMES.length].split(" ").map(Number);
+  play(tune("sine", 0.14, ...notes.map((note) => note - (face < CHIMES.length ? 0 : 12))));
 }
 
 /** Browsers allow sound only after a tap or a key, and stop it again while a phone sleeps. */
@@ -108,7 +116,7 @@ export function soundButton() {
     element.setAttribute("aria-pressed", String(isMuted));
     element.firstChild?.replaceWith(icon(picture()));
   }
-  const look = { repeats: true, "aria-pressed": String(isMuted) };
+  const look = { "aria-pressed": String(isMuted) };
   const element = iconButton("Mute", picture(), toggle, look);
   return element;
 }

@@ -151,6 +151,7 @@ const ICONS = {
   back: stroke("M15 5l-7 7 7 7"),
   forward: stroke("M9 5l7 7-7 7"),
   again: stroke("M19 13a7.5 7.5 0 1 1-2.5-6.5M18 2.5v5h-5"),
+  undo: stroke("M8 3 3 8l5 5M3 8h11a6 6 0 0 1 0 12H8"),
   home: stroke("M3 12l9-8 9 8M6 11v9h12v-9"),
   hint: stroke("M9 16c0-3-3-3-3-7a6 6 0 0 1 12 0c0 4-3 4-3 7zM10 20.5h4"),
   eye: stroke("M2 12q10-13 20 0-10 13-20 0z") + circle(12, 12, 3, "currentColor"),

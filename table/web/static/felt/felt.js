@@ -13,8 +13,6 @@ import { newTile, react, showTile } from "./tile.js";
 /** @import { OnMove } from "./middle.js" */
 /** @import { Advice, Card, Mood, Place, Table, View } from "../server/replies.js" */
 
-const MOST_BADGES = 4;
-const LOG_LINES = 60;
 const REFUSAL_MS = 3000;
 
 export class Felt {
@@ -41,6 +39,7 @@ export class Felt {
     this.prompt = el("p.prompt", { tabindex: -1 });
     // The log tells a screen reader what the others do, so this has only what is said to the user.
     this.aloud = el("p.aloud", { role: "status" });
+    this.chips = el("div.chips");
     this.picture = el("div.picture");
     this.words = el("div.words", { tabindex: -1 });
     this.log = el("ol", { tabindex: 0, "aria-label": "What happened" });
@@ -63,7 +62,7 @@ export class Felt {
       "section.felt",
       { "aria-label": "The table", "data-game": table.view.game },
       [this.notice, el("div.ring", {}, this.seats, this.middle), this.result, this.aloud],
-      [el("div.mine", {}, this.own, this.prompt), this.holding],
+      [el("div.mine", {}, this.own, this.prompt, this.chips), this.holding],
     );
     this.parts = [this.element, this.actions, this.aside];
     const resized = new ResizeObserver(() => (fit(this.element), this.#scrollLog()));
@@ -106,7 +105,7 @@ export class Felt {
     const featured = result ? game.result(view) : {};
     this.result.dataset.ending = result ? endingOf(result, featured.seat) : "";
     update(this.picture, result && resultPicture(result, table.seats, featured));
-    update(this.words, result && resultWords(result, view, table.seats));
+    update(this.words, result && resultWords(result, view, table));
     this.element.style.setProperty("--seats", String(Math.sqrt(this.seats.children.length)));
     this.say(view.prompt, asks ? "aloud" : "");
     if (result) this.aloud.textContent = result.detail;
@@ -140,18 +139,20 @@ export class Felt {
   advise(advice) {
     const whole = this.element.parentElement ?? this.element;
     for (const badge of whole.querySelectorAll(".share")) badge.remove();
+    this.chips.replaceChildren();
     if (!advice) return;
     this.say(advice.text, "coach");
     const owner = this.#area(this.view.turn ?? this.bottom);
-    for (const [rank, { move, card, cost }] of advice.moves.entries()) {
-      // A badge on every card of a big hand would hide the cards.
-      if (rank >= MOST_BADGES && cost !== 0 && move !== advice.played) continue;
+    for (const [rank, { move, label, card, cost }] of advice.moves.entries()) {
+      // A move that has no card or button on show, as Pass has none in a review, gets a chip.
       const target = card
         ? owner.querySelector(`[data-card="${card}"]`)
-        : whole.querySelector(`[data-move="${move}"]`);
+        : (whole.querySelector(`[data-move="${move}"]`) ??
+          this.chips.appendChild(el("span", { "data-move": move }, label)));
       const kind = rank === 0 ? ".best" : move === advice.played && cost ? ".played" : "";
       target?.append(el(`span.share${kind}`, {}, rank === 0 ? "" : cost ? `−${cost}` : "≈"));
     }
+    fit(this.element); // The advice has taken room from the cards.
   }
 
   /** @param {number} seat @param {string} words @param {string} kind */
@@ -164,23 +165,22 @@ export class Felt {
     if (!this.view.result) react(this.tiles[seat], this.table.seats[seat], mood);
   }
 
-  /** @param {...string} lines */
-  write(...lines) {
-    this.log.append(...lines.map((line) => el("li", {}, line)));
-    while (this.log.children.length > LOG_LINES) this.log.children[0].remove();
-    this.#scrollLog();
-  }
-
   /**
-   * Make the log end in these lines, adding only those it lacks, so that none is read out twice.
-   * @param {string[]} lines
+   * Make the log the view's, less its last lines that are yet `untold`. A line keeps its element, so
+   * that a screen reader does not read it again.
+   * @param {View} view
    */
-  endLogWith(lines) {
-    const written = [...this.log.children].map((each) => each.textContent);
-    let kept = lines.length;
-    while (kept && written.slice(-kept).join("\n") !== lines.slice(0, kept).join("\n")) kept -= 1;
-    if (!kept) this.log.replaceChildren();
-    this.write(...lines.slice(kept));
+  showLog({ log = [], logged = 0 }, untold = 0) {
+    const lines = log.slice(0, Math.max(0, log.length - untold));
+    const keys = lines.map((line, n) => `${logged - log.length + n} ${line}`);
+    const keyOf = (element) => element?.getAttribute("data-key");
+    for (const old of [...this.log.children]) if (!keys.includes(keyOf(old))) old.remove();
+    keys.forEach((key, n) => {
+      const there = this.log.children[n] ?? null;
+      if (keyOf(there) !== key)
+        this.log.insertBefore(el("li", { "data-key": key }, lines[n]), there);
+    });
+    this.#scrollLog();
   }
 
   #scrollLog() {

@@ -22,7 +22,8 @@ export async function perform(felt, events, next, hurry = () => false) {
     events.forEach((event) => announce(felt, event));
     playSound(events.map(soundOf).findLast(Boolean));
   } else {
-    for (const event of events) {
+    for (const [n, event] of events.entries()) {
+      felt.showLog(next, events.slice(n + 1).filter((each) => each.text).length);
       const time = sleep(beat() * (event.beats ?? 0)); // The server waits as long.
       if (!felt.element.isConnected) return;
       await act(felt, event, next);
@@ -30,6 +31,7 @@ export async function perform(felt, events, next, hurry = () => false) {
     }
     felt.show(next);
   }
+  felt.showLog(next);
   if (ends && felt.element.isConnected) celebrate(felt);
 }
 
@@ -45,8 +47,7 @@ async function act(felt, event, next) {
 }
 
 /** @param {Felt} felt @param {TableEvent} event */
-function announce(felt, { text, says, seat, kind, moods = {} }) {
-  if (text) felt.write(text);
+function announce(felt, { says, seat, kind, moods = {} }) {
   if (says && seat !== null) felt.bubble(seat, says, kind);
   for (const [each, mood] of Object.entries(moods)) felt.react(Number(each), mood);
 }
@@ -108,11 +109,14 @@ async function fly(card, from, target, delay, hideTarget) {
   ghost.remove();
 }
 
-/** Sound how the round has ended for the people here. @param {Felt} felt */
-function celebrate({ view: { result }, table: { here } }) {
-  if (!result?.winners.length) return;
-  const seat = here.find((each) => result.winners.includes(each)) ?? here[0] ?? result.winners[0];
-  const ending = endingOf(result, seat);
+/**
+ * Sound how the round has ended for the face in the result, unless that is an opponent's.
+ * @param {Felt} felt
+ */
+function celebrate({ game, view, table: { here } }) {
+  if (!view.result?.winners.length) return;
+  const { seat } = game.result(view);
+  const ending = endingOf(view.result, here.find((each) => each === seat) ?? here[0] ?? seat);
   playSound(ending);
   if (ending === "loss" || !flight()) return;
   const scrap = (_, n) =>

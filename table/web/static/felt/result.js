@@ -4,7 +4,7 @@ import { portrait, trophy } from "../art/animals.js";
 import { el } from "../dom.js";
 import { stillCard } from "./middle.js";
 
-/** @import { Card, Mood, Result, Seat, View } from "../server/replies.js" */
+/** @import { Card, Mood, Result, Seat, Table, View, Wins } from "../server/replies.js" */
 
 /** @type {Record<string, Mood>} */
 const MOOD_AFTER = { match: "crowned", win: "glad", loss: "sad" };
@@ -27,15 +27,18 @@ export function resultPicture(result, seats, { seat, card }) {
   ];
 }
 
-/** The evening's wins, most first. @param {[string, number][]} wins Names, with their numbers. */
+/** @param {Wins} wins */
 export function winsLine(wins) {
-  const ranked = wins.filter(([, count]) => count > 0).sort((one, other) => other[1] - one[1]);
-  const text = ranked.map(([name, count]) => `${name}\u00a0${count}`).join(", ");
-  return ranked.length > 0 && el("p.wins", {}, el("b", {}, "Wins tonight: "), text);
+  const text = wins.map(([name, count]) => `${name}\u00a0${count}`).join(", ");
+  return wins.length > 0 && el("p.wins", {}, el("b", {}, "Wins tonight: "), text);
 }
 
-/** @param {Result} result @param {View} view @param {Seat[]} seats */
-export function resultWords({ headline, detail }, { target, scores, low_wins, waiting }, seats) {
+/** @param {Result} result @param {View} view @param {Table} table */
+export function resultWords(
+  { headline, detail },
+  { target, scores, low_wins, waiting },
+  { seats, wins },
+) {
   const totals = (target ? (scores ?? []) : [])
     .map((score, seat) => ({ score, name: seats[seat].name }))
     .sort((one, other) => (other.score - one.score) * (low_wins ? -1 : 1))
@@ -44,6 +47,6 @@ export function resultWords({ headline, detail }, { target, scores, low_wins, wa
     el("h2", {}, headline),
     el("p", {}, detail),
     totals.length > 0 && el("ol.totals", { "aria-label": "Totals" }, totals),
-    waiting === "nothing" && winsLine(seats.map((seat) => [seat.name, seat.wins ?? 0])),
+    waiting === "nothing" && winsLine(wins),
   ];
 }

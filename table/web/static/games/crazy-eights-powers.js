@@ -1,10 +1,12 @@
-// The start screen's cards: a tap on one sets what it does. It edits `powers`, `wild` and `ranks`.
+// The start screen's cards: a tap on one sets what it does. It edits `powers`, `wild` and `ranks`,
+// and `special`, some of whose rules are a short way to give a rank a power.
 
 import { cardArt, cardWords } from "../art/cards.js";
 import { signWords } from "../art/signs.js";
 import { ask, button, el, fill } from "../dom.js";
 
-/** @import { Offer, Options } from "../server/replies.js" */
+/** @import { Editing } from "../screens/start.js" */
+/** @import { Ticks } from "./game.js" */
 
 const SUITS = "CDHS";
 const OUT = "out";
@@ -18,19 +20,22 @@ const inWords = (cards) => (isRank(cards) ? `Every ${rankWord(cards)}` : `The ${
 
 /** The options, read and changed by a rank or a card. The server checks the result. */
 class Cards {
-  /** @param {Options} options @param {Offer} game */
-  constructor(options, game) {
-    this.options = options;
-    this.ranks = [...game.defaults.ranks];
-    const ticked = game.options.flatMap((field) =>
-      field.choices.filter((choice) => choice.gives && options[field.name].includes(choice.name)),
-    );
-    this.given = Object.fromEntries(ticked.map((choice) => choice.gives ?? []));
+  /** @param {Editing} editing */
+  constructor({ draft, form }) {
+    this.options = draft.options[draft.game];
+    this.ranks = [...form.defaults.ranks];
+    this.specials = form.fields.flatMap((field) => field.choices);
+  }
+
+  #special(rank) {
+    const isOn = ({ name, gives }) => gives?.[0] === rank && this.options.special.includes(name);
+    return this.specials.find(isOn);
   }
 
   /** What they would do with no entry of their own in `powers`. */
   #inherited(cards) {
-    return (!isRank(cards) && this.options.powers[cards[0]]) || this.given[cards[0]] || "none";
+    const ofRank = !isRank(cards) && this.options.powers[cards[0]];
+    return ofRank || this.#special(cards[0])?.gives?.[1] || "none";
   }
 
   does(cards) {
@@ -44,6 +49,9 @@ class Cards {
     const stays = (rank) => (rank === cards[0] ? what !== OUT : options.ranks.includes(rank));
     options.ranks = this.ranks.filter(stays).join("");
     if (what === "wild") options.wild = cards;
+    const special = this.#special(cards);
+    if (special && special.gives?.[1] !== what)
+      options.special = options.special.filter((name) => name !== special.name);
     if (what in FOR_A_RANK)
       for (const key of Object.keys(options.powers)) {
         if (key[0] === cards) delete options.powers[key];
@@ -103,11 +111,10 @@ async function edit(deck, first, changed) {
       );
     fill(
       content,
-      el("h3", {}, "All of them, or just one?"),
       el(
         "div.row",
         {},
-        button(inWords(rank), choose(rank), pressed(rank)),
+        button("All", choose(rank), { "aria-label": inWords(rank), ...pressed(rank) }),
         singles.map((card) => deck.tile(card, { onclick: choose(card), ...pressed(card) })),
       ),
       el("h3", {}, `${inWords(chosen)} does this:`),
@@ -125,20 +132,40 @@ async function edit(deck, first, changed) {
   await ask(`What does the ${rankWord(rank)} do?`, content, ["Done"]);
 }
 
-/** @type {(options: Options, game: Offer, changed: () => void) => HTMLElement} */
-export function powersEditor(options, game, changed) {
-  const deck = new Cards(options, game);
-  const singles = Object.keys(options.powers).filter((cards) => !isRank(cards));
-  const tile = (cards) =>
-    deck.tile(cards, {
-      async onclick() {
-        await edit(deck, cards, changed);
-        // The change has drawn the screen again, so the dialog has no button to go back to.
-        /** @type {HTMLElement | null} */ (
-          document.querySelector(`[data-key="card ${cards[0]}"]`)
-        )?.focus();
-      },
-    });
+/** A rule that gives a power is ticked just when its rank has that power. @type {(editing: Editing) => Ticks} */
+export function specialTicks(editing) {
+  const deck = new Cards(editing);
+  const { options } = deck;
+  return {
+    stateOf({ name, help, gives }) {
+      if (!gives) return { on: options.special.includes(name), help };
+      const [[rank, power], does] = [gives, deck.does(gives[0])];
+      if (does in FOR_A_RANK)
+        return {
+          on: false,
+          disabled: true,
+          help: `${inWords(rank)} is ${FOR_A_RANK[does].toLowerCase()}.`,
+        };
+      const others = [...SUITS]
+        .map((suit) => rank + suit)
+        .filter((card) => deck.does(card) !== does);
+      const except = others.map((card) => ` ${inWords(card)} has a rule of its own.`);
+      return { on: does === power, help: help + except.join("") };
+    },
+    set({ name, gives }, on) {
+      if (gives && deck.does(gives[0]) in FOR_A_RANK) return;
+      if (gives && (on || deck.does(gives[0]) === gives[1])) delete options.powers[gives[0]];
+      const stays = (each) => (each === name ? on : options.special.includes(each));
+      options.special = deck.specials.map((each) => each.name).filter(stays);
+    },
+  };
+}
+
+/** @param {Editing} editing */
+export function powersEditor(editing) {
+  const deck = new Cards(editing);
+  const singles = Object.keys(deck.options.powers).filter((cards) => !isRank(cards));
+  const tile = (cards) => deck.tile(cards, { onclick: () => edit(deck, cards, editing.changed) });
   return el(
     "div",
     {},

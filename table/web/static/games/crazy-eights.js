@@ -4,7 +4,7 @@ import { cardArt, suitArt } from "../art/cards.js";
 import { drawing, line, moved, shape } from "../art/shapes.js";
 import { counted, el } from "../dom.js";
 import { isLegal, mover, stillCard } from "../felt/middle.js";
-import { powersEditor } from "./crazy-eights-powers.js";
+import { powersEditor, specialTicks } from "./crazy-eights-powers.js";
 
 /** @import { Choice, View } from "../server/replies.js" */
 /** @import { Game } from "./game.js" */
@@ -26,6 +26,7 @@ export const crazyEights = {
     cards: ["8C", "8H", "8S"],
     picks: { match: { title: "How long", choices: LENGTHS } },
     editors: { powers: powersEditor, wild: null, ranks: null },
+    ticks: specialTicks,
     summary: ({ match, target }) => (match ? `a match to ${target ?? "…"} points` : "one round"),
   },
   keys: { d: "draw", p: "pass", h: "hint", l: "call", c: "catch" },

@@ -2,7 +2,8 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Viewpoint } from "../felt/middle.js" */
-/** @import { Card, Mood, Offer, Options, Place, View } from "../server/replies.js" */
+/** @import { Editing } from "../screens/start.js" */
+/** @import { Card, Field, Mood, Options, Place, View } from "../server/replies.js" */
 
 /**
  * @template {View} [V=View] The game's own view.
@@ -29,6 +30,7 @@
  * @property {Record<string, Picks>} [picks] Options to show as radio buttons, in the game's way.
  * @property {Record<string, Editor | null>} [editors] Options that the game sets in a way of its
  *   own. One with `null` is set by another's editor.
+ * @property {(editing: Editing) => Ticks} [ticks] For its option that is a set of choices.
  * @property {(options: Options) => string} summary The main options, in a few words.
  * @property {(options: Options) => string | false} [noLevels] Why no opponent is harder, if so.
  */
@@ -36,7 +38,10 @@
 /**
  * @typedef {{title?: string, choices?: {name: unknown, title: string}[],
  *   cards?: Record<string, string>}} Picks `cards` has a picture for a choice, by its name.
- * @typedef {(options: Options, game: Offer, changed: () => void) => HTMLElement} Editor
+ * @typedef {(editing: Editing) => HTMLElement} Editor
+ * @typedef {Field["choices"][0]} Tick
+ * @typedef {{stateOf(tick: Tick): {on: boolean, help: string | null, disabled?: boolean},
+ *   set(tick: Tick, on: boolean): void}} Ticks
  * @typedef {Record<string, boolean>} Classes Whether each CSS class is on or off.
  * @typedef {{classes: Classes, badge?: {picture: string, label: string} | false,
  *   mood?: Mood}} SeatLook

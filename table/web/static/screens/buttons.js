@@ -1,5 +1,7 @@
 // The buttons of a game in progress: beside the felt, on the curtain, and under a result.
 
+import { post } from "../server/api.js";
+import { icon } from "../art/cards.js";
 import { button, el, iconButton, remembered, update } from "../dom.js";
 import { personButton } from "../felt/tile.js";
 import { joinButton } from "./join.js";
@@ -13,6 +15,7 @@ const LATE_TAP_MS = 800;
 export class Buttons {
   #heldBack = 0;
   #pausedGame = remembered("paused");
+  tool = el("div");
 
   /**
    * @param {Felt} felt @param {Go} go
@@ -42,6 +45,17 @@ export class Buttons {
     update(felt.actions, here.length ? this.#moves(view) : this.#watching(view));
     update(felt.afterwards, view.result && this.#afterRound(view));
     update(felt.curtain, this.#onCurtain(view));
+    update(this.tool, here.length > 0 && this.#tool(view));
+  }
+
+  /** @param {View} view */
+  #tool({ me, may_take_back }) {
+    const { seats, here } = this.felt.table;
+    if (here.length > 1)
+      return iconButton("Hide my cards", "hide", this.on.hide, { disabled: me === null });
+    const takeBack = () => this.on.move("take back");
+    const isAlone = seats.filter((seat) => !seat.agent).length === 1;
+    return isAlone && iconButton("Take back", "undo", takeBack, { disabled: !may_take_back });
   }
 
   /** @param {View} view */
@@ -55,7 +69,9 @@ export class Buttons {
         person(seat, seats[seat].name, () => this.on.move("catch", seat)),
       );
     const begin = () => this.on.move("begin turn");
-    return curtain !== null && person(curtain, `I am ${seats[curtain].name}: show my cards`, begin);
+    if (curtain === null) return null;
+    const pointer = el("span.pointing", {}, icon("down"));
+    return [pointer, person(curtain, `I am ${seats[curtain].name}: show my cards`, begin)];
   }
 
   showNotice() {
@@ -74,6 +90,10 @@ export class Buttons {
 
   /** The buttons stay when the round ends, so a late tap hits nothing else. @param {View} view */
   #moves(view) {
+    const { id, seats, here } = this.felt.table;
+    const comeBack = () => post(`games/${id}/seats/${here[0]}/agent`, { agent: null });
+    if (here.length === 1 && seats[here[0]].next_agent && !view.may_skip)
+      return button("I am back: let me play", comeBack);
     const buttons = this.felt.game
       .actions(view)
       .filter((action) => action !== false)
@@ -82,14 +102,12 @@ export class Buttons {
         return button(label, () => this.on.move(move), all);
       });
     const hint = { picture: "hint", "data-move": "hint", disabled: !view.choices?.length };
-    const hide = iconButton("Hide my cards", "hide", this.on.hide, { disabled: view.me === null });
     const skip = () => this.on.move("skip to the end");
     return [
       ...buttons,
       view.may_skip
         ? button("Skip to the end", skip, { picture: "skip" })
         : button("Hint", this.on.hint, hint),
-      this.felt.table.here.length > 1 && hide,
     ];
   }
 
@@ -111,7 +129,7 @@ export class Buttons {
     const [label, picture] = this.paused ? ["Go on", "play"] : ["Pause", "pause"];
     const step = { picture: "forward", repeats: true, disabled: !this.paused || Boolean(result) };
     return [
-      button(label, toggle, { picture, repeats: true, "data-key": "pause" }),
+      button(label, toggle, { picture, "data-key": "pause" }),
       button("One move", () => this.on.move("go on"), step),
     ];
   }

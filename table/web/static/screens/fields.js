@@ -4,97 +4,72 @@ import { cardArt } from "../art/cards.js";
 import { el } from "../dom.js";
 import { GAMES } from "../games/list.js";
 
-/** @import { Field, Offer, Options } from "../server/replies.js" */
+/** @import { Field } from "../server/replies.js" */
+/** @import { Editing } from "./start.js" */
 
 // The server may offer a game that the page has no file for yet.
-/** @param {Offer} game */
-export const coverOf = (game) => GAMES[game.name]?.start ?? { cards: [null], summary: () => "" };
+/** @param {string} game */
+export const coverOf = (game) => GAMES[game]?.start ?? { cards: [null], summary: () => "" };
 
 const labelled = (input, title, help) =>
   el("label.rule", {}, input, el("span", {}, el("b", {}, title), " ", el("small", {}, help)));
 
-/**
- * `changed` keeps the screen and draws it again. `changing` wraps a control's handler to call it.
- * @param {(change: (control: any) => void) => (event: any) => void} changing
- * @param {() => void} changed
- */
-export function fieldsFor(changing, changed) {
-  function pick(group, value, checked, onpick, ...content) {
-    const input = el("input", {
-      type: "radio",
-      name: group,
-      checked,
-      "data-key": `${group} ${value}`,
-      onchange: changing(onpick),
+export const fieldset = (title, ...content) =>
+  el("fieldset", {}, el("legend", {}, title), ...content);
+
+export function pick(group, value, checked, onchange, ...content) {
+  const attributes = { name: group, checked, "data-key": `${group} ${value}`, onchange };
+  return el("label.pick", {}, el("input", { type: "radio", ...attributes }), content);
+}
+
+export function tickBox(key, title, help, checked, onchange, disabled = false) {
+  const attributes = { checked, disabled, "data-key": key, onchange };
+  return labelled(el("input", { type: "checkbox", ...attributes }), title, help);
+}
+
+/** A box for each of a set's choices. The game's own `Ticks` say what each comes to. */
+function tickSet({ title, choices }, /** @type {Editing} */ editing) {
+  const ticks = coverOf(editing.draft.game).ticks?.(editing);
+  if (!ticks) return null;
+  const boxes = choices.map((choice) => ({ choice, ...ticks.stateOf(choice) }));
+  const setAll = ({ checked }) => choices.forEach((choice) => ticks.set(choice, checked));
+  const all = boxes.every(({ on, disabled }) => on || disabled);
+  return fieldset(
+    title,
+    tickBox("all", "All of them", "", all, editing.on(setAll)),
+    boxes.map(({ choice, on, help, disabled }) => {
+      const set = editing.on(({ checked }) => ticks.set(choice, checked));
+      return tickBox(choice.name, choice.title, help, on, set, disabled);
+    }),
+  );
+}
+
+/** @param {Field} field @param {any} value @param {Editing} editing */
+export function optionField(field, value, editing) {
+  const { draft, form, on } = editing;
+  const { name, title, help, kind } = field;
+  const set = (to) => (draft.options[draft.game][name] = to);
+  const { picks: allPicks, editors = {} } = coverOf(draft.game);
+  if (name in editors) return editors[name] && fieldset(title, editors[name](editing));
+  if (allPicks?.[name] || kind === "str") {
+    const { title: heading, choices, cards = {} } = { ...field, ...allPicks?.[name] };
+    const picks = choices.map((each) => {
+      const card = cards[String(each.name)];
+      const choose = on(() => set(each.name));
+      return pick(name, each.name, value === each.name, choose, card && cardArt(card), each.title);
     });
-    return el("label.pick", {}, input, content);
+    return fieldset(heading, el("div.picks", {}, picks));
   }
-
-  function tickBox(key, title, help, checked, onchange) {
-    const input = el("input", {
-      type: "checkbox",
-      checked,
-      "data-key": key,
-      onchange: changing((box) => onchange(box.checked)),
-    });
-    return labelled(input, title, help);
-  }
-
-  /** @param {Field} field */
-  function ruleSet(field, options) {
-    const all = field.choices.map((choice) => choice.name);
-    const on = options[field.name];
-    const set = (names) => (options[field.name] = names);
-    const boxes = field.choices.map(({ name, title, help }) =>
-      tickBox(name, title, help, on.includes(name), (ticked) =>
-        set(ticked ? [...on, name] : on.filter((each) => each !== name)),
-      ),
-    );
-    const everything = tickBox("all", "All of them", "", on.length === all.length, (ticked) =>
-      set(ticked ? all : []),
-    );
-    return el("fieldset", {}, el("legend", {}, field.title), everything, boxes);
-  }
-
-  function pickSet({ name: group, title, choices, cards = {} }, value, set) {
-    const picks = choices.map(({ name, title }) =>
-      pick(
-        group,
-        name,
-        value === name,
-        () => set(name),
-        name in cards && cardArt(cards[name]),
-        title,
-      ),
-    );
-    return el("fieldset", {}, el("legend", {}, title), el("div.picks", {}, picks));
-  }
-
-  /** @param {Field} field @param {Offer} game @param {Options} options @param {Options} inForce */
-  function optionField(field, game, options, inForce) {
-    const value = inForce[field.name];
-    const set = (to) => (options[field.name] = to);
-    const { picks: allPicks, editors = {} } = coverOf(game);
-    const [picks, editor] = [allPicks?.[field.name], editors[field.name]];
-    if (field.name in editors) {
-      const content = editor?.(options, game, changed);
-      return content && el("fieldset", {}, el("legend", {}, field.title), content);
-    }
-    if (picks || field.kind === "str") return pickSet({ ...field, ...picks }, value, set);
-    if (field.kind === "set") return ruleSet(field, options);
-    if (field.kind === "bool") return tickBox(field.name, field.title, field.help, value, set);
-    const oninput = ({ target }) =>
-      set(target.value === "" ? game.defaults[field.name] : Number(target.value));
-    const input = el("input", {
-      type: "number",
-      min: field.low,
-      max: field.high,
+  if (kind === "set") return tickSet(field, editing);
+  if (kind === "bool")
+    return tickBox(
+      name,
+      title,
+      help,
       value,
-      "data-key": field.name,
-      oninput,
-    });
-    return labelled(input, field.title, field.help);
-  }
-
-  return { pick, pickSet, optionField };
+      on(({ checked }) => set(checked)),
+    );
+  const oninput = on(({ value }) => set(value === "" ? form.defaults[name] : Number(value)));
+  const limits = { type: "number", min: field.low, max: field.high };
+  return labelled(el("input", { ...limits, value, "data-key": name, oninput }), title, help);
 }

@@ -35,7 +35,7 @@ export function notMeButton({ id, seats, here: [seat] }, go, look, leaving) {
 }
 
 /**
- * A guest who has a seat is taken to each new game of their party. They are taken to the present
+ * A guest who has a seat is taken to each new game of their evening. They are taken to the present
  * one only with `straightOn`, since otherwise they have just left it.
  * @param {Lobby} lobby @param {Go} go @param {boolean} straightOn
  */

@@ -1,6 +1,6 @@
 // A game in progress. The server decides everything and sets the pace; this page animates it.
 
-import { get, post, recordOf } from "../server/api.js";
+import { get, post } from "../server/api.js";
 import { topBar } from "./bar.js";
 import { Buttons } from "./buttons.js";
 import { el, iconButton, sleep, tell } from "../dom.js";
@@ -11,7 +11,7 @@ import { Following } from "../server/following.js";
 import { notMeButton } from "./join.js";
 import { perform } from "../felt/motion.js";
 import { beat, paceControl, setPace } from "../felt/pace.js";
-import { answering } from "../presses.js";
+import { question } from "../presses.js";
 import { saveAs } from "./saving.js";
 import { Seating } from "./seating.js";
 import { soundButton } from "../sound.js";
@@ -69,7 +69,7 @@ export class Playing {
         notMeButton(table, go, { picture: "people", kind: "round" }, () => this.line.close()),
     ];
     const save = table.host && iconButton("Save", "save", () => this.#save());
-    const tools = el("div.tools", {}, save, soundButton());
+    const tools = el("div.tools", {}, this.buttons.tool, save, soundButton());
     const bar = topBar(table, this.subtitle, controls);
     this.element = el("div.table", { "data-id": table.id }, bar, this.felt.parts, tools);
     dragCards(this.felt);
@@ -148,20 +148,17 @@ export class Playing {
     const { view } = this.felt;
     const choice = view.choices?.find((each) => each.card === card);
     const refusal = !choice && this.felt.game.refusal?.(view);
-    if (!refusal) return this.#move(choice?.move ?? card, element);
-    answering().missed();
-    this.felt.refuse(refusal, element);
+    if (refusal) this.felt.refuse(refusal, element);
+    else this.#move(choice?.move ?? card, element);
   }
 
   /** @param {string} move @param {Element} [element] @param {number} [seat] */
   async #move(move, element, seat) {
-    const { question, missed } = answering();
-    if (question === undefined) return missed(); // The cards were still being dealt.
+    if (question() === undefined) return; // The cards were still being dealt.
     const runsOn = this.felt.game.runsOn || move === "go on";
-    const sent = this.line.send(move, { question, runsOn, seat });
+    const sent = this.line.send(move, { question: question(), runsOn, seat });
     this.#showWaiting();
     const { refused, stale, events } = await sent.finally(() => this.#showWaiting());
-    if (refused) missed();
     if (refused && !stale) this.felt.refuse(refused, element);
     for (const { kind, seat, says } of events)
       if (kind === "ready" && says && seat !== null) this.felt.bubble(seat, says, kind);
@@ -169,7 +166,7 @@ export class Playing {
 
   #save() {
     const why = "A saved game shows everyone's cards, so this one can be saved when it is over.";
-    if (this.line.latest.can_save) saveAs(this.table, recordOf);
+    if (this.line.latest.can_save) saveAs(this.table);
     else tell("Not yet", `${why} Until then the table keeps it, even if you leave.`);
   }
 
@@ -225,14 +222,20 @@ export class Playing {
     this.buttons.showNotice();
     // Redraw only if the felt has changed, so that a hint stays up.
     const isHeld = table.held && view.waiting === "agent";
-    const shown = JSON.stringify([view, table.curtain, table.seats, table.catchers, isHeld]);
+    const shown = JSON.stringify([
+      view,
+      table.curtain,
+      table.seats,
+      table.catchers,
+      table.wins,
+      isHeld,
+    ]);
     if (shown !== this.#shown) {
       this.#shown = shown;
       clearTimeout(this.#thinking);
       const hurry = () => this.#inbox.length > 1 || view.me !== before.view.me || isCovered();
       await perform(felt, table.events, view, hurry);
       if (!felt.element.isConnected) return;
-      felt.endLogWith(view.log);
       if (table.catchers.length > 0) felt.say("Who made the catch?", "aloud");
       if (isHeld) felt.say(`${view.prompt}. ${table.host ? "Paused" : "The host has paused"}.`);
       this.#yourTurn.show(table);

@@ -18,7 +18,13 @@ const UNFINISHED = "The game was saved here, unfinished.";
 
 export class Reviewing {
   // The round and step on show, with that round's length and marks. Round 0: nothing loaded yet.
-  #shown = { round: 0, step: 0, steps: 0, marks: /** @type {number[]} */ ([]), marked: false };
+  #shown = {
+    round: 0,
+    step: 0,
+    steps: 0,
+    marks: /** @type {Frame["marks"]} */ ([]),
+    marked: false,
+  };
   #wanted;
   #running;
   #loading = false;
@@ -153,7 +159,7 @@ export class Reviewing {
     const stops = replay && !finished && round === finished_rounds && step === steps;
     const lines = [...events.map((event) => event.text), stops ? UNFINISHED : ""];
     // A review asks for no move, so the prompt says what happened instead.
-    const shown = { ...view, prompt: lines.join(" ").trim() };
+    const shown = { ...view, prompt: lines.join(" ").trim(), choices: mark?.moves };
     if (follows) await perform(this.felt, events, shown);
     else this.felt.show(shown);
     this.felt.say(shown.prompt, "aloud");
@@ -171,7 +177,7 @@ export class Reviewing {
     if (this.summary.textContent !== summary) this.summary.textContent = summary;
     update(
       this.ticks,
-      marks.map((at) => el("i", { "--at": at / steps })),
+      marks.map(({ step, cost }) => el(cost ? "i.costly" : "i", { "--at": step / steps })),
     );
   }
 
@@ -215,7 +221,7 @@ export class Reviewing {
 
   #seekMark() {
     const { step, marks } = this.#shown;
-    this.#seek(marks.find((at) => at > step) ?? marks[0]);
+    this.#seek((marks.find((mark) => mark.step > step) ?? marks[0]).step);
   }
 
   #showButtons() {
@@ -223,18 +229,20 @@ export class Reviewing {
     const rounds = Array.from({ length: this.table.finished_rounds }, (_, n) =>
       el("option", { value: n + 1, selected: n + 1 === round }, `Round ${n + 1}`),
     );
-    const { id, replay, finished } = this.table;
-    const playOn = async () => this.go.table(await post(`games/${id}/resume`));
+    const { id, replay, finished, finished_rounds, can_save } = this.table;
+    const place = () => `${this.#shown.round}/${this.#shown.step}`;
+    const playOn = async () => this.go.table(await post(`games/${id}/from/${place()}`));
+    const isAtEnd = round === finished_rounds && step === steps && (finished || !replay);
     const [label, picture] = this.#running ? ["Pause", "pause"] : ["Run", "play"];
     const repeats = true;
     const by = (move) => () => this.#seek(this.#wanted.step + move);
     update(
       this.buttons,
       iconButton("Previous move", "back", by(-1), { repeats, disabled: step === 0 }),
-      iconButton(label, picture, () => this.#runOrPause(), { repeats, "data-key": "run" }),
+      iconButton(label, picture, () => this.#runOrPause(), { "data-key": "run" }),
       iconButton("Next move", "forward", by(1), { repeats, disabled: step === steps }),
       iconButton("Next mark", "mark", () => this.#seekMark(), { repeats, disabled: !marks.length }),
-      replay && !finished && button("Play on", playOn),
+      can_save && button("Play on from here", playOn, { disabled: isAtEnd }),
       rounds.length > 1 &&
         menu("Round", rounds, ({ target }) => this.#seek(0, Number(target.value))),
     );

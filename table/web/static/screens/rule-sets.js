@@ -1,62 +1,49 @@
-// A game's rule sets on the start screen: those that have a name, and the family's own.
+// A game's rule sets on the start screen: the published ones, and the family's own.
 
-import { remembered } from "../dom.js";
+import { post } from "../server/api.js";
+import { ask, button, el } from "../dom.js";
+import { fieldset, pick } from "./fields.js";
 
-/** @import { Offer, Options } from "../server/replies.js" */
+/** @import { Editing } from "./start.js" */
 
-const OWN = { name: "own", title: "Our own rules" };
+/** @param {Editing} editing */
+export function ruleSetFields(editing) {
+  const { draft, form, on, attempt } = editing;
+  const inForce = () => editing.form.rule_sets.find((each) => each.in_force);
+  const picks = form.rule_sets.map(({ title, in_force }) => {
+    const chosen = () => editing.form.rule_sets.find((each) => each.title === title)?.options;
+    const use = () => Object.assign(draft.options[draft.game], structuredClone(chosen()));
+    return pick("rules", title, in_force, on(use), title);
+  });
 
-/** A value as text in which the order of its keys or members does not show. */
-const unordered = (value) =>
-  JSON.stringify(
-    Array.isArray(value)
-      ? value.toSorted()
-      : value instanceof Object
-        ? Object.entries(value).toSorted()
-        : (value ?? null),
+  const send = (path) =>
+    attempt(async () => {
+      await post(path, draft);
+      draft.rules_name = null;
+      await editing.changed();
+    });
+  async function forget() {
+    const words = el("p", {}, `“${inForce()?.title}” will be gone from this list.`);
+    if ((await ask("Forget these rules?", words, ["Keep them", "Forget them"])) === "Forget them")
+      await send(`rule-sets/${inForce()?.id}/forget`);
+  }
+  const id = inForce()?.id ?? null;
+  const name = el("input", {
+    "aria-label": "A name for these rules",
+    "data-key": "rules name",
+    autocomplete: "off",
+    placeholder: id === null ? "Change a rule to name it" : "A name for these rules",
+    disabled: id === null,
+    value: draft.rules_name,
+    oninput: on(({ value }) => (draft.rules_name = value)),
+    onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), send("rule-sets")),
+  });
+  const naming = el(
+    "div.naming",
+    {},
+    name,
+    button(id ? "Rename" : "Keep", () => send("rule-sets"), { disabled: id === null }),
+    button("Forget", forget, { disabled: !id }),
   );
-
-export class RuleSets {
-  /** @param {Offer} game */
-  constructor(game) {
-    this.game = game;
-    const kept = JSON.parse(remembered(`own rules ${game.name}`) ?? "null");
-    /** @type {Options | null} They may have been kept before some rule existed. */
-    this.own = kept && { ...game.rule_sets[0].options, ...kept };
-  }
-
-  /** The named set that `options` are, if any. @param {Options} options */
-  #named(options) {
-    return this.game.rule_sets.find((each) =>
-      Object.entries(each.options).every(
-        ([name, value]) => unordered(value) === unordered(options[name]),
-      ),
-    );
-  }
-
-  /** The name of the set in force. Any that has none becomes the family's own. */
-  follow(options) {
-    const named = this.#named(options);
-    if (named) return named.name;
-    const names = Object.keys(this.game.rule_sets[0].options);
-    this.own = structuredClone(
-      Object.fromEntries(names.map((name) => [name, options[name] ?? null])),
-    );
-    return OWN.name;
-  }
-
-  /** Remember `options` for another evening, if they are the family's own. */
-  keep(options) {
-    if (this.game.rule_sets.length > 0 && this.follow(options) === OWN.name)
-      remembered(`own rules ${this.game.name}`, JSON.stringify(this.own));
-  }
-
-  get choices() {
-    return [...this.game.rule_sets, ...(this.own ? [{ ...OWN, options: this.own }] : [])];
-  }
-
-  /** @param {string} name */
-  optionsOf(name) {
-    return structuredClone(this.choices.find((each) => each.name === name)?.options);
-  }
+  return picks.length > 0 && fieldset("Which rules", el("div.picks", {}, picks), naming);
 }

@@ -1,5 +1,6 @@
 // Saving a game as a file, under a name that the user may change.
 
+import { recordOf } from "../server/api.js";
 import { ask, download, el } from "../dom.js";
 
 /** @import { Seat } from "../server/replies.js" */
@@ -7,11 +8,10 @@ import { ask, download, el } from "../dom.js";
 const NAMED_SEATS = 4;
 
 /**
- * Nothing is fetched if the user cancels.
- * @param {{id: string, title?: string, seats?: Seat[]}} game
- * @param {(id: string) => Promise<Blob>} fetchRecord
+ * Says whether the game was saved.
+ * @param {{id: string, title: string, seats: Seat[]}} game
  */
-export async function saveAs({ id, title, seats = [] }, fetchRecord) {
+export async function saveAs({ id, title, seats }) {
   const names = seats.slice(0, NAMED_SEATS).map((seat) => seat.name);
   const when = new Date().toLocaleString("sv").replaceAll(":", ""); // As "2026-12-29 201455".
   const value = [title, ...names, when].join(" ").replace(/[^\p{L}\p{M}\p{N}]+/gu, "-");
@@ -22,7 +22,8 @@ export async function saveAs({ id, title, seats = [] }, fetchRecord) {
   }
   const input = el("input", { value, onkeydown, maxlength: 120, autocomplete: "off" });
   const field = el("label.file-name", {}, "The file's name", input);
-  if ((await ask("Save this game", field, ["Save", "Cancel"])) !== "Save") return;
+  if ((await ask("Save this game", field, ["Save", "Cancel"])) !== "Save") return false;
   const typed = /** @type {HTMLInputElement} */ (input).value.trim().replace(/\.json$/i, "");
-  download(`${typed || value}.json`, await fetchRecord(id));
+  download(`${typed || value}.json`, await recordOf(id));
+  return true;
 }

@@ -6,14 +6,14 @@ import { ask, button, el, update } from "../dom.js";
 import { agentMenu } from "./lineup.js";
 import { absence } from "../felt/tile.js";
 
-/** @import { Seat, Setup, Table } from "../server/replies.js" */
+/** @import { ListedAgent, Network, Seat, Table } from "../server/replies.js" */
 
 /** @param {Table} table */
 const hasFreeSeat = (table) => table.seats.some((seat) => seat.device === "free" && !seat.stand_in);
 
 export class Seating {
   #content = el("div.seating");
-  /** @type {Setup | null} */
+  /** @type {(Network & {agents: ListedAgent[]}) | null} */
   #setup = null;
   #link = 0;
   #uninvited = false; // The dialog opened by itself, and so closes by itself.
@@ -29,7 +29,8 @@ export class Seating {
 
   /** @param {AbortSignal} left The screen has been left. */
   async open(left, uninvited = false) {
-    this.#setup = await get("setup"); // The machine may be on another network by now.
+    const agents = await get(`games/${this.table.id}/agents`);
+    this.#setup = { ...(await get("network")), agents }; // It may be on another network by now.
     if (this.#content.isConnected || left.aborted) return;
     this.#uninvited = uninvited;
     const closed = ask("Who is playing", this.#content, ["OK"]);
@@ -48,7 +49,7 @@ export class Seating {
     update(this.#content, el("div.invitation", {}, invitation), el("ol", {}, rows));
   }
 
-  /** @param {Setup} setup */
+  /** @param {Network} network */
   #invitation({ lan, links }) {
     if (!lan) return el("p", {}, "For other devices to join, start the table with --lan.");
     if (links.length === 0) return el("p", {}, "This machine is on no network.");
@@ -61,17 +62,10 @@ export class Seating {
     ];
   }
 
-  /** @param {Seat} seat @param {number} number @param {Setup} setup */
-  #row(seat, number, { games, lan }) {
+  /** @param {Seat} seat @param {number} number @param {Network & {agents: ListedAgent[]}} setup */
+  #row(seat, number, { agents, lan }) {
     const path = `games/${this.table.id}/seats/${number}`;
-    const agents = games.find((game) => game.name === this.table.view.game)?.agents ?? [];
-    const playing = seat.stand_in ?? seat.next_agent ?? seat.agent;
-    const key = agents.find((agent) => agent.name === playing)?.key;
-    const own = el(
-      "option",
-      { value: "", disabled: seat.agent !== null, selected: !key },
-      seat.agent ?? seat.name,
-    );
+    const own = seat.agent === null && el("option", { value: "" }, seat.name);
     const handOver = ({ target }) => post(`${path}/agent`, { agent: target.value || null });
     const where = seat.device ? absence(seat) || "joined" : "at this screen";
     const mover = (label, route) =>
@@ -86,13 +80,7 @@ export class Seating {
       el("span.portrait", {}, portrait(seat, number)),
       el("span.who", {}, el("b", {}, seat.name), seat.agent === null && el("small", {}, where)),
       moves,
-      agentMenu(
-        `Who plays for ${seat.name}`,
-        agents,
-        key,
-        [(seat.agent === null || !key) && own],
-        handOver,
-      ),
+      agentMenu(`Who plays for ${seat.name}`, agents, seat.next_agent, [own], handOver),
     );
   }
 }

@@ -1,196 +1,122 @@
-// The start screen: the game, how hard, and Play. Its options and agents come from the server.
+// The start screen: the game, how hard, and Play. It is a form that edits a draft. After each
+// change, the server says what the draft now comes to, and that is what is drawn.
 
-import { Refusal, checkNames, preview } from "../server/api.js";
+import { Refusal, formFor } from "../server/api.js";
 import { cardArt } from "../art/cards.js";
-import { button, el, fill } from "../dom.js";
-import { draftFor, keepDraft } from "./draft.js";
-import { coverOf, fieldsFor } from "./fields.js";
+import { button, el, remembered, update } from "../dom.js";
+import { coverOf, optionField, pick } from "./fields.js";
 import { winsLine } from "../felt/result.js";
-import {
-  agentFor,
-  isPerson,
-  lineupWords,
-  newPerson,
-  playerFields,
-  refit,
-  setOpponents,
-} from "./lineup.js";
+import { isAgent, lineupWords, playerFields, setOpponents } from "./lineup.js";
 import { ruleBook } from "./rule-book.js";
-import { RuleSets } from "./rule-sets.js";
+import { ruleSetFields } from "./rule-sets.js";
 import { unfinishedPaper } from "./unfinished.js";
 
-/** @import { Sitter } from "./lineup.js" */
-/** @import { Field, Lobby, Offer, RuleBook, Setup } from "../server/replies.js" */
+/** @import { Draft, Form, Lobby } from "../server/replies.js" */
 /** @import { Go } from "./screens.js" */
+
+/**
+ * @typedef {object} Editing Controls outlive a drawing, so their handlers look these up afresh.
+ * @property {Draft} draft
+ * @property {Form} form
+ * @property {() => Promise<void>} changed
+ * @property {(change: (control: any) => unknown) => (event: any) => void} on Wraps a handler.
+ * @property {(action: () => Promise<unknown>) => Promise<void>} attempt Shows any refusal.
+ */
 
 const PATIENCE_MS = 800; // Only the first run, which compiles the games, takes this long.
 
-const withPerson = (lineup) => (lineup.some(isPerson) ? lineup : [newPerson(), ...lineup.slice(1)]);
+/** Changes last through a reload, and end when the screen is left. @returns {Draft | null} */
+export const unsentDraft = () => JSON.parse(remembered("draft", undefined, true) ?? "null");
+export const keepDraft = (draft) => remembered("draft", JSON.stringify(draft), true);
 
-/** @param {Setup} setup @param {Lobby} lobby @param {Go} go */
-export function startScreen(setup, lobby, go) {
-  const draft = draftFor(setup);
-  const { lineup } = draft;
-  let game = setup.games.find((each) => each.name === draft.game) ?? setup.games[0];
-  let starting = false;
-  const keep = () => keepDraft({ ...draft, game: game.name });
-  const onsubmit = (event) => (event.preventDefault(), begin(withPerson(lineup)));
-  function oninput({ target }) {
-    keep();
-    if (target.type === "text") followNames();
-    if (target.type === "number") followRules();
+/** @param {Form} first @param {Lobby} lobby @param {Go} go */
+export function startScreen(first, lobby, go) {
+  const { draft } = first;
+  let [asked, isBusy, touched] = [0, false, ""];
+  /** @type {Editing} */
+  const editing = {
+    draft,
+    form: first,
+    async changed() {
+      keepDraft(draft);
+      const number = ++asked;
+      const form = await formFor(draft);
+      if (number !== asked) return;
+      const { seats, players, unnamed_rules } = (editing.form = form).draft;
+      Object.assign(draft, { seats, players, unnamed_rules });
+      draw();
+    },
+    on: (change) => (event) => {
+      touched = event.currentTarget.dataset.key;
+      change(event.currentTarget);
+      editing.changed();
+    },
+    async attempt(action) {
+      if (isBusy) return;
+      isBusy = true;
+      const patience = el("p.patience", { role: "status" }, "Setting the table…");
+      const waiting = setTimeout(() => problem.after(patience), PATIENCE_MS);
+      try {
+        await action();
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        problem.textContent = error.message;
+      } finally {
+        isBusy = false;
+        clearTimeout(waiting);
+        patience.remove();
+      }
+    },
+  };
+  const begin = (changes) =>
+    editing.attempt(() => go.newGame({ ...draft, rules_name: draft.rules_name ?? "", ...changes }));
+
+  function play(event) {
+    event.preventDefault();
+    const hasNobody = draft.seats.every((_, number) => isAgent(editing, number));
+    begin(hasNobody && { seats: [{ agent: null }, ...draft.seats.slice(1)] });
   }
-  const element = /** @type {HTMLFormElement} */ (el("form.start", { onsubmit, oninput }));
-  const ruleSets = new Map(setup.games.map((each) => [each, new RuleSets(each)]));
-  const [named, book, levels, buttons] = ["div", "section", "div", "div.go"].map((tag) => el(tag));
-  const games = el("div.games", { role: "radiogroup", "aria-label": "Game" });
-  const [players, rules] = [fold("Players", setup.lan), fold("Rules")];
-  const problem = el("p.problem", { role: "alert" });
-  const faults = { names: "", rules: "" };
-  const asked = { names: "", rules: "" }; // What the server was last asked to check.
-  /** @type {RuleBook["implied"]} */
-  let implied = {};
 
-  const drafted = () => draft.options[game.name];
-  /** Whether the other options allow a field, or else this `choice` of it. @param {Field} field */
-  const offered = ({ needs }, choice = "") =>
-    needs.every(
-      (need) =>
-        (need.choice && need.choice !== choice) ||
-        [drafted()[need.option]].flat().includes(need.value),
-    );
-  const changed = () => (keep(), draw());
-  const changing = (change) => (event) => (change(event.target), changed());
-  const { pick, pickSet, optionField } = fieldsFor(changing, changed);
-  const peopleIn = (sitters) =>
-    sitters.filter(isPerson).map((each) => ({ ...each, name: each.name.trim() || "You" }));
+  function watch() {
+    const seats = editing.form.seats.map(({ agent }) => ({ agent: agent ?? first.default_agent }));
+    if (element.reportValidity()) begin({ seats, evening: "" });
+  }
 
-  async function attempt(action) {
-    if (starting) return;
-    starting = true;
-    problem.textContent = "";
-    const patience = el("p.patience", { role: "status" }, "Setting the table…");
-    const waiting = setTimeout(() => problem.after(patience), PATIENCE_MS);
-    try {
-      await action();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      problem.textContent = error.message;
-    } finally {
-      starting = false;
-      clearTimeout(waiting);
-      patience.remove();
+  function openRecord({ target: input }) {
+    const [[file], limit] = [input.files, first.record_limit];
+    const tooLarge = `That file is larger than the limit of ${limit.toLocaleString("en")} bytes.`;
+    const open = () =>
+      file.size > limit ? Promise.reject(new Refusal(tooLarge)) : go.replay(file);
+    editing.attempt(open).finally(() => (input.value = ""));
+  }
+
+  /** @param {Form["games"][0]} game */
+  function gamePick({ name, title, players }) {
+    function choose() {
+      // One person gets the usual number of opponents.
+      const { games, seats, draft: shown } = editing.form;
+      const usual = games.find((each) => each.name === shown.game)?.players;
+      if (seats.length === usual && seats.filter((seat) => !seat.agent).length === 1)
+        draft.players = players;
+      draft.game = name;
     }
-  }
-
-  function chosenOptions() {
-    const options = { ...drafted(), players: lineup.length };
-    for (const field of game.options)
-      if (!offered(field, options[field.name])) options[field.name] = game.defaults[field.name];
-    return options;
-  }
-
-  /** Show which rule set the options are, and their rules in words or why they are impossible. */
-  async function followRules() {
-    const [options, sets] = [chosenOptions(), /** @type {RuleSets} */ (ruleSets.get(game))];
-    const use = (name) => Object.assign(drafted(), sets.optionsOf(name));
-    const inForce = game.rule_sets.length > 0 && sets.follow(options);
-    const field = { name: "rules", title: "Which rules", choices: sets.choices };
-    fill(named, inForce && pickSet(field, inForce, use));
-    const title = sets.choices.find((each) => each.name === inForce)?.title;
-    showImplied(title);
-    const answer = await check("rules", [game.name, options], () => preview(game.name, options));
-    if (!answer) return;
-    implied = answer.implied;
-    showImplied(title);
-    const words = answer.refused ? el("p", {}, "These rules cannot be played.") : ruleBook(answer);
-    fill(book, el("h2", {}, "The rules in force"), words);
-  }
-
-  /** Show the real value of each option that has been left to follow from the others. */
-  function showImplied(title) {
-    const options = { ...drafted() };
-    for (const name in implied) options[name] ??= implied[name];
-    for (const input of rules.content.querySelectorAll("input")) {
-      const value = implied?.[input.dataset.key ?? ""];
-      if (value && input !== document.activeElement) input.value = options[input.dataset.key ?? ""];
-    }
-    rules.summary.textContent = [title, coverOf(game).summary(options)].filter(Boolean).join(", ");
-  }
-
-  async function followNames() {
-    players.summary.textContent = lineupWords(lineup);
-    const names = peopleIn(lineup).map((each) => each.name);
-    await check("names", names, () => checkNames(names));
-  }
-
-  /**
-   * Ask the server, and show any refusal. There is no answer if nothing has changed, or more has.
-   * @template {{refused?: string}} T
-   * @param {"names" | "rules"} what @param {unknown} choices @param {() => Promise<T>} ask
-   */
-  async function check(what, choices, ask) {
-    const question = JSON.stringify(choices);
-    if (question === asked[what]) return;
-    asked[what] = question;
-    const answer = await ask();
-    if (question !== asked[what]) return;
-    faults[what] = answer.refused ?? "";
-    problem.textContent = faults.names || faults.rules;
-    return answer;
-  }
-
-  /** @param {Sitter[]} sitters */
-  function begin(sitters) {
-    const options = chosenOptions();
-    ruleSets.get(game)?.keep(options);
-    const people = peopleIn(sitters);
-    const keys = sitters.map((each) => (isPerson(each) ? null : agentFor(each, game, setup)));
-    const party = setup.party?.id;
-    attempt(() => go.newGame({ game: game.name, options, lineup: keys, people, party }));
-  }
-
-  function openRecord(input) {
-    const [file] = input.files;
-    attempt(() => {
-      const limit = setup.limits.record;
-      if (file.size > limit)
-        throw new Refusal(
-          `That file is larger than the limit of ${limit.toLocaleString("en")} bytes.`,
-        );
-      return go.replay(file);
-    }).finally(() => (input.value = ""));
-  }
-
-  /** @param {Offer} each */
-  function gamePick(each) {
-    const cover = el(
-      "span.cover",
-      {},
-      coverOf(each).cards.map((card) => cardArt(card)),
-    );
-    return pick(
-      "game",
-      each.name,
-      each === game,
-      () => (refit(lineup, game, each), (game = each)),
-      cover,
-      el("b", {}, each.title),
-    );
+    const cards = coverOf(name).cards.map((card) => cardArt(card));
+    const look = [el("span.cover", {}, cards), el("b", {}, title)];
+    return pick("game", name, name === draft.game, editing.on(choose), ...look);
   }
 
   /** One choice for all the opponents. None is ticked if Players has something else. */
   function howHard() {
-    const agents = lineup.flatMap((each) => (isPerson(each) ? [] : agentFor(each, game, setup)));
-    const why = coverOf(game).noLevels?.(drafted());
-    if (why || agents.length === 0) return why && el("p.no-levels", {}, why);
-    const levelOf = (key) => game.agents.find((agent) => agent.key === key)?.level;
-    const picks = Object.entries(game.levels).map(([level, key], n) =>
+    const { seats, agents, levels, in_force } = editing.form;
+    const opponents = agents.filter(({ label }) => seats.some((seat) => seat.agent === label));
+    const why = coverOf(draft.game).noLevels?.(in_force);
+    if (why || opponents.length === 0) return why && el("p.no-levels", {}, why);
+    const picks = Object.keys(levels).map((level, n) =>
       pick(
         "level",
         level,
-        agents.every((each) => levelOf(each) === level),
-        () => setOpponents(lineup, key),
+        opponents.every((each) => each.level === level),
+        editing.on(() => setOpponents(editing, editing.form.levels[level])),
         el("span.stars", { "aria-hidden": "true" }, "★".repeat(n + 1)),
         level,
       ),
@@ -199,48 +125,71 @@ export function startScreen(setup, lobby, go) {
   }
 
   function draw() {
-    const watch = () =>
-      element.reportValidity() &&
-      begin(lineup.map((each) => (isPerson(each) ? setup.default_agent : each)));
-    const file = el("input", {
-      type: "file",
-      accept: ".json,application/json",
-      hidden: true,
-      onchange: (event) => openRecord(event.target),
-    });
-    const inForce = chosenOptions();
-    const options = game.options.map((field) => {
-      const choices = field.choices.filter(({ name }) => offered(field, name));
-      return offered(field) && optionField({ ...field, choices }, game, drafted(), inForce);
-    });
-    fill(players.content, playerFields(lineup, game, setup, changing));
-    fill(rules.content, el("div.columns", {}, el("section", {}, named, options), book));
-    fill(games, setup.games.map(gamePick));
-    fill(levels, howHard());
-    fill(
-      buttons,
-      problem,
-      button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
-      button("Watch", watch, { picture: "eye" }),
-      button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
-      file,
+    const { form } = editing;
+    const top = () =>
+      element.querySelector(`[data-key="${CSS.escape(touched)}"]`)?.getBoundingClientRect().top;
+    const before = top();
+    const options = { ...form.in_force };
+    for (const [name, value] of Object.entries(form.book?.implied ?? {})) options[name] ??= value;
+    const fields = form.fields.map((field) => optionField(field, options[field.name], editing));
+    const book = form.book ? ruleBook(form.book) : el("p", {}, "These rules cannot be played.");
+    const inForce = el("section", {}, el("h2", {}, "The rules in force"), book);
+    const ruleSet = form.rule_sets.find((each) => each.in_force)?.title;
+    update(wins, winsLine(form.wins));
+    update(games, form.games.map(gamePick));
+    update(levels, howHard());
+    update(players.content, playerFields(editing));
+    update(
+      rules.content,
+      el("div.columns", {}, el("section", {}, ruleSetFields(editing), fields), inForce),
     );
-    followRules();
-    followNames();
+    players.summary.textContent = lineupWords(form.seats);
+    rules.summary.textContent = [ruleSet, coverOf(draft.game).summary(options)]
+      .filter(Boolean)
+      .join(", ");
+    problem.textContent = form.problem;
+    for (const input of element.querySelectorAll("input")) {
+      input.checked = input.defaultChecked;
+      if (input !== document.activeElement && input !== file) input.value = input.defaultValue;
+    }
+    // Whatever has come or gone above it, the control that was used stays where it was.
+    const after = top();
+    if (before !== undefined && after !== undefined) scrollBy(0, after - before);
+    touched = "";
   }
 
-  fill(
-    element,
-    el("h1", {}, "cardnight"),
-    winsLine(Object.entries(setup.party?.wins ?? {})),
-    unfinishedPaper(lobby, go),
-    [games, levels, players.element, rules.element, buttons],
+  const [wins, levels] = [el("div"), el("div")];
+  const games = el("div.games", { role: "radiogroup", "aria-label": "Game" });
+  const [players, rules] = [fold("Players", first.lan), fold("Rules")];
+  const problem = el("p.problem", { role: "alert" });
+  const accept = ".json,application/json";
+  const file = el("input", { type: "file", accept, hidden: true, onchange: openRecord });
+  const element = /** @type {HTMLFormElement} */ (
+    el(
+      "form.start",
+      { onsubmit: play },
+      [el("h1", {}, "cardnight"), wins, unfinishedPaper(lobby, go)],
+      [games, levels, players.element, rules.element],
+      el(
+        "div.go",
+        {},
+        problem,
+        button("Play", () => {}, { type: "submit", picture: "play", kind: "gold" }),
+        button("Watch", watch, { picture: "eye" }),
+        button("Open…", () => file.click(), { "aria-label": "Open a saved game" }),
+        file,
+      ),
+    )
   );
   // The browser cannot point at a wrong value that is folded away.
   const unfold = ({ target }) => target.closest("details")?.toggleAttribute("open", true);
   element.addEventListener("invalid", unfold, true);
   draw();
-  return { element, open: () => (document.title = "cardnight"), resume: go.start };
+  return {
+    element,
+    open: () => (document.title = "cardnight"),
+    resume: go.start,
+  };
 }
 
 /** A part of the screen that is folded away, behind its title and a summary of what it holds. */

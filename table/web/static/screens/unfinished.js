@@ -1,7 +1,7 @@
-// The start screen's list of the games that can be played on, and of those that are damaged.
+// The start screen's list of the games that can be played on.
 
-import { leave } from "../server/api.js";
-import { ask, button, counted, el, iconButton } from "../dom.js";
+import { get, post } from "../server/api.js";
+import { ask, button, el, iconButton } from "../dom.js";
 import { agentLabel } from "../felt/tile.js";
 import { saveAs } from "./saving.js";
 
@@ -10,52 +10,52 @@ import { saveAs } from "./saving.js";
 
 const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {Unfinished["seats"][0]} seat */
-function standing(seat) {
-  const { name, cards, score } = seat;
+/** @param {Unfinished["seats"][0]} seat @param {string} [soFar] */
+function withStanding(seat, soFar) {
   const agent = agentLabel(seat);
-  const soFar = score != null ? counted(score, "point") : cards != null && counted(cards, "card");
-  return `${name}${agent ? ` (${agent})` : ""}${soFar ? `: ${soFar}` : ""}`;
+  return `${seat.name}${agent ? ` (${agent})` : ""}${soFar ? `: ${soFar}` : ""}`;
 }
 
 /** @param {Unfinished} game */
-export const described = ({ title, seats, round, moved }) =>
+export const described = ({ title, seats, standing, round, moved }) =>
   el(
     "span.described",
     {},
     el("b", {}, round > 1 ? `${title}, round ${round}` : title),
-    el("span", {}, seats.map(standing).join(" · ")),
+    el("span", {}, seats.map((seat, n) => withStanding(seat, standing[n])).join(" · ")),
     el("small", {}, WHEN.format(moved * 1000)),
   );
 
 /** @param {Lobby} lobby @param {Go} go */
-export function unfinishedPaper({ games, damaged }, go) {
-  /** @param {{id: string} & Partial<Unfinished>} game */
-  async function end(game) {
-    const { id, can_save } = game;
-    const choices = ["Keep it", "End it", ...(can_save ? ["Save and end it"] : [])];
-    const answer = await ask(
-      "End this game?",
-      el("p", {}, "It will be gone from this list, for everyone."),
-      choices,
-    );
-    if (choices.indexOf(answer) < 1) return;
-    await (answer === choices[2] ? saveAs(game, leave) : leave(id));
-    await go.start();
-  }
-  const ending = (game) =>
-    iconButton("End this game", "cross", () => end(game), { "data-key": `end ${game.id}` });
+export function unfinishedPaper(lobby, go) {
   /** @param {Unfinished} game */
-  function row(game) {
-    const playOn = () => go.playOn(game.id);
-    const look = { "data-key": game.id };
-    return el("li", {}, described(game), button("Play on", playOn, look), ending(game));
+  async function end(game) {
+    const { id, version, can_save } = game;
+    const choices = ["Keep it", "End it", ...(can_save ? ["Save and end it"] : [])];
+    const words = el("p", {}, "It will be gone from this list, for everyone.");
+    const answer = choices.indexOf(await ask("End this game?", words, choices));
+    if (answer === 1 || (answer === 2 && (await saveAs(game))))
+      await post(`games/${id}/end`, { version }).finally(go.start);
   }
-  function damagedRow([id, title]) {
-    const why = el("span", {}, "This stored game is damaged, and cannot be played.");
-    return el("li", {}, el("span.described", {}, el("b", {}, title), why), ending({ id, title }));
+
+  /** @param {Lobby} lobby */
+  function rows({ games, older }) {
+    async function more({ currentTarget }) {
+      const next = rows(await get(`lobby?skip=${older}`));
+      currentTarget.parentElement.replaceWith(...next);
+    }
+    const row = (game) =>
+      el(
+        "li",
+        {},
+        described(game),
+        button("Play on", () => go.playOn(game.id), { "data-key": game.id }),
+        iconButton("End this game", "cross", () => end(game), { "data-key": `end ${game.id}` }),
+      );
+    return [...games.map(row), ...(older ? [el("li", {}, button("Older games", more))] : [])];
   }
-  const rows = [...games.map(row), ...Object.entries(damaged).map(damagedRow)];
-  const list = el("ol.unfinished", {}, rows);
-  return rows.length > 0 && el("section.paper", {}, el("h2", {}, "Unfinished games"), list);
+
+  const list = [el("h2", {}, "Unfinished games"), el("ol.unfinished", {}, rows(lobby))];
+  const notice = lobby.notice && el("p.problem", { role: "alert" }, lobby.notice);
+  return el("section", {}, notice, lobby.games.length > 0 && el("section.paper", {}, list));
 }

@@ -1,6 +1,6 @@
 // Calls someone who has looked away: by the tab's title, a sound and a vibration.
 
-import { playSound } from "../sound.js";
+import { chime } from "../sound.js";
 
 /** @import { Table } from "../server/replies.js" */
 
@@ -24,7 +24,7 @@ export class YourTurn {
     // This seat's last move and the others' replies may come in one message.
     const othersMoved = table.events.some((event) => (event.seat ?? seat) !== seat);
     if (seat !== null && (seat !== this.#called || othersMoved)) {
-      playSound("turn");
+      chime(seats[seat].face ?? 0);
       if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZ_MS);
     }
     this.#called = seat;

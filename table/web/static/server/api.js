@@ -2,7 +2,8 @@
 
 import { part, sleep } from "../dom.js";
 
-/** @import { Findings, Frame, Hint, Lobby, Options, RuleBook, Setup, Table } from "./replies.js" */
+/** @import { Draft, Findings, Form, Frame, Hint, ListedAgent, Lobby } from "./replies.js" */
+/** @import { Network, RuleBook, Setup, Table } from "./replies.js" */
 
 const HEARTBEAT_SECONDS = 1;
 const HUNG_MS = 6000;
@@ -41,7 +42,9 @@ const parsed = async (path, options) => JSON.parse(await (await request(path, op
 
 /**
  * @type {{
- *   (path: "lobby"): Promise<Lobby>,
+ *   (path: `lobby${string}`): Promise<Lobby>,
+ *   (path: "network"): Promise<Network>,
+ *   (path: `games/${string}/agents`): Promise<ListedAgent[]>,
  *   (path: `setup${string}`): Promise<Setup>,
  *   (path: `games/${string}/rules`): Promise<RuleBook>,
  *   (path: `games/${string}/hint`): Promise<Hint>,
@@ -54,20 +57,15 @@ export const get = parsed;
 /** @type {(path: string, body?: object | null) => Promise<Table>} */
 export const post = (path, body = {}) => parsed(path, posting(body));
 
-/** The game that this table's party is at now. @param {Table} table */
-export const whereNow = async (table) => (table.rematch ? get(`games/${table.rematch}`) : table);
+/** The game that this table's screens are to show. @param {Table} table */
+export const whereNow = async (table) => (table.now_at ? get(`games/${table.now_at}`) : table);
 
-/** @type {(game: string, options: Options) => Promise<RuleBook>} */
-export const preview = (game, options) => parsed("rules", posting({ game, options }));
-
-/** @type {(names: string[]) => Promise<{refused?: string}>} */
-export const checkNames = (names) => parsed("names", posting({ names }));
+/** @type {(draft: Draft) => Promise<Form>} */
+export const formFor = (draft) => parsed("form", posting(draft));
 
 // A record is passed on unparsed: JavaScript would round a big seed.
 /** @param {string} id */
-export const recordOf = (id) => request(`games/${id}/record?unfinished`);
-/** @param {string} id */
-export const leave = (id) => request(`games/${id}/leave`, posting({}));
+export const recordOf = (id) => request(`games/${id}/record`);
 
 /**
  * Subscribe to a game's server-sent events. Returns the function that unsubscribes.

@@ -1,4 +1,4 @@
-// The connection to a party, from game to game: it receives each `Table`, and sends moves in order.
+// The connection to an evening, from game to game: it receives each `Table`, and sends moves in order.
 
 import { Offline, get, listen, post, whereNow } from "./api.js";
 import { sleep } from "../dom.js";
@@ -43,7 +43,7 @@ export class Following {
     if (document.hidden) return void this.#glance();
     /** @param {Table} table */
     const onTable = (table) =>
-      table.rematch ? this.#moveOn(table) : this.onTable((this.latest = table));
+      table.now_at ? this.#moveOn(table) : this.onTable((this.latest = table));
     this.#stop = listen(this.latest.id, `${since}&${this.#pause}`, onTable, () => this.#retry());
   }
 

@@ -8,8 +8,8 @@
  *   ends_match?: boolean}} Result
  * @typedef {Record<string, string>} Signs The sign on each card that does something, by its name.
  * @typedef {{heading: string, lines: {text: string, cards: string[]}[]}} RuleGroup
- * @typedef {{groups: RuleGroup[], signs: Signs, implied?: Options, refused?: string}} RuleBook
- *   `implied` has options that follow from others. For impossible options it has only `refused`.
+ * @typedef {{groups: RuleGroup[], signs: Signs, implied?: Options}} RuleBook
+ *   `implied` has options that follow from others.
  * @typedef {"person" | "other" | "agent" | "pass" | "moment" | "next_round" | "nothing"} Waiting
  */
 
@@ -22,8 +22,7 @@
  * @property {boolean} [away]
  * @property {string | null} [stand_in]
  * @property {string | null} [level] How hard its agent is, or null for one of the user's own.
- * @property {string | null} [next_agent] The agent chosen for the next game.
- * @property {number} [wins] Games won this evening.
+ * @property {string | null} [next_agent] Who is to play it, from now on.
  */
 
 /**
@@ -46,10 +45,13 @@
  * @property {number} [version]
  * @property {Waiting} [waiting]
  * @property {boolean} [may_skip] Whether only agents are left to play.
+ * @property {boolean} [may_take_back]
+ * @property {string[]} [log] Its last lines.
+ * @property {number} [logged] How many lines it has ever had.
  * @property {boolean} [dealing] Set by the page, while it animates a deal.
  */
 
-/** @typedef {View & {version: number, waiting: Waiting, choices: Choice[], log: string[]}} Live */
+/** @typedef {View & {version: number, waiting: Waiting, choices: Choice[]}} Live */
 
 /**
  * @typedef {Pick<View, "hands" | "signs">} After The fields of the view that tell where the cards lie just
@@ -78,8 +80,9 @@
  * @property {boolean} can_save
  * @property {string | null} fault What went wrong with the agent whose move it is.
  * @property {string | null} unsaved Why the game is not stored.
- * @property {string} party The party's key.
- * @property {string | null} rematch The id of the game that the party is at, if it has moved on.
+ * @property {string} evening
+ * @property {Wins} wins
+ * @property {string | null} now_at The id of the game to show instead, if the guests are there.
  * @property {number[]} catchers The people to choose from, when asking who made a catch.
  * @property {Live} view
  * @property {TableEvent[]} events
@@ -98,7 +101,7 @@
  * @typedef {object} Frame One step of a review.
  * @property {number} step
  * @property {number} steps
- * @property {number[]} marks The steps at which the coach disagrees.
+ * @property {{step: number, cost: number}[]} marks Where the coach disagrees.
  * @property {boolean} judged Whether the coach has finished, so that `marks` is complete.
  * @property {string} summary
  * @property {Advice | null} mark
@@ -110,54 +113,55 @@
  * @typedef {object} Lobby The first data that any visitor's page loads.
  * @property {boolean} host
  * @property {Unfinished[]} games
- * @property {Unfinished | null} expected The game that a guest should be at. It may be finished.
- * @property {Record<string, string>} damaged The title of each damaged game, by its id.
+ * @property {number | null} [older] How many games to skip, to list the older ones.
+ * @property {Unfinished | null} [expected] The game that a guest should be at. It may be finished.
+ * @property {string | null} [notice] What a damaged store has lost.
  * @property {Record<string, number>} paces
  * @property {string | null} pace
  * @property {Record<string, string>} cards The words for each card.
  */
 
 /**
- * @typedef {{id: string, title: string, seats: (Seat & {cards?: number, score?: number | null})[],
- *   round: number, moved: number, seated: boolean, here: number[], free: number[],
+ * @typedef {{id: string, title: string, seats: Seat[], standing: string[], round: number,
+ *   version: number, moved: number, seated: boolean, here: number[], free: number[],
  *   can_save: boolean}} Unfinished
- */
-
-/**
- * @typedef {object} Setup What the host's start screen needs besides the `Lobby`.
- * @property {Offer[]} games
- * @property {Chosen} chosen
- * @property {"game" | "replay" | null} straight_to
- * @property {string | null} in_progress An unfinished game like the one in the command line.
- * @property {{id: string | null, game: string, wins: Record<string, number>,
- *   chosen: Chosen | null} | null} party The party that the next game is for, and its last game.
- * @property {string} default_agent
- * @property {{name: number, record: number}} limits
- * @property {boolean} lan
- * @property {string[]} links The invitation, at each of the machine's addresses.
- */
-
-/**
+ * @typedef {[string, number][]} Wins Names with their numbers of wins, most first.
+ * @typedef {{lan: boolean, links: string[]}} Network The invitation, at each of the addresses.
+ * @typedef {{draft: Draft, straight_to: "game" | "replay" | null, in_progress: string | null}} Setup
+ *   `in_progress` is an unfinished game like the one in the command line.
  * @typedef {Record<string, any>} Options
- * @typedef {(string | null)[]} Lineup An agent's key for each seat, or null for a person.
- * @typedef {{name: string, elsewhere: boolean, face?: number}} Person
- * @typedef {{game: string, options: Options, lineup: Lineup, people: Person[],
- *   party?: string | null}} Chosen
- * @typedef {{key: string, name: string, label: string, level: string | null, own: boolean,
- *   trained: string | null}} ListedAgent
+ * @typedef {{label: string, level: string | null, own: boolean,
+ *   trained: {words: string, options: Options} | null}} ListedAgent
  */
 
 /**
- * @typedef {object} Offer A game on the start screen.
- * @property {string} name
- * @property {string} title
- * @property {{name: string, title: string, options: Options}[]} rule_sets
+ * @typedef {{id?: string, agent?: string | null, name?: string, renames?: boolean,
+ *   elsewhere?: boolean}} Wish What is to change in one seat. An `agent` of null asks for a person.
+ * @typedef {{game: string, seats: Wish[], options: Record<string, Options>, players: number,
+ *   evening: string, unnamed_rules: Options | null, rules_name: string | null}} Draft
+ *   What the start screen asks of the next game.
+ */
+
+/**
+ * @typedef {object} Form What the start screen shows for a `draft`.
+ * @property {Draft} draft
+ * @property {{name: string, title: string, players: number}[]} games
  * @property {Record<string, string>} levels The agent for each answer to "How hard?"
- * @property {string} fair_agent A newcomer's opponent.
- * @property {Options} defaults
- * @property {{low: number, high: number}} players
- * @property {Field[]} options
  * @property {ListedAgent[]} agents
+ * @property {{low: number, high: number}} players
+ * @property {(Seat & {typed: string, was: string, elsewhere: boolean})[]} seats `was` is the person
+ *   whose name has been typed over.
+ * @property {Wins} wins
+ * @property {Field[]} fields The options that are on offer.
+ * @property {Options} defaults
+ * @property {Options} in_force
+ * @property {{title: string, options: Options, id: string | null, in_force: boolean}[]} rule_sets
+ *   Only the family's have an `id`, which is "" until the set is kept.
+ * @property {RuleBook | null} book
+ * @property {string | null} problem
+ * @property {boolean} lan
+ * @property {string} default_agent
+ * @property {number} record_limit
  */
 
 /**
@@ -166,7 +170,6 @@
  * @property {string} title
  * @property {string} help
  * @property {"bool" | "int" | "str" | "set" | "dict"} kind
- * @property {{option: string, value: unknown, choice: string | null}[]} needs
  * @property {{name: string, title: string, help: string | null, gives: string[] | null}[]} choices
  * @property {number} [low]
  * @property {number} [high]

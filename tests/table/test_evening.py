@@ -1,15 +1,18 @@
-"""A party goes from game to game, through restarts, and shows no hand that was not asked for."""
+"""An evening goes from game to game, through restarts, and shows no hand that was not asked for."""
 
 import random
+from collections import Counter
 from contextlib import ExitStack
+from itertools import zip_longest
 from types import SimpleNamespace
 
 import pytest
 from helpers.card_table import (
-    NO_RUNS,
+    ScriptedRoom,
     at_table,
     cards_named,
     connect,
+    draft,
     eights,
     listening,
     maid,
@@ -20,46 +23,48 @@ from helpers.card_table import (
 )
 from helpers.deals import CrazyEights
 
-from cardnight.table.party import party as party_module
-from cardnight.table.party.listing import in_progress
-from cardnight.table.party.organiser import Organiser
-from cardnight.table.party.plan import Plan
-from cardnight.table.party.store import Store
-from cardnight.table.web import open_game
+from cardnight.table.evening import state
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.view import in_progress
+from cardnight.table.web import channel
 from cardnight.table.web.invitations import Keys
-from cardnight.table.web.room import Room
 
 KEYS = Keys("the-hosts-key", "the-invitation")
 MIA, BEN, MUM = ({"name": name, "elsewhere": name != "Mia"} for name in ("Mia", "Ben", "Mum"))
 
 
 @pytest.fixture(scope="module")
-def night(tmp_path_factory):
-    organiser = Organiser(0, NO_RUNS)
-    room = Room(store=Store(tmp_path_factory.mktemp("store") / "games.sqlite3", organiser))
-    plan = Plan(eights(), (None, "champion"), lan=True)
-    with serving(organiser, plan, room, keys=KEYS) as address, ExitStack() as clients:
+def night():
+    room, plan = ScriptedRoom(), Plan(eights(), (None, "champion"), lan=True)
+    with serving(room, plan, keys=KEYS) as address, ExitStack() as clients:
         host, ben, mum = (clients.enter_context(connect(address)) for _ in range(3))
         host.get(f"/?key={KEYS.host}")
         for guest in ben, mum:
             guest.get(f"/?invitation={KEYS.invitation}")
-        # A restart leaves nothing but the store.
-        yield SimpleNamespace(room=room, restart=room._games.clear, host=host, ben=ben, mum=mum)
+        yield SimpleNamespace(room=room, restart=room.restart, host=host, ben=ben, mum=mum)
 
 
 def path_of(table):
     return f"/api/games/{table['id']}"
 
 
-def deal(night, game, people, party=None):
-    lineup = [*[None] * len(people), "random"]
-    setup = {"game": game, "options": {"players": len(lineup)}, "lineup": lineup}
-    reply = night.host.post("/api/games", json=setup | {"people": people, "party": party})
-    return reply.raise_for_status().json()
+def deal(night, game, people, evening=""):
+    return play(night, draft(*people, "random", game=game, evening=evening))
+
+
+def play(night, asked):
+    return night.host.post("/api/games", json=asked).raise_for_status().json()
+
+
+def form(night, table, *changes, **others):
+    """The start screen after `table`'s game, with these changes to its seats."""
+    asked = night.host.get(f"/api/setup?evening={table['evening']}").json()["draft"] | others
+    asked["seats"] = [old | new for old, new in zip_longest(asked["seats"], changes, fillvalue={})]
+    return night.host.post("/api/form", json=asked).raise_for_status().json()
 
 
 def finish(night, table):
-    opened = night.room.find(table["id"])
+    opened = night.room.find(table["id"]).opened
     play_out(opened.game), opened.keep()
     return [opened.game.seats[seat].name for seat in opened.game.view()["result"]["winners"]]
 
@@ -79,26 +84,25 @@ def first(night):
 def test_screens_faces_and_wins_go_along_to_another_game_and_through_a_restart(night, first):
     winners = finish(night, first)
     night.restart()
-    party = night.host.get(f"/api/setup?party={first['party']}").json()["party"]
-    assert party["wins"] == dict.fromkeys(winners, 1)
-    assert party["chosen"]["people"] == [p | {"face": n} for n, p in enumerate((MIA, BEN, MUM))]
-    second = deal(night, "old-maid", [MUM, MIA, BEN], party["id"])
+    shown = form(night, first)
+    assert dict(shown["wins"]) == dict.fromkeys(winners, 1)
+    assert by_name(shown, "elsewhere") == {"Mia": False, "Ben": True, "Mum": True, "Fox": False}
+    second = deal(night, "old-maid", [MUM, MIA, BEN], shown["draft"]["evening"])
     night.restart()
-    assert night.ben.get(path_of(first)).json()["rematch"] == second["id"]
+    assert night.ben.get(path_of(first)).json()["now_at"] == second["id"]
     assert night.ben.get("/api/lobby").json()["expected"]["id"] == second["id"]
     screens = [each.get(path_of(second)).json() for each in (night.mum, night.host, night.ben)]
     assert [each["here"] for each in screens] == [[0], [1], [2]]
     assert by_name(second, "face") == by_name(first, "face")
     winners += finish(night, second)
-    wins = by_name(night.ben.get(path_of(second)).json(), "wins")
-    assert wins == {name: winners.count(name) for name in ("Mia", "Ben", "Mum", "Fox")}
+    assert dict(night.ben.get(path_of(second)).json()["wins"]) == Counter(winners)
 
 
 def test_a_guest_who_sits_a_game_out_watches_and_has_a_seat_in_the_next(night, first):
-    without = deal(night, "old-maid", [MIA, BEN], first["party"])
+    without = deal(night, "old-maid", [MIA, BEN], first["evening"])
     watched = night.mum.get(path_of(without)).json()
     assert (watched["here"], cards_named(watched["view"]["hands"])) == ([], set())
-    back = deal(night, "old-maid", [MIA, BEN, MUM], first["party"])
+    back = deal(night, "old-maid", [MIA, BEN, MUM], first["evening"])
     assert night.mum.get(path_of(back)).json()["here"] == [2]
 
 
@@ -121,25 +125,25 @@ def test_stand_ins_and_seats_changed_at_a_result_hold_for_the_next_game(night, f
 def test_the_next_evening_starts_with_no_wins_or_stand_ins(night, first, monkeypatch):
     night.host.post(f"{path_of(first)}/seats/1/agent", json={"agent": "expert"})
     finish(night, first)
-    monkeypatch.setattr(party_module, "EVENING_HOURS", 0)
+    monkeypatch.setattr(state, "EVENING_HOURS", 0)
     again = night.host.post(f"{path_of(first)}/again").json()
-    assert not any([*by_name(again, "wins").values(), *by_name(again, "stand_in").values()])
+    assert not any([*again["wins"], *by_name(again, "stand_in").values()])
     assert night.ben.get(path_of(again)).json()["here"] == [1]
 
 
-def test_the_party_goes_back_to_a_game_that_it_left(night, first):
-    second = deal(night, "old-maid", [MIA, BEN, MUM], first["party"])
+def test_the_evening_goes_back_to_a_game_that_it_left(night, first):
+    second = deal(night, "old-maid", [MIA, BEN, MUM], first["evening"])
     assert move(night.host, path_of(first), "draw")["stale"]
     with listening(night.ben, path_of(second), "paused") as until:
         until()
-        assert night.host.post(f"{path_of(first)}/play-on").json()["rematch"] is None
-        assert until(lambda table: table["rematch"])["rematch"] == first["id"]
+        assert night.host.post(f"{path_of(first)}/play-on").json()["now_at"] is None
+        assert until(lambda table: table["now_at"])["now_at"] == first["id"]
 
 
-def test_guests_stay_in_the_party_when_its_game_is_ended(night, first):
-    night.host.post(f"{path_of(first)}/leave")
+def test_guests_stay_in_the_evening_when_its_game_is_ended(night, first):
+    night.host.post(f"{path_of(first)}/end", json={"version": 2}).raise_for_status()
     night.restart()
-    second = deal(night, "old-maid", [MIA, BEN], night.host.get("/api/setup").json()["party"]["id"])
+    second = play(night, night.host.get("/api/setup").json()["draft"])
     assert night.ben.get("/api/lobby").json()["expected"]["id"] == second["id"]
 
 
@@ -159,11 +163,117 @@ def test_a_guest_gives_up_their_own_seat_and_no_other(night, first):
 def test_a_screen_that_stops_pinging_is_away_and_so_is_a_host_who_has_left(
     night, first, monkeypatch
 ):
-    monkeypatch.setattr(open_game, "AWAY_SECONDS", 0.3)
+    monkeypatch.setattr(channel, "AWAY_SECONDS", 0.3)
     path = path_of(first)
     with listening(night.mum, path, "paused") as until, listening(night.ben, path, "paused&pings"):
         assert until(lambda table: not by_name(table, "away")["Ben"])["seats"][0]["away"]
         assert until(lambda table: by_name(table, "away")["Ben"])["seats"][1]["device"] == "away"
+
+
+def test_two_tabs_that_were_opened_after_one_game_have_a_game_each_and_share_the_wins(night):
+    winners = finish(night, before := play(night, draft(None, "random")))
+    drafts = [form(night, before)["draft"] for _ in range(2)]
+    tables = [play(night, each) for each in drafts]
+    assert len({each["id"] for each in (before, *tables)}) == 3
+    for table in tables:
+        assert night.host.get(path_of(table)).json()["now_at"] is None
+        assert "refused" not in move(
+            night.host, path_of(table), table["view"]["choices"][0]["move"]
+        )
+    for table in tables:
+        winners += finish(night, table)
+    for table in before, *tables:
+        assert dict(night.host.get(path_of(table)).json()["wins"]) == Counter(winners)
+
+
+def test_what_is_changed_under_seats_holds_although_a_start_screen_was_open(night, first):
+    finish(night, first)
+    opened_earlier = form(night, first)["draft"]
+    night.host.post(f"{path_of(first)}/seats/1/here").raise_for_status()
+    night.host.post(f"{path_of(first)}/seats/0/free").raise_for_status()
+    second = play(night, opened_earlier)
+    assert [seat["device"] for seat in second["seats"]] == ["free", None, "away", None]
+    assert night.ben.get("/api/lobby").json()["expected"]["free"] == [0]
+
+
+def test_a_stand_in_is_shown_on_the_start_screen_and_leaves_when_the_person_is_chosen(night, first):
+    night.host.post(f"{path_of(first)}/seats/0/agent", json={"agent": "expert"})
+    finish(night, first)
+    assert by_name(form(night, first), "stand_in")["Mia"] == "expert"
+    second = play(night, form(night, first, {"agent": None, "elsewhere": False})["draft"])
+    assert (second["seats"][0]["stand_in"], second["view"]["waiting"]) == (None, "person")
+
+
+def test_a_guest_who_returns_asks_for_their_own_seat_and_no_other(night, first):
+    path = path_of(first)
+    for seat in 1, 2:
+        night.host.post(f"{path}/seats/{seat}/agent", json={"agent": "expert"})
+    assert night.ben.post(f"{path}/seats/2/agent", json={"agent": None}).status_code == 403
+    back = night.ben.post(f"{path}/seats/1/agent", json={"agent": None}).json()
+    assert [seat["stand_in"] for seat in back["seats"]] == [None, None, "expert", None]
+    night.host.post(f"{path}/seats/2/free")
+    assert night.mum.post(f"{path}/seats/2/join").json()["seats"][2]["stand_in"] is None
+
+
+def test_wins_follow_the_player(night):
+    table = play(night, draft({"name": "Mia"}, {"name": "Ben"}, "random", game="old-maid"))
+    wins = Counter(finish(night, table))
+    for changes, names in (
+        ([{"agent": "sly"}], ["Owl", "Ben", "Fox"]),  # Mia sits out, for an agent before Fox.
+        ([{}, {"name": "ben"}], ["Owl", "ben", "Fox"]),
+        ([{"agent": None, "name": "Gran"}, {"name": "Mia"}], ["Gran", "Mia", "Fox"]),
+        ([{"name": "Ben"}, {"name": "Mia Rose", "renames": True}], ["Ben", "Mia Rose", "Fox"]),
+    ):
+        shown = form(night, table, *changes)
+        table = play(night, shown["draft"])
+        assert [*by_name(shown, "face")] == [*by_name(table, "face")] == names
+        wins += Counter(name.split()[0].title() for name in finish(night, table))
+        for screen in night.host.get(path_of(table)).json(), form(night, table):
+            assert {name.split()[0].title(): count for name, count in screen["wins"]} == wins
+
+
+def test_the_table_gives_the_faces_that_the_start_screen_showed(night):
+    finish(night, table := play(night, draft("random", None)))
+    shown = form(night, table, {"agent": None, "name": "Mia"}, {"name": "Ben"})
+    faces = by_name(shown, "face")
+    assert by_name(play(night, shown["draft"]), "face") == faces
+    assert faces["Mia"] != faces["Ben"] == by_name(table, "face")["You"]
+
+
+def test_medium_and_the_rules_come_back_after_a_game_of_old_maid(night):
+    table = play(night, draft(None, "heuristic", hand_size=4))
+    maids = play(night, form(night, table, game="old-maid", players=4)["draft"])
+    assert [seat["agent"] for seat in maids["seats"]] == [None, *["hopeful"] * 3]
+    back = form(night, maids, game="crazy-eights", players=2)
+    assert (back["seats"][1]["agent"], back["in_force"]["hand_size"]) == ("heuristic", 4)
+
+
+def test_a_family_names_and_keeps_several_sets_of_rules(night):
+    def own():
+        sets = night.host.post("/api/form", json=draft(None, "random")).json()["rule_sets"]
+        return {each["title"]: each for each in sets if each["id"]}
+
+    def keep(name, **options):
+        asked = draft(None, "random", **options) | {"rules_name": name}
+        return night.host.post("/api/rule-sets", json=asked)
+
+    for options in (
+        {"wild": "J"},
+        {"wild": "Q"},
+        {"wild": "J", "match": True, "scoring": "penalty"},
+        {},
+    ):
+        play(night, draft(None, "random", **options) | {"rules_name": ""})
+    keep("Gran's", wild="J"), keep("<Holiday>", hand_size=3), night.restart()
+    assert {title: each["options"]["wild"] for title, each in own().items()} == {
+        "<Holiday>": "8",
+        "Gran's": "J",
+        "Our own rules 2": "Q",
+    }
+    for taken in "gran's", "Mau-Mau":
+        assert "already" in keep(taken, wild="K").json()["error"]
+    night.host.post(f"/api/rule-sets/{own()['<Holiday>']['id']}/forget").raise_for_status()
+    assert [*own()] == ["Gran's", "Our own rules 2"]
 
 
 def one_card_soon(night):
@@ -193,7 +303,7 @@ def test_three_at_one_screen_are_asked_who_made_the_catch(night):
 
 
 def test_the_game_in_the_command_line_is_found_if_it_is_in_progress():
-    room, organiser = Room(), Organiser(0, NO_RUNS)
+    room = ScriptedRoom()
     alone = room.add(new_game(eights(), "greedy")).id
     family = room.add(new_game(maid(), "sly", people=(0, 1))).id
     room.add(play_out(new_game(eights(), "expert")))
@@ -204,7 +314,7 @@ def test_the_game_in_the_command_line_is_found_if_it_is_in_progress():
         Plan(eights(), (None, None), people=("Mia", "Ben")): family,
         Plan(eights(), (None, None), people=("Mia", "Dad")): None,
     }
-    assert {plan: in_progress(room.contents()[0], plan, organiser) for plan in plans} == plans
+    assert {plan: in_progress(room.dealer.store, plan) for plan in plans} == plans
 
 
 def anything(night, rng, path, table):
@@ -249,7 +359,7 @@ def test_a_hand_is_on_a_shared_screen_only_while_its_owner_has_asked_for_it(nigh
             asked = None
         if not view["result"]:
             assert view["me"] in (None, asked), act
-            hands = night.room.find(table["id"]).game._board.state["hands"]
+            hands = night.room.game(table["id"])._board.state["hands"]
             secret = {card for seat, hand in enumerate(hands) if seat != asked for card in hand}
             # A joker has a twin, and the log may name a card that was played before a reshuffle.
             assert cards_named(view | {"log": [], "old_maid": None}) & secret <= {"JK"}

@@ -8,7 +8,7 @@ from cardnight.agents import Agent
 from cardnight.agents.costs import chances_of
 from cardnight.envs.language.vocabulary import counted
 from cardnight.errors import blamed_on
-from cardnight.table.board import Board
+from cardnight.table.game.board import Board
 from cardnight.table.presenters.presenter import Presenter, Shown
 
 _ANSWERS_KEPT = 500
@@ -60,8 +60,11 @@ class Coach:
 
     def _opinion(self, moves: list[Shown]) -> str:
         liked = max(moves, key=itemgetter("share"))
-        better = f", but it is better to {moves[0]['label']}" if liked["cost"] else ""
-        return f"Coach {self.name} would {liked['label']}{better}."
+        if not liked["cost"]:
+            return f"Coach {self.name} would {liked['label']}."
+        return (
+            f"It is best to {moves[0]['label']}. Coach {self.name} would wrongly {liked['label']}."
+        )
 
     def hint(self, board: Board) -> Shown:
         best, *others = moves = self._advice(board)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from cardnight.envs.language.vocabulary import counted
 from cardnight.envs.records import GameRecord
-from cardnight.table.board import Board
-from cardnight.table.coach.coach import Coach, cost_in_words
+from cardnight.table.game.board import Board
+from cardnight.table.game.coach import Coach, cost_in_words
 from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Shown
 from cardnight.validation import whole_number
@@ -30,18 +30,18 @@ class Review:
         seat: int,
         board: Board,
     ) -> None:
-        self.round, self.steps = number, len(span)
-        self._record, self._span, self._coach = record, span, coach
+        self.round, self.start, self.steps = number, span.start, len(span)
+        self._record, self._coach = record, coach
         self._eyes = Onlooker.of(record, seat, open_hands=True)
         self._board = board
         self._judged: dict[int, Shown | None] = {}
         self._lock = threading.Lock()
 
     def _board_at(self, step: int) -> Board:
-        return self._board.rewound(self._span.start + step, self._eyes)
+        return self._board.rewound(self.start + step, self._eyes)
 
     def _moves(self) -> tuple[int, ...]:
-        return self._record.moves[self._span.start : self._span.stop]
+        return self._record.moves[self.start : self.start + self.steps]
 
     @cached_property
     def _choices(self) -> dict[int, tuple[int, bool]]:

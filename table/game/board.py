@@ -1,7 +1,7 @@
 """One table of the engine, and what an onlooker sees of it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from operator import itemgetter
 from typing import Self
@@ -12,14 +12,12 @@ from cardnight.agents import Agent
 from cardnight.envs.compiled import bitset
 from cardnight.envs.compiled.arrays import Array
 from cardnight.envs.engine import episode
-from cardnight.envs.games import Rules
 from cardnight.envs.records import GameRecord, deal_table
 from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.onlooker import Onlooker
 from cardnight.table.presenters.presenter import Shown, event
 
-HandOver = tuple[int, int, bool]  # Moves made, a person's seat, and whether a stand-in has it now.
-
+_TAKEN_BACK = " Moves were taken back, so this game is not counted among the wins."
 _CUT_OFF = {
     "headline": "Nobody wins.",
     "detail": "The game went on for too long, and was cut off.",
@@ -33,42 +31,37 @@ class Board:
     Events and views are made for the onlooker `eyes`, unless a method is given another.
     """
 
-    def __init__(
-        self,
-        rules: Rules,
-        seed: int,
-        eyes: Onlooker,
-        deck: Sequence[str] | None = None,
-        evaluation_deal: int | None = None,
-    ) -> None:
-        self.rules, self.eyes = rules, eyes
-        self._dealt_from = seed, deck, evaluation_deal
+    def __init__(self, record: GameRecord, eyes: Onlooker) -> None:
+        """The record gives the deal, and says who plays. Its moves are not made."""
+        self.record, self.eyes = record, eyes
+        self.rules = rules = record.rules
         self.moves: list[int] = []
-        self.hand_overs: list[HandOver] = []
-        self._tables = deal_table(rules, seed, deck, evaluation_deal)
+        # For each move, the seat that was asked for it. Nobody is for a shout, or for a lone pass.
+        self.asked: list[int | None] = []
+        self._tables = deal_table(rules, record.seed, record.deck, record.evaluation_deal)
         self._table = self._tables.structs[0]
         self.presenter = PRESENTERS[rules.game](rules, self._table)
         self.state = self._before = self._tables.describe(0)
         self.round = 1
         self._cut_off = False
         self._stood_in: int | None = None  # The seat of the last move, if a stand-in made that.
+        shouts = self.presenter.shouts
+        self._unasked = {self.presenter.pass_move, *((shouts.call, shouts.catch) if shouts else ())}
         self._deals = [(0, self._tables.structs.copy())]  # Moves made, and the table, at each deal.
 
     @classmethod
     def of(cls, record: GameRecord, open_hands: bool, seat: int | None = None) -> Self:
         """A record's table before its first move, for the onlooker that `Onlooker.of` gives."""
-        eyes = Onlooker.of(record, seat, open_hands)
-        return cls(record.rules, record.seed, eyes, record.deck, record.evaluation_deal)
+        return cls(record, Onlooker.of(record, seat, open_hands))
 
     def rewound(self, made: int, eyes: Onlooker) -> "Board":
         """A new board as this one was after `made` moves. Only that round is played again."""
         rounds = bisect_right(self._deals, made, key=itemgetter(0))
         dealt, structs = self._deals[rounds - 1]
-        seed, deck, evaluation_deal = self._dealt_from
-        board = Board(self.rules, seed, eyes, deck, evaluation_deal)
+        board = Board(self.record, eyes)
         assert self._tables.logs is not None
         board._tables.structs[:], board._tables.logs = structs, self._tables.logs.copy()
-        board.moves, board.hand_overs = self.moves[:dealt], self.hand_overs
+        board.moves, board.asked = self.moves[:dealt], self.asked[:dealt]
         board._deals = self._deals[:rounds]
         board.fast_forward(self.moves[dealt:made])
         return board
@@ -83,10 +76,7 @@ class Board:
         return int(self._table.seat)
 
     def has_stand_in(self, seat: int) -> bool:
-        so_far = (
-            now for made, at, now in self.hand_overs if at == seat and made <= len(self.moves)
-        )
-        return [False, *so_far][-1]
+        return seat in self.record.people and bool(self.record.agent_in(seat, len(self.moves)))
 
     @property
     def legal(self) -> list[int]:
@@ -155,13 +145,18 @@ class Board:
         return [made - before for made, _ in self._deals[rounds:]]
 
     def _step(self, action: int) -> None:
+        seat = None if self._unasked.issuperset(self.legal) else self.seat
         self._tables.make_move(action)
+        self.asked.append(seat)
         self.moves.append(action)
         if self._table.rounds > len(self._deals):
             self._deals.append((len(self.moves), self._tables.structs.copy()))
 
     def _result(self, eyes: Onlooker) -> Shown:
-        return self.presenter.result(self.state, eyes) or dict(_CUT_OFF)
+        result = self.presenter.result(self.state, eyes) or _CUT_OFF
+        return result | {
+            "detail": f"{result['detail']}{_TAKEN_BACK * bool(self.record.taken_back)}"
+        }
 
     def choice(self, action: int) -> Shown:
         name = self.rules.game.action_names[action]

@@ -1,1 +1,0 @@
-"""Advice for people: hints during a round, and the review after it."""

@@ -1,0 +1,202 @@
+"""What the host's start screen shows, for the choices that have been made on it so far."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from msgspec import UNSET
+
+from cardnight.envs.engine.game import Game
+from cardnight.envs.engine.options import Spec, as_json
+from cardnight.envs.games import GAMES, Rules, game_named
+from cardnight.envs.records import MAX_RECORD_BYTES
+from cardnight.errors import InputError
+from cardnight.table.evening import rule_sets
+from cardnight.table.evening.dealer import Dealer
+from cardnight.table.evening.draft import Draft, Wish, is_unnamed, require_good_names, seat
+from cardnight.table.evening.organiser import DEFAULT_AGENT, FAIR_AGENT, LEVELS, Organiser
+from cardnight.table.evening.plan import Plan
+from cardnight.table.evening.rule_sets import title_of
+from cardnight.table.evening.state import HOST, Evening, Player, RuleSet
+from cardnight.table.evening.store import Store
+from cardnight.table.presenters import PRESENTERS
+from cardnight.table.presenters.presenter import Shown
+
+_NOT_OFFERED = ("players", "max_steps", "reward", "show_rules")
+
+
+def first_draft(store: Store, plan: Plan, evening_id: str) -> Draft:
+    """The last game of this evening, or else of the latest, unless the flags ask for another."""
+    # Evenings with guests are for --lan, which in turn prefers them to any other.
+    shelves = ("guests", "people") if plan.lan else ("people",)
+    latest = (each for shelf in shelves for each in store.newest(Evening, shelf, 1))
+    evening, draft = store.get(Evening, evening_id) or next(latest, Evening()), plan.draft()
+    if evening.seats and (evening.id == evening_id or not plan.has_flags):
+        draft.game, draft.seats, draft.options = evening.game, [*map(Wish, evening.seats)], {}
+    elif not plan.skip_start_screen:
+        draft.seats = [Wish(agent=FAIR_AGENT) if each.agent else each for each in draft.seats]
+    draft.options = evening.options | draft.options
+    draft.evening = evening.id * any(not wish.agent for wish in draft.seats)
+    return draft
+
+
+def start_screen(dealer: Dealer, draft: Draft, lan: bool) -> Shown:
+    """This also puts the draft into the form that the screen edits, and changes nothing else."""
+    game, evening = game_named(draft.game), dealer.evening(draft.evening)
+    organiser, specs = dealer.organiser, game.options.specs()
+    draft.fit_seats(evening)
+    draft.players, draft.options = (
+        len(draft.seats),
+        {name: draft.options_for(name) for name in GAMES},
+    )
+    before = {id: each.name for id, each in evening.players.items() if each.is_person}
+    tally, ids = evening.tally, seat(draft.seats, evening)
+    seats = []
+    for wish, id in zip(draft.seats, ids, strict=True):
+        player, was = evening.players[id], before.get(wish.id, "")
+        if player.screen != HOST and not lan:
+            wish.elsewhere, player.screen = False, HOST
+        is_another = was and not is_unnamed(was) and (wish.renames or wish.id not in ids)
+        seats.append(
+            _seat(player, wish, game, organiser)
+            | {"was": was * bool(player.is_person and is_another)}
+        )
+    book = problem = None
+    try:
+        presenter = PRESENTERS[game](rules := draft.rules, game.new_table(rules.options)[0])
+        book = presenter.rule_book() | {"implied": presenter.implied}
+        require_good_names([evening.players[id].name for id in ids])
+    except InputError as error:
+        problem = in_screen_words(game, error)
+    offered = [
+        name for name in {**PRESENTERS[game].titles, **specs} if name in specs.keys() - _NOT_OFFERED
+    ]
+    return {
+        "games": [
+            {"name": each.name, "title": each.title, "players": each.options().players}
+            for each in GAMES.values()
+        ],
+        "levels": organiser.levels(game),
+        "agents": agents_for(organiser, game),
+        "players": {"low": specs["players"].low, "high": specs["players"].high},
+        "seats": seats,
+        "wins": evening.tally if tally else [],
+        "fields": [
+            _field(draft, game, name, specs[name])
+            for name in offered
+            if all(need.choice or draft.meets(need) for need in specs[name].needs)
+        ],
+        "defaults": Draft(game.name, []).options_for(game.name),
+        "in_force": draft.in_force,
+        "rule_sets": _rule_sets(dealer.store, draft, game),
+        "book": book,
+        "problem": problem,
+        "draft": draft,
+        "lan": lan,
+        "default_agent": DEFAULT_AGENT,
+        "record_limit": MAX_RECORD_BYTES,
+    }
+
+
+def in_screen_words(game: Game, error: InputError) -> str:
+    """An error's text, with each option under the title that the screen gives it."""
+    specs = game.options.specs()
+    # A plain word may be the option's name only where a sentence begins.
+    return re.sub(
+        r"^\w+(?= must)|\w+_\w+",
+        lambda word: f"“{title_of(game, word[0])}”" if word[0] in specs else word[0],
+        str(error),
+    )
+
+
+def _seat(player: Player, wish: Wish, game: Game, organiser: Organiser) -> Shown:
+    agent = player.agent and organiser.fitting(game, player.agent)
+    if agent and wish.agent is not UNSET and wish.agent not in LEVELS:
+        wish.agent = agent  # It may be a run that has gone, or one for the other game.
+    return {
+        "name": player.name,
+        "face": player.face,
+        "typed": player.name * (not is_unnamed(player.name)),
+        "agent": None if player.is_person else agent,
+        "stand_in": agent if player.is_person else None,
+        "elsewhere": player.screen != HOST,
+    }
+
+
+def _field(draft: Draft, game: Game, name: str, spec: Spec) -> Shown:
+    presenter, needs = PRESENTERS[game], {need.choice: need for need in spec.needs}
+    limits: dict[str, Any] = {"low": spec.low, "high": spec.high} if spec.kind is int else {}
+    return limits | {
+        "name": name,
+        "title": title_of(game, name),
+        "help": f"{spec.help[0].upper()}{spec.help[1:]}.",
+        "kind": spec.kind.__name__,
+        "choices": [
+            {
+                "name": choice,
+                "title": title_of(game, choice),
+                "help": presenter.explanations.get(choice),
+                "gives": presenter.gives.get(choice),
+            }
+            for choice in spec.choices
+            if choice not in needs or draft.meets(needs[choice])
+        ],
+    }
+
+
+def agents_for(organiser: Organiser, game: Game) -> list[Shown]:
+    return [
+        {
+            "label": label,
+            "level": None if listed.own else LEVELS.get(label),
+            "own": listed.own,
+            "trained": listed.trained and _trained(listed.trained),
+        }
+        for label, listed in organiser.agents(game).items()
+    ]
+
+
+def _trained(rules: Rules) -> Shown:
+    options = {name: as_json(value) for name, value in vars(rules.options).items()}
+    return {"words": str(rules), "options": options}
+
+
+def _own_rules(store: Store, game: Game) -> list[RuleSet]:
+    own = store.newest(RuleSet, RuleSet(game.name, "", {}).shelf, 2 * rule_sets.MAX_RULE_SETS)
+    return sorted(own, key=lambda each: each.name.casefold())
+
+
+def _rule_sets(store: Store, draft: Draft, game: Game) -> list[Shown]:
+    """Each set's `title` and `options`, and its `id` if it is the family's: "" until it is kept."""
+    own, rules = _own_rules(store, game), None
+    sets: list[tuple[str, dict[str, Any], str | None]]
+    sets = [(title, options, None) for title, options in rule_sets.published(game).items()]
+    sets += [(each.name, each.options, each.id) for each in own]
+    known = [options for _, options, _ in sets]
+    with suppress(InputError):  # The screen has the reason as its `problem`.
+        rules = rule_sets.rules_among(game, draft.in_force)
+    if sets and rules and rules not in known:
+        draft.unnamed_rules = rules
+    if sets and draft.unnamed_rules and draft.unnamed_rules not in known:
+        sets.append((rule_sets.free_name(own), draft.unnamed_rules, ""))
+    return [
+        {"title": title, "options": options, "id": id, "in_force": options == rules}
+        for title, options, id in sets
+    ]
+
+
+def keep_rules(store: Store, draft: Draft) -> None:
+    """Keep the draft's rules under its `rules_name`. With none, only new ones, if there is room."""
+    game, options, name = (
+        game_named(draft.game),
+        draft.rules.options.as_dict(),
+        draft.rules_name or "",
+    )
+    own, rules = _own_rules(store, game), rule_sets.rules_among(game, options)
+    is_spare = rules in (each.options for each in own) or len(own) >= rule_sets.MAX_RULE_SETS
+    if (
+        game.rule_sets
+        and rules not in rule_sets.published(game).values()
+        and (name or not is_spare)
+    ):
+        store.keep(rule_sets.named(game, options, name, own))

@@ -1,1 +1,0 @@
-"""The people round the games: setting a game up, who sits at which screen, and storing it all."""
