@@ -41,29 +41,27 @@ class Dealer:
             for agent in {wish.agent for wish in draft.seats if isinstance(wish.agent, str)}:
                 self.organiser.require(agent, rules.game, *GAMES.values())
             with suppress(OvertakenError):  # Another tab has dealt to this evening meanwhile.
-                return self._deal(rules, evening, seats, draft.pace)
+                return self._deal(rules, evening, StoredGame(evening.id, seats, pace=draft.pace))
 
     def again(self, old: OpenGame) -> OpenGame:
         """A new deal of a game, for the same players."""
-        stored = old.stored
-        evening = deepcopy(old.evening)
-        return self._deal(old.game.rules, evening, stored.seats, stored.pace, stored.covered)
+        stored, evening = old.stored, deepcopy(old.evening)
+        for id, agent in stored.opponents.items():  # Another tab may have other opponents.
+            evening.players[id].agent = agent
+        following = StoredGame(evening.id, stored.seats, pace=stored.pace, covered=stored.covered)
+        return self._deal(old.game.rules, evening, following)
 
-    def _deal(
-        self,
-        rules: Rules,
-        evening: Evening,
-        ids: list[str],
-        pace: str | None,
-        covered: bool = False,
-    ) -> OpenGame:
+    def _deal(self, rules: Rules, evening: Evening, stored: StoredGame) -> OpenGame:
         seats, stand_ins = [], []
-        for number, player in enumerate(evening.players[id] for id in ids):
+        for number, id in enumerate(stored.seats):
+            player = evening.players[id]
             agent = player.agent and self.organiser.fitting(rules.game, player.agent)
             seats.append(Seat(player.name, None if player.is_person else agent))
-            stand_ins += [HandOver(0, number, agent)] * bool(player.is_person and agent)
-        game = self.organiser.new_game(rules, seats, stand_ins)
-        return self._begin(game, evening, StoredGame(evening.id, ids, pace=pace, covered=covered))
+            if player.agent and player.is_person:
+                stand_ins.append(HandOver(0, number, agent))
+            elif player.agent:
+                stored.opponents[id] = player.agent
+        return self._begin(self.organiser.new_game(rules, seats, stand_ins), evening, stored)
 
     def _begin(self, game: TableGame, evening: Evening, stored: StoredGame) -> OpenGame:
         opened = OpenGame(self.store, self.organiser, stored, evening, game)
@@ -102,8 +100,8 @@ class Dealer:
             game.next_round()
         if old.game.is_replay or old.evening.has_guests:  # Guests are not taken along.
             return self.add(game, stored.pace)
-        evening = deepcopy(old.evening)
-        return self._begin(game, evening, StoredGame(evening.id, stored.seats, pace=stored.pace))
+        branch = StoredGame(stored.evening, stored.seats, {**stored.opponents}, pace=stored.pace)
+        return self._begin(game, deepcopy(old.evening), branch)
 
     def end(self, id: str, version: int) -> None:
         """Delete an unfinished game, if it is still at the `version` that was seen."""

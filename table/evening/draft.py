@@ -141,7 +141,7 @@ def seat(wishes: list[Wish], evening: Evening) -> list[str]:
     animals = {
         id: player
         for id, player in (players | newcomers).items()
-        if not player.is_person and player.name not in names.values()
+        if not player.is_person and player.name.casefold() not in map(str.casefold, names.values())
     }
     others = [n for n, agent in enumerate(agents) if agent]
     give(others, animals, lambda n, id: id == wishes[n].id)

@@ -121,7 +121,7 @@ def _evening(about: About) -> Evening:
         seats=_seats(about) * (not about["replay"]),
         game=rules["game"],
         options={rules["game"]: rules["options"]},
-        wins={"earlier": ids(before), about["id"]: ids(Counter(about["tally"]) - before)},
+        wins={"earlier": ids(before), about["id"]: ids(Counter[str](about["tally"]) - before)},
         moved=about["moved"],
         id=_evening_id(about),
     )
@@ -152,6 +152,11 @@ def _game(about: About) -> StoredGame:
         else "finished"
         if about["finished"]
         else "unfinished",
+        "opponents": {
+            id: each.agent
+            for id, each in _players(about).items()
+            if each.agent and not each.is_person
+        },
         "heard": about.get("shouts", {}),
         "standing": standing,
     }

@@ -112,7 +112,9 @@ class OpenGame:
     def bring_evening_here(self) -> None:
         """Make this the game that the evening's guests are shown, and that the next starts from."""
         evening, game = self.evening, self.game
-        if evening.at != self.id and self.stored.revision:  # Seats may have changed meanwhile.
+        if (
+            evening.at != self.id and self.stored.revision and not game.finished
+        ):  # Seats may have changed meanwhile.
             for seat in game.people:
                 if (agent := self.player_in(seat).agent) != game.agent_in(seat):
                     fitting = agent and self._organiser.fitting(game.rules.game, agent)
@@ -136,7 +138,8 @@ class OpenGame:
 
     def next_agent(self, seat: int) -> str | None:
         """Who is to play a seat from now on: in this game or, if that is over, in the next."""
-        agent, game = self.player_in(seat).agent, self.game
+        game = self.game
+        agent = self.stored.opponents.get(self.stored.seats[seat], self.player_in(seat).agent)
         if not game.finished:
             return game.agent_in(seat)
         return agent and self._organiser.fitting(game.rules.game, agent)
@@ -190,6 +193,8 @@ class OpenGame:
         if not game.finished and (agent or game.agent_in(seat)):
             self._organiser.hand_over(game, seat, agent)
             self._begun = self.fault = None
+        if agent and not player.is_person:
+            self.stored.opponents[self.stored.seats[seat]] = agent
         player.agent = agent
 
     # The curtain. A hand is on a shared screen only while its owner has asked for it. Among several

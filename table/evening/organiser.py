@@ -83,9 +83,11 @@ class Organiser:
         """The agent with this label, else `champion`. A label itself is never loaded."""
         return self._find(game, label) or self._known[game][DEFAULT_AGENT]
 
+    def knows(self, label: str, *games: Game) -> bool:
+        return any(self._find(game, label) for game in games)
+
     def require(self, label: str, *games: Game) -> None:
-        """Raise unless one of these games has an agent with this label."""
-        if not any(self._find(game, label) for game in games):
+        if not self.knows(label, *games):
             raise unknown("agent", label, self.agents(games[0]))
 
     def levels(self, game: Game) -> dict[str, str]:

@@ -17,7 +17,7 @@ from cardnight.table.evening.draft import Draft, Wish, is_unnamed, require_good_
 from cardnight.table.evening.organiser import DEFAULT_AGENT, FAIR_AGENT, LEVELS, Organiser
 from cardnight.table.evening.plan import Plan
 from cardnight.table.evening.rule_sets import title_of
-from cardnight.table.evening.state import HOST, Evening, Player, RuleSet
+from cardnight.table.evening.state import HOST, Evening, Player, RuleSet, StoredGame
 from cardnight.table.evening.store import Store
 from cardnight.table.presenters import PRESENTERS
 from cardnight.table.presenters.presenter import Shown
@@ -25,18 +25,24 @@ from cardnight.table.presenters.presenter import Shown
 _NOT_OFFERED = ("players", "max_steps", "reward", "show_rules")
 
 
-def first_draft(store: Store, plan: Plan, evening_id: str) -> Draft:
-    """The last game of this evening, or else of the latest, unless the flags ask for another."""
+def first_draft(store: Store, plan: Plan, after: str) -> Draft:
+    """The game with the id `after` again. Else the latest, unless the flags ask for another."""
+    draft = plan.draft()
     # Evenings with guests are for --lan, which in turn prefers them to any other.
     shelves = ("guests", "people") if plan.lan else ("people",)
-    latest = (each for shelf in shelves for each in store.newest(Evening, shelf, 1))
-    evening, draft = store.get(Evening, evening_id) or next(latest, Evening()), plan.draft()
-    if evening.seats and (evening.id == evening_id or not plan.has_flags):
+    evening = next((each for shelf in shelves for each in store.newest(Evening, shelf, 1)), None)
+    if (last := store.get(StoredGame, after)) and (evening := store.get(Evening, last.evening)):
+        rules, draft.seats = last.read().rules, [Wish(id) for id in last.seats]
+        draft.game, draft.options = rules.game.name, {rules.game.name: rules.options.as_dict()}
+        for wish in draft.seats:  # Another tab may have other opponents.
+            agent, player = last.opponents.get(wish.id), evening.players.get(wish.id)
+            wish.agent = UNSET if not agent or (player and player.agent == agent) else agent
+    elif evening and not plan.has_flags:
         draft.game, draft.seats, draft.options = evening.game, [*map(Wish, evening.seats)], {}
     elif not plan.skip_start_screen:
         draft.seats = [Wish(agent=FAIR_AGENT) if each.agent else each for each in draft.seats]
-    draft.options = evening.options | draft.options
-    draft.evening = evening.id * any(not wish.agent for wish in draft.seats)
+    if evening and not all(wish.agent for wish in draft.seats):
+        draft.evening, draft.options = evening.id, evening.options | draft.options
     return draft
 
 
@@ -45,22 +51,21 @@ def start_screen(dealer: Dealer, draft: Draft, lan: bool) -> Shown:
     game, evening = game_named(draft.game), dealer.evening(draft.evening)
     organiser, specs = dealer.organiser, game.options.specs()
     draft.fit_seats(evening)
-    draft.players, draft.options = (
-        len(draft.seats),
-        {name: draft.options_for(name) for name in GAMES},
-    )
-    before = {id: each.name for id, each in evening.players.items() if each.is_person}
-    tally, ids = evening.tally, seat(draft.seats, evening)
-    seats = []
+    draft.players = len(draft.seats)
+    draft.options = {name: draft.options_for(name) for name in GAMES}
+    named = {
+        id: each.name
+        for id, each in evening.players.items()
+        if each.is_person and not is_unnamed(each.name)
+    }
+    ids, seats = seat(draft.seats, evening), []
     for wish, id in zip(draft.seats, ids, strict=True):
-        player, was = evening.players[id], before.get(wish.id, "")
+        player = evening.players[id]
         if player.screen != HOST and not lan:
             wish.elsewhere, player.screen = False, HOST
-        is_another = was and not is_unnamed(was) and (wish.renames or wish.id not in ids)
-        seats.append(
-            _seat(player, wish, game, organiser)
-            | {"was": was * bool(player.is_person and is_another)}
-        )
+        is_typed_over = player.is_person and (wish.renames or wish.id not in ids)
+        was = named.get(wish.id) if is_typed_over else None
+        seats.append(_seat(player, wish, game, organiser) | {"was": was})
     book = problem = None
     try:
         presenter = PRESENTERS[game](rules := draft.rules, game.new_table(rules.options)[0])
@@ -80,7 +85,7 @@ def start_screen(dealer: Dealer, draft: Draft, lan: bool) -> Shown:
         "agents": agents_for(organiser, game),
         "players": {"low": specs["players"].low, "high": specs["players"].high},
         "seats": seats,
-        "wins": evening.tally if tally else [],
+        "wins": evening.tally,
         "fields": [
             _field(draft, game, name, specs[name])
             for name in offered
@@ -111,8 +116,8 @@ def in_screen_words(game: Game, error: InputError) -> str:
 
 def _seat(player: Player, wish: Wish, game: Game, organiser: Organiser) -> Shown:
     agent = player.agent and organiser.fitting(game, player.agent)
-    if agent and wish.agent is not UNSET and wish.agent not in LEVELS:
-        wish.agent = agent  # It may be a run that has gone, or one for the other game.
+    if isinstance(wish.agent, str) and not organiser.knows(wish.agent, game, *GAMES.values()):
+        wish.agent = agent  # A run that has gone.
     return {
         "name": player.name,
         "face": player.face,

@@ -93,6 +93,9 @@ class Evening(Stored):
 class StoredGame(Stored):
     evening: str
     seats: list[str]  # The ids of its players.
+    # By id, the agents as they were chosen, for a new deal of this game. One that cannot play it
+    # has had another in its place.
+    opponents: dict[str, str] = {}
     record: str = ""  # As in a saved file, which says who stood in for whom, and when.
     status: Literal["unfinished", "finished", "replay"] = "unfinished"
     coach: str | None = None

@@ -148,7 +148,7 @@ class Store:
                 if version_of(db) == VERSION:
                     rows = select(db, "WHERE shelf = 'finished'")
                     return [json.decode(row.state, type=StoredGame) for row in rows]
-                states, damaged = states_in(db)
+                states, damaged = states_in(db) if version_of(db) else ([], [])
         except (sqlite3.Error, StoreError) as error:
             raise StoreError(f"cannot read games from {self.path}: {error}") from None
         for title in damaged:

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext
+from typing import TypeVar
 
 from anyio.to_thread import run_sync
 from msgspec import Struct, json
 from sse_starlette import EventSourceResponse
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
 from starlette.responses import Response
 
 from cardnight.errors import IllegalMoveError
@@ -16,14 +16,14 @@ from cardnight.table.evening.plan import PACES
 from cardnight.table.evening.start_screen import agents_for
 from cardnight.table.evening.state import HOST
 from cardnight.table.game.review import Review
-from cardnight.table.game.table_game import Waiting
 from cardnight.table.presenters.onlooker import NOBODY
 from cardnight.table.presenters.presenter import Shown
 from cardnight.table.web.channel import Channel, thinkers
-from cardnight.table.web.guards import body_as, reply
-from cardnight.table.web.invitations import require_host
-from cardnight.table.web.room import GONE, Room
+from cardnight.table.web.room import GONE
+from cardnight.table.web.routes import Call, route
 from cardnight.validation import one_of
+
+T = TypeVar("T")
 
 MAX_SCREENS = 50
 _NO_SEAT = "This device has no seat in that game now. You can take any seat that is free."
@@ -43,195 +43,212 @@ class _Choice(Struct):
     pace: str | None = None
 
 
-class GameApi:
-    def __init__(self, room: Room) -> None:
-        self._room, self._dealer = room, room.dealer
+@asynccontextmanager
+async def _game(call: Call, joining: bool = False) -> AsyncIterator[Channel]:
+    """The call's game, locked and up to date. A guest of another evening gets a 404."""
+    game_id = call.request.path_params["id"]
+    channel = call.room.at_hand(game_id) or await run_sync(call.room.find, game_id)
+    async with channel.lock:
+        if channel.closed:
+            raise HTTPException(404, GONE)
+        await channel.refresh()
+        if not (joining or channel.opened.evening.includes(call.screen)):
+            raise HTTPException(404, _NO_SEAT)
+        yield channel
 
-    @asynccontextmanager
-    async def _game(self, request: Request, joining: bool = False) -> AsyncIterator[Channel]:
-        """The request's game, locked and up to date. A guest of another evening gets a 404."""
-        room, game_id = self._room, request.path_params["id"]
-        channel = room.at_hand(game_id) or await run_sync(room.find, game_id)
-        async with channel.lock:
-            if channel.closed:
-                raise HTTPException(404, GONE)
-            await channel.refresh()
-            if not (joining or channel.opened.evening.includes(request.state.screen)):
-                raise HTTPException(404, _NO_SEAT)
-            yield channel
 
-    # For everyone at the table
+# For everyone at the table
 
-    async def show(self, request: Request) -> Response:
-        async with self._game(request) as channel:
-            return reply(channel.table(request.state.screen))
 
-    async def glance(self, request: Request) -> Response:
-        """As `show`, for a hidden tab: the agents play on, so that its turn can come."""
-        async with self._game(request) as channel:
-            await channel.nudge()
-            return reply(channel.table(request.state.screen))
+@route("GET", "games/{id}", guests=True)
+async def show(call: Call) -> Shown:
+    async with _game(call) as channel:
+        return channel.table(call.screen)
 
-    async def events(self, request: Request) -> Response:
-        async with self._game(request) as channel:
-            if len(channel.listeners) >= MAX_SCREENS:
-                raise HTTPException(429, f"{MAX_SCREENS} screens show this game, the limit.")
-            since = request.query_params.get("since", "")
-            version = int(since[:9]) if since.isdecimal() else channel.opened.game.version
 
-        async def messages() -> AsyncIterator[str]:
-            flags = (name in request.query_params for name in ("paused", "pings", "holds"))
-            async with aclosing(channel.listen(request.state.screen, version, *flags)) as tables:
-                async for table in tables:
-                    yield json.encode(table).decode()
+@route("POST", "games/{id}/glance", guests=True)
+async def glance(call: Call) -> Shown:
+    """As `show`, for a hidden tab: the agents play on, so that its turn can come."""
+    async with _game(call) as channel:
+        await channel.nudge()
+        return channel.table(call.screen)
 
-        return EventSourceResponse(messages(), send_timeout=_SEND_SECONDS)
 
-    async def move(self, request: Request) -> Response:
-        answer, screen = await body_as(_Answer, request), request.state.screen
-        async with self._game(request) as channel:
-            game = channel.opened.game
-            # A shout is a race, so accept it even if the game changed while it was on its way.
-            is_urgent = game.shouting.is_shout(answer.move) or answer.move in _ANY_TIME
-            is_left = channel.opened.now_at and not game.finished
-            if is_left or (answer.version != game.version and not is_urgent):
-                news: Shown = {"refused": "The game has moved on.", "stale": True}
-            else:
-                try:
-                    news = {"since": game.version}
-                    news["events"] = await _make_move(channel, screen, answer.move, answer.seat)
-                except IllegalMoveError as refusal:
-                    news = {"refused": str(refusal)}
-            return reply(channel.table(screen, **news))
+@route("GET", "games/{id}/events", guests=True)
+async def events(call: Call) -> Response:
+    async with _game(call) as channel:
+        if len(channel.listeners) >= MAX_SCREENS:
+            raise HTTPException(429, f"{MAX_SCREENS} screens show this game, the limit.")
+        version = call.number("since", channel.opened.game.version)
 
-    async def rule_book(self, request: Request) -> Response:
-        async with self._game(request) as channel:
-            return reply(channel.opened.game.presenter.rule_book())
+    async def messages() -> AsyncIterator[str]:
+        flags = (name in call.request.query_params for name in ("paused", "pings", "holds"))
+        async with aclosing(channel.listen(call.screen, version, *flags)) as tables:
+            async for table in tables:
+                yield json.encode(table).decode()
 
-    async def hint(self, request: Request) -> Response:
-        async with self._game(request) as channel:
-            game, seat = channel.opened.game, channel.opened.shown_to(request.state.screen)
-            try:
-                hint = await run_sync(game.hint, seat)
-            except IllegalMoveError as refusal:
-                hint = {"text": str(refusal), "moves": []}
-            return reply(hint | {"version": game.version})
+    return EventSourceResponse(messages(), send_timeout=_SEND_SECONDS)
 
-    async def _review(self, request: Request) -> Review:
-        async with self._game(request) as channel:
-            here = channel.opened.seats_of(request.state.screen)
-            seat = here[0] if len(here) == 1 else NOBODY
-            return channel.opened.game.review(request.path_params["round"], seat)
 
-    async def review(self, request: Request) -> Response:
-        review = await self._review(request)
-        frame = await run_sync(review.frame, request.path_params["step"])
-        return reply(frame | {"steps": review.steps} | await run_sync(_findings, review))
+@route("POST", "games/{id}/moves", guests=True)
+async def move(call: Call) -> Shown:
+    answer = await call.sent(_Answer)
+    async with _game(call) as channel:
+        game, since = channel.opened.game, channel.opened.game.version
+        # A shout is a race, so accept it even if the game changed while it was on its way.
+        is_urgent = game.shouting.is_shout(answer.move) or answer.move in _ANY_TIME
+        is_left = channel.opened.now_at and not game.finished
+        if is_left or (answer.version != since and not is_urgent):
+            return channel.table(call.screen, refused="The game has moved on.", stale=True)
+        try:
+            told = await _make_move(channel, call.screen, answer.move, answer.seat)
+        except IllegalMoveError as refusal:
+            return channel.table(call.screen, refused=str(refusal))
+        return channel.table(call.screen, since=since, events=told)
 
-    async def more_marks(self, request: Request) -> Response:
-        review = await self._review(request)
-        await run_sync(review.judge_more, limiter=thinkers())
-        return reply(await run_sync(_findings, review))
 
-    # The seats. The host may change any, and a guest their own.
+@route("GET", "games/{id}/rules", guests=True)
+async def rule_book(call: Call) -> Shown:
+    async with _game(call) as channel:
+        return channel.opened.game.presenter.rule_book()
 
-    async def _arrange(
-        self, request: Request, work: Callable[[OpenGame, int], object], joining: bool = False
-    ) -> Response:
-        screen, seat = request.state.screen, request.path_params["seat"]
-        async with self._game(request, joining) as channel:
-            opened = channel.opened
-            if not joining and seat not in opened.seats_of(screen):
-                require_host(request)
-            if opened.now_at or opened.game.is_replay:
-                raise HTTPException(409, "Nobody is playing that game now.")
-            await channel.change(lambda: work(opened, seat))
-            return reply(channel.table(screen) if opened.evening.includes(screen) else {})
 
-    async def join(self, request: Request) -> Response:
-        screen = request.state.screen
-        return await self._arrange(request, lambda opened, seat: opened.join(seat, screen), True)
+@route("GET", "games/{id}/hint", guests=True)
+async def hint(call: Call) -> Shown:
+    async with _game(call) as channel:
+        game, seat = channel.opened.game, channel.opened.shown_to(call.screen)
+        try:
+            return await run_sync(game.hint, seat) | {"version": game.version}
+        except IllegalMoveError as refusal:
+            return {"text": str(refusal), "moves": [], "version": game.version}
 
-    async def free(self, request: Request) -> Response:
-        return await self._arrange(request, lambda opened, seat: opened.move_seat(seat, None))
 
-    async def bring_to_host(self, request: Request) -> Response:
-        require_host(request)
-        return await self._arrange(request, lambda opened, seat: opened.move_seat(seat, HOST))
+async def _review(call: Call) -> Review:
+    async with _game(call) as channel:
+        here = channel.opened.seats_of(call.screen)
+        return channel.opened.game.review(
+            call.number("round"), here[0] if len(here) == 1 else NOBODY
+        )
 
-    async def hand_over(self, request: Request) -> Response:
-        if (agent := (await body_as(_Choice, request)).agent) is not None:
-            require_host(request)
-        return await self._arrange(request, lambda opened, seat: opened.hand_over(seat, agent))
 
-    # For the host
+@route("GET", "games/{id}/review/{round:int}/{step:int}", guests=True)
+async def frame(call: Call) -> Shown:
+    review = await _review(call)
+    return await run_sync(review.frame, call.number("step")) | await run_sync(_findings, review)
 
-    async def agents(self, request: Request) -> Response:
-        require_host(request)
-        async with self._game(request) as channel:
-            game = channel.opened.game.rules.game
-        return reply(await run_sync(agents_for, self._dealer.organiser, game))
 
-    async def pace(self, request: Request) -> Response:
-        require_host(request)
-        pace = one_of("pace", (await body_as(_Choice, request)).pace, list(PACES))
-        async with self._game(request) as channel:
-            await channel.change(lambda: setattr(channel.opened.stored, "pace", pace))
-            return reply(channel.table(HOST))
+@route("GET", "games/{id}/review/{round:int}/marks", guests=True)
+async def more_marks(call: Call) -> Shown:
+    review = await _review(call)
+    await run_sync(review.judge_more, limiter=thinkers())
+    return await run_sync(_findings, review)
 
-    async def again(self, request: Request) -> Response:
-        """Deal the same game again, unless the evening's guests are at another already."""
-        require_host(request)
-        async with self._game(request) as channel:
-            old = channel.opened
-            if not old.game.finished or old.game.is_replay:
-                raise HTTPException(409, "Finish this game first.")
-            newer = await run_sync(self._dealer.open, old.now_at) if old.now_at else None
-            return reply(self._room.begin(newer or await run_sync(self._dealer.again, old)))
 
-    async def play_on(self, request: Request) -> Response:
-        """Bring the evening back to a game that it left unfinished."""
-        require_host(request)
-        async with self._game(request) as channel:
-            if channel.opened.game.waiting is not Waiting.NOTHING:
-                await channel.change(channel.opened.bring_evening_here)
-            return reply(channel.table(HOST))
+# The seats. The host may change any, and a guest their own.
 
-    async def play_on_from(self, request: Request) -> Response:
-        require_host(request)
-        place = request.path_params["round"], request.path_params["step"]
-        async with self._game(request) as channel:
-            opened = await run_sync(self._dealer.play_on_from, channel.opened, *place)
-        return reply(self._room.open(opened).table(HOST))
 
-    async def resume(self, request: Request) -> Response:
-        """Play on from where a replay's record stops."""
-        require_host(request)
-        async with self._game(request) as channel:
-            old = channel.opened
-            if not old.game.is_replay:
-                raise HTTPException(409, "Only a saved game can be played on.")
-            opened = await run_sync(self._dealer.resume, old.game.record(), old.stored.pace)
-        return reply(self._room.open(opened).table(HOST))
+async def _arrange(
+    call: Call, work: Callable[[OpenGame, int, T], None], to: T, joining: bool = False
+) -> Shown:
+    async with _game(call, joining) as channel:
+        opened, seat = channel.opened, call.number("seat")
+        if not joining and seat not in opened.seats_of(call.screen):
+            call.require_host()
+        if opened.now_at or opened.game.is_replay:
+            raise HTTPException(409, "Nobody is playing that game now.")
+        await channel.change(lambda: work(opened, seat, to))
+        return channel.table(call.screen) if opened.evening.includes(call.screen) else {}
 
-    async def record(self, request: Request) -> Response:
-        require_host(request)  # With `--seed`, one game's seed reveals the next game's cards.
-        async with self._game(request) as channel:
-            if not channel.opened.can_save:
-                raise HTTPException(409, "A record tells every card. Finish the game first.")
-            return Response(channel.opened.game.record().to_json(), media_type="application/json")
 
-    async def end(self, request: Request) -> Response:
-        """This opens no game, so it also ends one whose agent cannot be loaded."""
-        require_host(request)
-        game_id, version = request.path_params["id"], (await body_as(_Answer, request)).version
-        channel = self._room.at_hand(game_id)
-        async with channel.lock if channel else nullcontext():
-            await run_sync(self._dealer.end, game_id, version)
-            if channel:
-                self._room.close(channel)
-                channel.notify()
-        return reply({})
+@route("POST", "games/{id}/seats/{seat:int}/join", guests=True)
+async def join(call: Call) -> Shown:
+    return await _arrange(call, OpenGame.join, call.screen, joining=True)
+
+
+@route("POST", "games/{id}/seats/{seat:int}/free", guests=True)
+async def free(call: Call) -> Shown:
+    return await _arrange(call, OpenGame.move_seat, None)
+
+
+@route("POST", "games/{id}/seats/{seat:int}/here")
+async def bring_to_host(call: Call) -> Shown:
+    return await _arrange(call, OpenGame.move_seat, HOST)
+
+
+@route("POST", "games/{id}/seats/{seat:int}/agent", guests=True)
+async def hand_over(call: Call) -> Shown:
+    if (agent := (await call.sent(_Choice)).agent) is not None:
+        call.require_host()
+    return await _arrange(call, OpenGame.hand_over, agent)
+
+
+# For the host
+
+
+@route("GET", "games/{id}/agents")
+async def agents(call: Call) -> object:
+    async with _game(call) as channel:
+        return await run_sync(
+            agents_for, call.room.dealer.organiser, channel.opened.game.rules.game
+        )
+
+
+@route("POST", "games/{id}/pace")
+async def pace(call: Call) -> None:
+    chosen = one_of("pace", (await call.sent(_Choice)).pace, list(PACES))
+    async with _game(call) as channel:
+        await channel.change(lambda: setattr(channel.opened.stored, "pace", chosen))
+
+
+@route("POST", "games/{id}/again")
+async def again(call: Call) -> Shown:
+    """Deal the same game again, unless the evening's guests are at another already."""
+    async with _game(call) as channel:
+        old, dealer = channel.opened, call.room.dealer
+        if not old.game.finished or old.game.is_replay:
+            raise HTTPException(409, "Finish this game first.")
+        newer = await run_sync(dealer.open, old.now_at) if old.now_at else None
+        return call.room.begin(newer or await run_sync(dealer.again, old))
+
+
+@route("POST", "games/{id}/play-on")
+async def play_on(call: Call) -> Shown:
+    """Bring the evening back to a game that it left, or go on from where a replay stops."""
+    async with _game(call) as channel:
+        old = channel.opened
+        if old.game.is_replay:
+            opened = await run_sync(call.room.dealer.resume, old.game.record(), old.stored.pace)
+            return call.room.open(opened).table(HOST)
+        if not old.game.finished:
+            await channel.change(old.bring_evening_here)
+        return channel.table(HOST)
+
+
+@route("POST", "games/{id}/from/{round:int}/{step:int}")
+async def play_on_from(call: Call) -> Shown:
+    async with _game(call) as channel:
+        place = channel.opened, call.number("round"), call.number("step")
+        return call.room.open(await run_sync(call.room.dealer.play_on_from, *place)).table(HOST)
+
+
+@route("GET", "games/{id}/record")  # With `--seed`, one game's seed reveals the next game's cards.
+async def record(call: Call) -> Response:
+    async with _game(call) as channel:
+        if not channel.opened.can_save:
+            raise HTTPException(409, "A record tells every card. Finish the game first.")
+        return Response(channel.opened.game.record().to_json(), media_type="application/json")
+
+
+@route("POST", "games/{id}/end")
+async def end(call: Call) -> None:
+    """This opens no game, so it also ends one whose agent cannot be loaded."""
+    game_id, version = call.request.path_params["id"], (await call.sent(_Answer)).version
+    channel = call.room.at_hand(game_id)
+    async with channel.lock if channel else nullcontext():
+        await run_sync(call.room.dealer.end, game_id, version)
+        if channel:
+            call.room.close(channel)
+            channel.notify()
 
 
 async def _make_move(channel: Channel, screen: str, move: str, seat: int | None) -> list[Shown]:
@@ -270,4 +287,4 @@ async def _make_move(channel: Channel, screen: str, move: str, seat: int | None)
 def _findings(review: Review) -> Shown:
     judged = not review.unjudged
     marks = [{"step": step, "cost": mark["cost"]} for step, mark in review.marks_so_far.items()]
-    return {"marks": marks, "summary": review.summary(), "judged": judged}
+    return {"marks": marks, "steps": review.steps, "summary": review.summary(), "judged": judged}

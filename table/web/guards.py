@@ -1,23 +1,14 @@
-"""What the server refuses before it looks at a game: other sites, and bodies that are too big."""
+"""What the server refuses before it looks at a game: requests from other sites."""
 
 import ipaddress
 import re
 import socket
-from typing import TypeVar
 
-import msgspec
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardnight.errors import InputError
-
-T = TypeVar("T")
-
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
-MAX_BODY_BYTES = 16_000
 _LONGEST_PATH = 200
 _HOST = re.compile(r"(?:\[(?P<six>[0-9a-f:.]+)\]|(?P<name>[a-z0-9._-]+))(?::\d{1,5})?")
 _REPLY_HEADERS = {
@@ -89,25 +80,3 @@ class OwnPagesOnly:
         any_address = is_every_address(self._host) and _address(name) is not None
         on_the_network = not is_loopback(self._host) and name in own_names()
         return is_loopback(name) or name == self._host or any_address or on_the_network
-
-
-async def limited_body(request: Request, limit: int) -> bytes:
-    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
-        raise HTTPException(415, "The body must be sent as application/json.")
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise HTTPException(413, f"That is larger than the limit of {limit:,} bytes.")
-    return body
-
-
-async def body_as(kind: type[T], request: Request) -> T:
-    try:
-        return msgspec.json.decode(await limited_body(request, MAX_BODY_BYTES), type=kind)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"cannot read the request: {error}") from None
-
-
-def reply(shown: object) -> Response:
-    return Response(msgspec.json.encode(shown), media_type="application/json")

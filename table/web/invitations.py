@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -83,11 +82,6 @@ def _refusal(path: str) -> Response:
     if path.startswith("/api/"):
         return JSONResponse({"error": _UNINVITED}, 403)
     return HTMLResponse(_FOR_A_STRANGER, 403)
-
-
-def require_host(request: Request) -> None:
-    if request.state.screen != HOST:
-        raise HTTPException(403, "Only the host can do that.")
 
 
 def invitations(address: str, port: int, keys: Keys) -> list[str]:

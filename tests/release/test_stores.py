@@ -45,8 +45,7 @@ def test_the_evening_goes_on_with_its_screens_wins_stand_in_and_rules(path):
             "greedy",
         ]
         assert ben.get(f"/api/games/{again['id']}").json()["here"] == [1]
-        evening = mia.get(f"/api/games/{LEFT}").json()["evening"]
-        draft = mia.get(f"/api/setup?evening={evening}").json()["draft"]
+        draft = mia.get(f"/api/setup?after={LEFT}").json()["draft"]
         own = mia.post("/api/form", json=draft).json()["rule_sets"][-1]
         assert (own["title"], own["options"]["wild"], own["in_force"], bool(own["id"])) == (
             "Our own rules",

@@ -58,7 +58,7 @@ def play(night, asked):
 
 def form(night, table, *changes, **others):
     """The start screen after `table`'s game, with these changes to its seats."""
-    asked = night.host.get(f"/api/setup?evening={table['evening']}").json()["draft"] | others
+    asked = night.host.get(f"/api/setup?after={table['id']}").json()["draft"] | others
     asked["seats"] = [old | new for old, new in zip_longest(asked["seats"], changes, fillvalue={})]
     return night.host.post("/api/form", json=asked).raise_for_status().json()
 
@@ -184,6 +184,16 @@ def test_two_tabs_that_were_opened_after_one_game_have_a_game_each_and_share_the
         winners += finish(night, table)
     for table in before, *tables:
         assert dict(night.host.get(path_of(table)).json()["wins"]) == Counter(winners)
+
+
+def test_each_tab_keeps_its_own_game_and_opponents_for_its_next_deal(night):
+    easy = play(night, draft(None, "greedy", hand_size=3))
+    hard = play(night, form(night, easy, {}, {"agent": "champion"}, game="old-maid")["draft"])
+    for table, agent in (easy, "greedy"), (hard, "champion"):
+        finish(night, table)
+        shown, again = form(night, table), night.host.post(f"{path_of(table)}/again").json()
+        assert shown["seats"][1]["agent"] == again["seats"][1]["agent"] == agent
+        assert shown["draft"]["game"] == table["view"]["game"]
 
 
 def test_what_is_changed_under_seats_holds_although_a_start_screen_was_open(night, first):

@@ -22,7 +22,8 @@ from cardnight.agents.loading import SHIPPED_WEIGHTS
 from cardnight.agents.weights_file import WEIGHTS_FILE
 from cardnight.envs.records import MAX_RECORD_BYTES, read_record
 from cardnight.table.evening.organiser import Organiser
-from cardnight.table.web.guards import MAX_BODY_BYTES, OwnPagesOnly
+from cardnight.table.web.guards import OwnPagesOnly
+from cardnight.table.web.routes import MAX_BODY_BYTES
 
 SEED = 918_273_645
 TWO = draft(None, "heuristic")

@@ -4,7 +4,6 @@ import { Offline, Refusal, formFor, get, post, watchServer, whereNow } from "./s
 import { learnCardWords } from "./art/cards.js";
 import { ask, el, part, tell } from "./dom.js";
 import { keepFocus } from "./focus.js";
-import { styled } from "./games/list.js";
 import { learnPaces, pace } from "./felt/pace.js";
 import { watchPresses } from "./presses.js";
 import { wakeSound } from "./sound.js";
@@ -22,7 +21,7 @@ const root = part(document, "#screen");
 let current = null;
 let visits = 0;
 let presented = ""; // The address of the screen on show.
-let evening = ""; // The one whose people this tab has last shown.
+let lastGame = ""; // The last with people in it that this tab has shown.
 
 /** @param {string} address @param {() => Screen} makeScreen */
 function present(address, makeScreen, replace = !location.hash) {
@@ -41,13 +40,13 @@ function present(address, makeScreen, replace = !location.hash) {
 /** @param {Lobby} lobby */
 async function presentStart(lobby, straightOn = false) {
   if (!lobby.host) return present("#new", () => joinScreen(lobby, go, straightOn));
-  const setup = await get(`setup?evening=${evening}`);
+  const setup = await get(`setup?after=${lastGame}`);
   if (straightOn && setup.straight_to === "replay") return go.replay();
   const isDealt = straightOn && setup.straight_to === "game";
   const deal = () => go.newGame(setup.draft);
   const begun = lobby.games.find((game) => game.id === setup.in_progress);
   if (isDealt && !begun) return deal();
-  const form = await formFor(unsentDraft() ?? setup.draft);
+  const form = await formFor(unsentDraft() ?? setup.draft).catch(() => formFor(setup.draft));
   present("#new", () => startScreen(form, lobby, go));
   if (!isDealt || !begun) return;
   const answer = await ask("This game is in progress", described(begun), ["Play on", "New game"]);
@@ -65,11 +64,11 @@ const go = {
     if (!file || table.finished) return go.table(table);
     const warning = el("p", {}, "A replay shows every hand.");
     const answer = await ask("This game is unfinished", warning, ["Play on", "Replay"]);
-    if (answer) go.table(answer === "Replay" ? table : await post(`games/${table.id}/resume`));
+    if (answer) await (answer === "Replay" ? go.table(table) : go.playOn(table.id));
   },
   table(table, replace) {
     if (table.replay) return go.review(table, 1, 0, true);
-    if (table.seats.some((seat) => seat.agent === null)) evening = table.evening;
+    if (table.seats.some((seat) => seat.agent === null)) lastGame = table.id;
     present(`#game=${table.id}`, () => new Playing(table, go), replace);
   },
   review(table, round, step, running = false) {
@@ -86,7 +85,6 @@ async function route() {
   const lobby = await get("lobby");
   learnCardWords(lobby.cards);
   learnPaces(lobby);
-  await styled;
   const place = new URLSearchParams(location.hash.slice(1));
   const id = place.get("game") ?? place.get("review");
   if (!id) return presentStart(lobby, !place.has("new"));

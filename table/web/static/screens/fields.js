@@ -7,9 +7,8 @@ import { GAMES } from "../games/list.js";
 /** @import { Field } from "../server/replies.js" */
 /** @import { Editing } from "./start.js" */
 
-// The server may offer a game that the page has no file for yet.
 /** @param {string} game */
-export const coverOf = (game) => GAMES[game]?.start ?? { cards: [null], summary: () => "" };
+export const coverOf = (game) => GAMES[game].start;
 
 const labelled = (input, title, help) =>
   el("label.rule", {}, input, el("span", {}, el("b", {}, title), " ", el("small", {}, help)));

@@ -12,7 +12,10 @@ export function ruleSetFields(editing) {
   const inForce = () => editing.form.rule_sets.find((each) => each.in_force);
   const picks = form.rule_sets.map(({ title, in_force }) => {
     const chosen = () => editing.form.rule_sets.find((each) => each.title === title)?.options;
-    const use = () => Object.assign(draft.options[draft.game], structuredClone(chosen()));
+    const use = () => {
+      Object.assign(draft.options[draft.game], structuredClone(chosen()));
+      draft.rules_name = null; // It was typed for other rules.
+    };
     return pick("rules", title, in_force, on(use), title);
   });
 

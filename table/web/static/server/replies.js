@@ -71,7 +71,6 @@
  * @property {boolean} replay
  * @property {boolean} finished
  * @property {number} finished_rounds
- * @property {string} coach
  * @property {boolean} host Whether this is the host's screen.
  * @property {number[]} here The seats of the people at this screen.
  * @property {number | null} curtain The seat at this screen whose hand is behind the curtain.
@@ -80,7 +79,6 @@
  * @property {boolean} can_save
  * @property {string | null} fault What went wrong with the agent whose move it is.
  * @property {string | null} unsaved Why the game is not stored.
- * @property {string} evening
  * @property {Wins} wins
  * @property {string | null} now_at The id of the game to show instead, if the guests are there.
  * @property {number[]} catchers The people to choose from, when asking who made a catch.
@@ -149,7 +147,7 @@
  * @property {Record<string, string>} levels The agent for each answer to "How hard?"
  * @property {ListedAgent[]} agents
  * @property {{low: number, high: number}} players
- * @property {(Seat & {typed: string, was: string, elsewhere: boolean})[]} seats `was` is the person
+ * @property {(Seat & {typed: string, was: string | null, elsewhere: boolean})[]} seats `was` is the person
  *   whose name has been typed over.
  * @property {Wins} wins
  * @property {Field[]} fields The options that are on offer.
