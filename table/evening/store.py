@@ -23,7 +23,7 @@ from cardnight.table.evening.store_file import VERSION, Row, StoreError, connect
 
 S = TypeVar("S", bound=Stored)
 
-BACKUP_SECONDS = 10
+BACKUP_SECONDS = 2
 
 
 class OvertakenError(InputError):
