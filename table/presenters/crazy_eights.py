@@ -99,7 +99,9 @@ class CrazyEightsPresenter(Presenter):
         "queens-skip": "Queens skip",
         "mau-mau": "Mau-Mau",
     }
-    explanations, gives = SEVEN_RULES, SPECIAL_POWERS
+    # Whether a two can be passed on is another option's to say.
+    explanations = SEVEN_RULES | {"draw_two": "After a two the next player takes two cards."}
+    gives = SPECIAL_POWERS
     levels: ClassVar = {
         "greedy": "Easy",
         "heuristic": "Medium",

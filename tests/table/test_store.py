@@ -94,6 +94,7 @@ def test_a_stand_in_and_the_secrets_come_back(anew):
         == anew().store.secret("host")
         != anew().store.secret("invitation")
     )
+    assert anew().evening(opened.id).id != opened.id
     assert anew().open("host") is anew().open(opened.evening.id) is None
 
 

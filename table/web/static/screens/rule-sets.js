@@ -45,7 +45,10 @@ export function ruleSetFields(editing) {
     "div.naming",
     {},
     name,
-    button(id ? "Rename" : "Keep", () => send("rule-sets"), { disabled: id === null }),
+    button(id ? "Rename" : "Keep", () => send("rule-sets"), {
+      disabled: id === null,
+      "data-key": "keep",
+    }),
     button("Forget", forget, { disabled: !id }),
   );
   return picks.length > 0 && fieldset("Which rules", el("div.picks", {}, picks), naming);
