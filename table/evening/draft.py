@@ -23,7 +23,7 @@ ANIMALS = (
 _FACES = len(ANIMALS)  # As many as the largest table has seats.
 
 
-class Wish(Struct, omit_defaults=True):
+class Wish(Struct, omit_defaults=True):  # type: ignore[call-arg, unused-ignore]
     """One seat: the `id` of the player who has it, if any, and what is to change."""
 
     id: str = ""

@@ -26,7 +26,7 @@ def file_name(moved: float, record: str) -> str:
     return f"game-{when}-{sha256(record.encode()).hexdigest()[:8]}.json"
 
 
-class Stored(Struct, kw_only=True, tag=True):
+class Stored(Struct, kw_only=True, tag=True):  # type: ignore[call-arg, unused-ignore]
     id: str = field(default_factory=new_id)
     revision: int = 0  # How many times it has been stored.
 

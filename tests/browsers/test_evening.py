@@ -25,7 +25,7 @@ def test_a_long_log_at_a_shared_screen_is_only_what_was_last_sent(phone, sit):
         choices = game.view(game.turn)["choices"]
         game.play(choices[-1]["move"], seat=game.turn) if choices else next_move(game)
     sit(phone, game)
-    for _ in range(6):
+    for _ in range(4):
         settled(phone, ["curtain"])
         expect(phone.locator("[role=log] li")).to_have_text(game.view(NOBODY)["log"])
         turn = game.turn

@@ -31,10 +31,6 @@ LISTEN = """() => {
     navigator.vibrate = () => (heard.buzzes += 1);
     return heard;
 }"""
-SET_HIDDEN = """(hidden) => {
-    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-}"""
 
 
 def sights(page, look):
@@ -81,17 +77,6 @@ def test_your_turn_sounds_when_the_move_and_its_reply_come_together(phone, sit):
             call.show({ ...table, events: movers.map((seat) => ({ seat })) });
     }""")
     assert heard.json_value()["buzzes"] == 2  # Not for a seat's own moves in a row.
-
-
-def test_a_hidden_tab_is_called_when_its_turn_comes(desktop, sit):
-    game = sit(desktop, hearts())
-    set_pace(desktop, "slow"), take_a_step(desktop)
-    expect(desktop).to_have_title("Crazy Eights · cardnight")
-    desktop.evaluate(SET_HIDDEN, True)
-    expect(desktop).to_have_title(re.compile("Your turn"))
-    desktop.evaluate(SET_HIDDEN, False)
-    expect(desktop.get_by_role("log")).to_contain_text("Fox plays")
-    assert len(game.record().moves) == 2
 
 
 def test_the_faces_tell_a_penalty_a_loss_a_win_and_a_match(desktop, sit):

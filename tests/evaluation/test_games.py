@@ -102,7 +102,7 @@ def test_lost_games_are_saved_and_reviewed_by_the_named_coach(tmp_path, monkeypa
     assert "Saved 3 games" in succeed("evaluate", *words, "--save-count", 3, "--save-lost")
     files = sorted((tmp_path / "lost/games").iterdir())
     assert [winners(load_record(file)) for file in files] == [["expert"]] * 3
-    assert json.loads(files[0].read_text())["version"] == 2
+    assert json.loads(files[0].read_text())["version"] == 3
     assert "no saved games in it" in refusal("evaluate", *words)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n" * 200))
     shown = run("play", "--terminal", "--replay", files[0], "--vs", "heuristic")

@@ -13,6 +13,7 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -264,14 +265,14 @@ def table_on(path):
 def play_family_until(is_far_enough, game, mia, ben):
     """Each takes the first move on offer. The agent moves because a screen is listening."""
     with mia.stream("GET", f"{game}/events") as _listening:
-        while not is_far_enough(ben.get(game).json()["view"]):
-            for client in mia, ben:
-                view = client.get(game).json()["view"]
-                moves = [choice["move"] for choice in view["choices"]]
-                moves += ["next round"] * (view["waiting"] == "next_round")
-                if moves and not is_far_enough(ben.get(game).json()["view"]):
-                    body = {"move": moves[0], "version": view["version"]}
-                    client.post(f"{game}/moves", json=body).raise_for_status()
+        for client in cycle([mia, ben]):
+            view = client.get(game).json()["view"]
+            if client is ben and is_far_enough(view):
+                return
+            moves = [choice["move"] for choice in view["choices"]]
+            if moves := moves + ["next round"] * (view["waiting"] == "next_round"):
+                body = {"move": moves[0], "version": view["version"]}
+                client.post(f"{game}/moves", json=body).raise_for_status()
 
 
 def save_store(path):

@@ -69,7 +69,7 @@ def test_a_game_comes_back_as_each_person_saw_it(anew, rules):
         table = table_for(opened, screen, [], None)
         return table | {"view": table["view"] | {"log": table["view"]["log"][-20:], "logged": 0}}
 
-    opened = anew().add(game := new_game(rules, "random", 1, people=(0, 2)), "fast")
+    opened = anew().add(game := new_game(rules, "random", 3, people=(0, 2)), "fast")
     opened.player_in(2).screen, was_between_rounds = "secret", False
     while not game.finished:
         next_move(game)

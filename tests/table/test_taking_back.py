@@ -26,7 +26,7 @@ def position(game):
     ids=str,
 )
 def test_each_move_is_taken_back_in_turn_to_the_very_position(rules):
-    opened, positions = new_dealer().add(game := new_game(rules, "random", 3, seat=1)), []
+    opened, positions = new_dealer().add(game := new_game(rules, "random", 5, seat=1)), []
     while not game.finished:
         positions += [position(game)] * (game.waiting is Waiting.PERSON)
         next_move(game)
