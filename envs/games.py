@@ -9,7 +9,7 @@ from typing import Any
 from cardnight.envs.aec import CardEnv
 from cardnight.envs.crazy_eights import CRAZY_EIGHTS
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Options, Spec, as_json
+from cardnight.envs.engine.options import Options, Spec
 from cardnight.envs.old_maid import OLD_MAID
 from cardnight.errors import InputError
 from cardnight.pickling import Pickled
@@ -54,8 +54,8 @@ def with_changes(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[
 
 def whole(game: Game, rule_set: Mapping[str, Any]) -> dict[str, Any]:
     """A rule set as changes that leave none of the earlier rules in force."""
-    defaults = vars(game.options()).items()
-    return {name: as_json(each) for name, each in defaults if name not in _NOT_RULES} | {**rule_set}
+    defaults = game.options().in_full().items()
+    return {name: each for name, each in defaults if name not in _NOT_RULES} | {**rule_set}
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,15 @@ class GameRecord:
         so_far = (each for each in self.hand_overs if after is None or each.after <= after)
         return [self.seats[seat].agent, *(each.agent for each in so_far if each.seat == seat)][-1]
 
+    @property
+    def seats_now(self) -> list[Seat]:
+        """As at the deal, but each agent's seat has the agent that plays it now."""
+        seats = [*self.seats]
+        for each in self.hand_overs:
+            if seats[each.seat].agent:
+                seats[each.seat] = replace(seats[each.seat], agent=each.agent)
+        return seats
+
     def handed_over(self, seat: int, agent: str | None) -> Self:
         """This record, with `agent` in the seat from the next move on."""
         now = len(self.moves)

@@ -154,6 +154,10 @@ class Declared:
         }
         return {name: as_json(value) for name, value in values.items() if value is not None}
 
+    def in_full(self) -> dict[str, Any]:
+        """As `as_dict`, but with every option, set or not."""
+        return {each.name: as_json(getattr(self, each.name)) for each in fields(self)}
+
     def changed(self) -> dict[str, Any]:
         defaults = type(self)().as_dict()
         return {name: new for name, new in self.as_dict().items() if new != defaults.get(name)}

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from cardnight.envs.engine.options import Need, as_json
+from cardnight.envs.engine.options import Need
 from cardnight.envs.games import Rules, game_named
 from cardnight.envs.records import Seat
 from cardnight.errors import InputError
@@ -45,8 +45,7 @@ class Draft(Struct):
 
     def options_for(self, name: str) -> dict[str, Any]:
         """Every option of a game, as chosen or by default."""
-        defaults = vars(game_named(name).options()).items()
-        return {option: as_json(value) for option, value in defaults} | self.options.get(name, {})
+        return game_named(name).options().in_full() | self.options.get(name, {})
 
     def meets(self, need: Need) -> bool:
         spec = game_named(self.game).options.specs()[need.option]

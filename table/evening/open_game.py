@@ -83,10 +83,8 @@ class OpenGame:
         if (record := game.record().to_json()) != stored.record:
             stored.record, stored.moved = record, now
         stored.coach, stored.version, stored.standing = game.coach.name, game.version, game.standing
-        stored.round, stored.between_rounds = (
-            game.finished_rounds + (game.turn is not None),
-            game.turn is None,
-        )
+        stored.between_rounds = game.turn is None
+        stored.round = game.finished_rounds + (not stored.between_rounds)
         stored.heard, stored.notices = game.shouting.heard, [*game.notices]
         if json.encode(self.evening) == self._as_read:
             if json.encode(stored) == self._as_kept and not self.unsaved:
@@ -112,9 +110,8 @@ class OpenGame:
     def bring_evening_here(self) -> None:
         """Make this the game that the evening's guests are shown, and that the next starts from."""
         evening, game = self.evening, self.game
-        if (
-            evening.at != self.id and self.stored.revision and not game.finished
-        ):  # Seats may have changed meanwhile.
+        # Seats may have changed while the evening was at another game.
+        if evening.at != self.id and self.stored.revision and not game.finished:
             for seat in game.people:
                 if (agent := self.player_in(seat).agent) != game.agent_in(seat):
                     fitting = agent and self._organiser.fitting(game.rules.game, agent)
@@ -140,7 +137,7 @@ class OpenGame:
         """Who is to play a seat from now on: in this game or, if that is over, in the next."""
         game = self.game
         agent = self.stored.opponents.get(self.stored.seats[seat], self.player_in(seat).agent)
-        if not game.finished:
+        if not game.finished or agent == game.agent_in(seat):  # `fitting` may search for runs.
             return game.agent_in(seat)
         return agent and self._organiser.fitting(game.rules.game, agent)
 

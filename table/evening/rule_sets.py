@@ -44,9 +44,9 @@ def free_name(own: Sequence[RuleSet]) -> str:
     return next(name for name in names if all(name != each.name for each in own))
 
 
-def named(game: Game, options: Mapping[str, Any], name: str, own: Sequence[RuleSet]) -> RuleSet:
+def named(game: Game, rules: dict[str, Any], name: str, own: Sequence[RuleSet]) -> RuleSet:
     """These rules under this name: a new set, or one of the family's renamed. None is replaced."""
-    rules, name = rules_among(game, options), Seat(name.strip() or free_name(own), None).name
+    name = Seat(name.strip() or free_name(own), None).name
     kept = next((each for each in own if each.options == rules), RuleSet(game.name, name, rules))
     others = [*published(game), *(each.name for each in own if each is not kept)]
     if name.casefold() in map(str.casefold, others):

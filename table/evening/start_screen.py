@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import UNSET
 
 from cardnight.envs.engine.game import Game
-from cardnight.envs.engine.options import Spec, as_json
+from cardnight.envs.engine.options import Spec
 from cardnight.envs.games import GAMES, Rules, game_named
 from cardnight.envs.records import MAX_RECORD_BYTES
 from cardnight.errors import InputError
@@ -91,7 +91,7 @@ def start_screen(dealer: Dealer, draft: Draft, lan: bool) -> Shown:
             for name in offered
             if all(need.choice or draft.meets(need) for need in specs[name].needs)
         ],
-        "defaults": Draft(game.name, []).options_for(game.name),
+        "defaults": game.options().in_full(),
         "in_force": draft.in_force,
         "rule_sets": _rule_sets(dealer.store, draft, game),
         "book": book,
@@ -162,8 +162,7 @@ def agents_for(organiser: Organiser, game: Game) -> list[Shown]:
 
 
 def _trained(rules: Rules) -> Shown:
-    options = {name: as_json(value) for name, value in vars(rules.options).items()}
-    return {"words": str(rules), "options": options}
+    return {"words": str(rules), "options": rules.options.in_full()}
 
 
 def _own_rules(store: Store, game: Game) -> list[RuleSet]:
@@ -192,16 +191,12 @@ def _rule_sets(store: Store, draft: Draft, game: Game) -> list[Shown]:
 
 def keep_rules(store: Store, draft: Draft) -> None:
     """Keep the draft's rules under its `rules_name`. With none, only new ones, if there is room."""
-    game, options, name = (
-        game_named(draft.game),
-        draft.rules.options.as_dict(),
-        draft.rules_name or "",
-    )
-    own, rules = _own_rules(store, game), rule_sets.rules_among(game, options)
+    game, name = game_named(draft.game), draft.rules_name or ""
+    own, rules = _own_rules(store, game), rule_sets.rules_among(game, draft.rules.options.as_dict())
     is_spare = rules in (each.options for each in own) or len(own) >= rule_sets.MAX_RULE_SETS
     if (
         game.rule_sets
         and rules not in rule_sets.published(game).values()
         and (name or not is_spare)
     ):
-        store.keep(rule_sets.named(game, options, name, own))
+        store.keep(rule_sets.named(game, rules, name, own))

@@ -131,12 +131,12 @@ class Store:
         """The secret called `name`, made on first use."""
         key = self.get(Key, name) or Key(secrets.token_urlsafe(16), id=name)
         try:
-            self.keep(*[key] * (not key.revision))
+            if not key.revision:
+                self.keep(key)
         except OvertakenError:
             return self.secret(name)
         except StoreError as error:
-            if not key.revision:
-                print(f"{error} So the {name} key is a new one.", file=sys.stderr, flush=True)
+            print(f"{error} So the {name} key is a new one.", file=sys.stderr, flush=True)
         self._keys[name] = key
         return key.value
 
@@ -203,7 +203,8 @@ class Store:
 
 
 def _row(db: sqlite3.Connection, id: str) -> Row | None:
-    return next(iter([*select(db, "WHERE id = ?", id)]), None)
+    rows = [*select(db, "WHERE id = ?", id)]
+    return rows[0] if rows else None
 
 
 def _has_changed(db: sqlite3.Connection, state: Stored) -> bool:

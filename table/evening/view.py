@@ -89,10 +89,10 @@ def _entry(game: StoredGame, evening: Evening, screen: str) -> Shown:
         {
             "name": seat.name,
             "face": player and player.face,
-            "agent": (agent := seat.agent and record.agent_in(number)),
-            "level": level_of(agent, record.rules),
+            "agent": seat.agent,
+            "level": level_of(seat.agent, record.rules),
         }
-        for number, (seat, player) in enumerate(zip(record.seats, players, strict=True))
+        for seat, player in zip(record.seats_now, players, strict=True)
     ]
     return {
         "title": record.rules.game.title,
@@ -114,7 +114,7 @@ def in_progress(store: Store, plan: Plan) -> str | None:
     for game in store.newest(StoredGame, "unfinished", LISTED_GAMES):
         record = game.read()
         names = tuple(record.seats[seat].name for seat in record.people)
-        lineup = tuple(seat.agent and record.agent_in(n) for n, seat in enumerate(record.seats))
+        lineup = tuple(seat.agent for seat in record.seats_now)
         if names == plan.people and (
             (record.rules, lineup) == (plan.rules, plan.lineup) or names[1:]
         ):

@@ -123,9 +123,7 @@ class TableGame:
 
     @property
     def seats(self) -> list[Seat]:
-        """As at the deal, but each agent's seat has the agent that plays it now."""
-        seats = enumerate(self._board.record.seats)
-        return [replace(seat, agent=self.agent_in(n)) if seat.agent else seat for n, seat in seats]
+        return self._board.record.seats_now
 
     def agent_in(self, seat: int) -> str | None:
         """The label of the agent that plays this seat now, or `None` if its person does."""

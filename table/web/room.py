@@ -1,6 +1,7 @@
 """The games that a server has open."""
 
 import threading
+from collections import OrderedDict
 
 from starlette.exceptions import HTTPException
 
@@ -19,7 +20,7 @@ class Room:
 
     def __init__(self, dealer: Dealer, limit: int = MAX_OPEN_GAMES) -> None:
         self.dealer, self._limit = dealer, limit
-        self._channels: dict[str, Channel] = {}  # The one that was last wanted comes last.
+        self._channels = OrderedDict[str, Channel]()  # The one that was last wanted comes last.
         self._lock = threading.Lock()
 
     @property
@@ -28,17 +29,19 @@ class Room:
 
     def open(self, opened: OpenGame) -> Channel:
         with self._lock:
-            if opened.id not in self._channels and len(self._channels) >= self._limit:
-                spare = (
-                    each for each in self.channels if not (each.listeners or each.lock.locked())
-                )
-                if (oldest := next(spare, None)) is None:
-                    raise HTTPException(
-                        429, f"Screens show {self._limit} games, which is the limit."
-                    )
-                self.close(oldest)
-            channel = self._channels.pop(opened.id, None) or Channel(opened, self._tell_evening)
-            return self._channels.setdefault(opened.id, channel)
+            if opened.id not in self._channels:
+                self._make_way()
+                self._channels[opened.id] = Channel(opened, self._tell_evening)
+            self._channels.move_to_end(opened.id)
+            return self._channels[opened.id]
+
+    def _make_way(self) -> None:
+        if len(self._channels) < self._limit:
+            return
+        spare = (each for each in self.channels if not (each.listeners or each.lock.locked()))
+        if (oldest := next(spare, None)) is None:
+            raise HTTPException(429, f"Screens show {self._limit} games, which is the limit.")
+        self.close(oldest)
 
     def begin(self, opened: OpenGame) -> Shown:
         """Open a new deal, and tell the evening's screens. Gives the host's, with the dealing."""
