@@ -13,7 +13,7 @@ from msgspec import convert
 
 from cardnight.envs.games import game_named
 from cardnight.envs.language.vocabulary import counted
-from cardnight.envs.records import GameRecord, Seat, record_in
+from cardnight.envs.records import GameRecord, Seat, read_record, record_in
 from cardnight.table.evening.rule_sets import OUR_OWN, published, rules_among
 from cardnight.table.evening.state import (
     HOST,
@@ -74,6 +74,8 @@ def _about(id: bytes, revision: int, finished: int, text: bytes, record: bytes) 
         checksum, sealed = about.pop("checksum"), json.dumps([id.decode(), revision, about])
         if checksum != zlib.crc32(record, zlib.crc32(sealed.encode())):
             raise ValueError
+    else:
+        read_record(record)  # Version 1 had no checksum, so its moves must show that it is sound.
     screens = dict(about["devices"])
     people = {
         seat["name"]: {"face": number, "screen": screens.get(number, HOST)}

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import TypeVar
@@ -17,7 +17,6 @@ from platformdirs import user_data_path
 from cardnight.errors import InputError
 from cardnight.storage import write_atomically
 from cardnight.table.evening import store_file
-from cardnight.table.evening.earlier_stores import states_in
 from cardnight.table.evening.state import Key, Stored, StoredGame
 from cardnight.table.evening.store_file import VERSION, Row, StoreError, connect, select, version_of
 
@@ -48,6 +47,7 @@ class Store:
         self.notice: str | None = None  # What damage has cost, if the file had any.
         self._unsaved: dict[str, Stored] = {}
         self._keys: dict[str, Key] = {}
+        self._converted: sqlite3.Connection | None = None
         self._is_checked = self._is_backed_up = False
         self._lock = threading.RLock()  # SQLite's own lock makes the loser sleep.
 
@@ -86,7 +86,22 @@ class Store:
         for _ in range(2):  # Any damage that the first attempt meets is mended before the second.
             with suppress(StoreError), self._transaction() as db:
                 return [*select(db, which, *values)]
+        with suppress(sqlite3.Error, OSError, StoreError), self._lock:
+            # An earlier release's file that cannot be written cannot be converted in place.
+            self._converted = self._converted or self._in_memory(only_if_earlier=True)
+            return [*select(self._converted, which, *values)]
         return []
+
+    def _in_memory(self, only_if_earlier: bool = False) -> sqlite3.Connection:
+        """A copy of the store in this version. The file's own version stays as it is."""
+        self._tell(store_file.check(self.path))
+        with connect(self.path) as db, db:
+            db.execute("BEGIN")
+            if only_if_earlier and not 0 < version_of(db) < VERSION:
+                raise StoreError("it needs no converting")
+            copy = store_file.copy_of(db)
+        self._tell(store_file.upgrade(copy))
+        return copy
 
     def get(self, kind: type[S], id: str) -> S | None:
         unsaved = self._unsaved.get(id)
@@ -143,30 +158,20 @@ class Store:
     def finished(self) -> list[StoredGame]:
         """Every game that was played to its end. An earlier release's file is left as it is."""
         try:
-            self._tell(store_file.check(self.path))
-            with connect(self.path) as db:
-                if version_of(db) == VERSION:
-                    rows = select(db, "WHERE shelf = 'finished'")
-                    return [json.decode(row.state, type=StoredGame) for row in rows]
-                states, damaged = states_in(db) if version_of(db) else ([], [])
+            with closing(self._in_memory()) as db:
+                rows = select(db, "WHERE shelf = 'finished'")
+                return [json.decode(row.state, type=StoredGame) for row in rows]
         except (sqlite3.Error, StoreError) as error:
             raise StoreError(f"cannot read games from {self.path}: {error}") from None
-        for title in damaged:
-            self._tell(f"Left out, as it is damaged: {title}")
-        return [
-            each for each in states if isinstance(each, StoredGame) and each.shelf == "finished"
-        ]
 
     def back_up(self) -> None:
         """Copy the store, if it has changed. Only a sound copy replaces the last one."""
         if self._is_backed_up:
             return
         try:
-            with connect(":memory:") as copy:
-                with self._transaction() as db:
-                    version_of(db)  # This takes the lock, for which a backup would wait for ever.
-                    db.backup(copy)
-                    self._is_backed_up = True
+            with self._transaction() as db:
+                copy, self._is_backed_up = store_file.copy_of(db), True
+            with closing(copy):
                 store_file.require_sound(copy)
                 write_atomically(
                     store_file.backup_of(self.path), copy.serialize(), store_file.OWNER_ONLY

@@ -67,10 +67,14 @@ class Row(NamedTuple):
         return isinstance(self.state, bytes) and self.checksum == self._crc
 
 
-def connect(path: Path | str) -> closing[sqlite3.Connection]:
-    db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
+def _open(path: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     db.text_factory = bytes
-    return closing(db)
+    return db
+
+
+def connect(path: Path | str) -> closing[sqlite3.Connection]:
+    return closing(_open(path))
 
 
 def version_of(db: sqlite3.Connection) -> int:
@@ -104,9 +108,18 @@ def upgrade(db: sqlite3.Connection) -> str | None:
     db.execute("PRAGMA journal_mode = DELETE")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        states, damaged = states_in(db) if 0 < version_of(db) < VERSION else ([], [])
-        _set_up(db, map(Row.of, states))
+        is_earlier = 0 < version_of(db) < VERSION
+        _set_up(db, [])  # A file that cannot be written fails here, before any work is done.
+        states, damaged = states_in(db) if is_earlier else ([], [])
+        write(db, map(Row.of, states))
     return f"These stored games were damaged: {'; '.join(damaged)}." if damaged else None
+
+
+def copy_of(db: sqlite3.Connection) -> sqlite3.Connection:
+    """A copy in memory. Call this inside a transaction."""
+    version_of(db)  # This takes the lock, for which a backup would wait for ever.
+    db.backup(copy := _open(":memory:"))
+    return copy
 
 
 def backup_of(path: Path) -> Path:
@@ -133,7 +146,7 @@ def check(path: Path) -> str | None:
         with connect(path) as db:
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 if is_ours:
-                    return _rebuild(path)
+                    raise sqlite3.DatabaseError("its header is damaged")
                 if db.execute("SELECT 1 FROM sqlite_master").fetchone():
                     raise StoreError("it is another program's database")
                 return None

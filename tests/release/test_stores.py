@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers.card_table import new_dealer
+from helpers.card_table import new_dealer, next_move
 from helpers.commands import succeed
 from helpers.pins import STORED, table_on
 
@@ -83,3 +83,31 @@ def test_it_opens_with_what_other_tools_add_and_with_a_bad_index(path):
         dealer = new_dealer(each)
         assert (dealer.open(LAST).game.finished, dealer.store.secret("host")) == (True, HOSTS)
         assert (dealer.store.notice is None) == (each == path)
+
+
+@pytest.mark.parametrize("name", ["0a863b2/games", "9a1ba82/games", "9a1ba82/evening"])
+def test_an_earlier_store_that_cannot_be_written_is_played_from(name, tmp_path, monkeypatch):
+    path, connect = Path(shutil.copy(STORED / f"{name}.sqlite3", tmp_path)), sqlite3.connect
+
+    def reading(name, wait, **how):  # File permissions do not bind root.
+        return connect(f"file:{name}?mode=ro" if name == path else name, wait, uri=True, **how)
+
+    before, dealer = path.read_bytes(), new_dealer(path)
+    key = new_dealer(Path(shutil.copy(path, tmp_path / "copy"))).store.secret("host")
+    monkeypatch.setattr(sqlite3, "connect", reading)
+    (listed,) = games_for(state.HOST, dealer.store)["games"]
+    opened = dealer.open(listed["id"])
+    next_move(opened.game), opened.keep()
+    assert ("be stored in" in opened.unsaved, dealer.store.secret("host")) == (True, key)
+    assert dealer.open(opened.id).game.record() == opened.game.record()
+    assert path.read_bytes() == before
+
+
+def test_a_game_of_version_1_with_an_impossible_move_is_damaged(tmp_path):
+    path = Path(shutil.copy(STORED / "0a863b2" / "games.sqlite3", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(
+            """UPDATE games SET record = replace(record, '"moves": [', '"moves": ["catch", ')"""
+        )
+    lobby = games_for(state.HOST, new_dealer(path).store)
+    assert (lobby["games"], "Crazy Eights with Mia, Ben, Fox" in lobby["notice"]) == ([], True)
